@@ -1,0 +1,5 @@
+# Formatting, types, lints and documentation of the main workspace.
+cargo fmt --all --check
+cargo check --workspace --locked
+cargo clippy --workspace --all-targets --all-features -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps

@@ -1,0 +1,143 @@
+//! A rigid placement.
+
+use super::{MAX_LENGTH, Quat, Vec3};
+use crate::error::{Error, Result, check_range};
+use crate::file::{Decoder, Encoder, Field};
+use std::{fmt, ops::Mul};
+
+/// A position and a rotation.
+///
+/// `a * b` places `b` within `a`'s frame, so a bone's world pose is `root * local`.
+///
+/// ```
+/// use backcast::Pose;
+///
+/// let half_turn_about_y = Pose::new([0.0, 0.0, 10.0], [0.0, 1.0, 0.0, 0.0]);
+/// assert_eq!(half_turn_about_y.transform_point([1.0, 0.0, 0.0]), [-1.0, 0.0, 10.0]);
+/// ```
+#[derive(Clone, Copy, PartialEq)]
+#[repr(C)]
+pub struct Pose {
+    pub(crate) position: Vec3,
+    /// Of unit length, or else non-finite in every component; see [`Quat::normalized`].
+    pub(crate) rotation: Quat,
+}
+
+impl Pose {
+    /// At the origin, not turned.
+    pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY };
+
+    /// A pose from a position and a quaternion given as x, y, z, w, which is scaled to unit length.
+    ///
+    /// A zero quaternion or a non-finite number makes a pose that calls which record refuse, and with which queries
+    /// find nothing. [`validate`](Self::validate) tells.
+    #[inline]
+    pub fn new(position: impl Into<[f32; 3]>, rotation: impl Into<[f32; 4]>) -> Self {
+        Self { position: Vec3::from_array(position.into()), rotation: Quat(rotation.into()).normalized() }
+    }
+
+    /// A pose that is not turned.
+    #[inline]
+    pub fn from_position(position: impl Into<[f32; 3]>) -> Self {
+        Self { position: Vec3::from_array(position.into()), rotation: Quat::IDENTITY }
+    }
+
+    /// The position.
+    #[inline]
+    pub fn position(&self) -> [f32; 3] {
+        self.position.to_array()
+    }
+
+    /// The unit quaternion, as x, y, z, w.
+    #[inline]
+    pub fn rotation(&self) -> [f32; 4] {
+        self.rotation.0
+    }
+
+    /// Takes a point from this pose's frame to the world.
+    #[inline]
+    pub fn transform_point(&self, point: impl Into<[f32; 3]>) -> [f32; 3] {
+        self.to_world(Vec3::from_array(point.into())).to_array()
+    }
+
+    /// The pose that undoes this one.
+    #[inline]
+    #[must_use]
+    pub fn inverse(&self) -> Self {
+        let rotation = self.rotation.inverse();
+        Self { position: -rotation.rotate(self.position), rotation }
+    }
+
+    /// The pose `alpha` of the way to `to`, as a [`Tracker`](crate::Tracker) blends samples: the position linearly,
+    /// the rotation along the shortest arc. `alpha` is clamped to 0..=1.
+    #[inline]
+    #[must_use]
+    pub fn blend(&self, to: Self, alpha: f32) -> Self {
+        if alpha >= 1.0 { to } else { self.step_towards(&to, if alpha < 0.0 { 0.0 } else { alpha }) }
+    }
+
+    /// Checks that the pose can be recorded: it has a rotation, and every coordinate is within ±1e15.
+    pub fn validate(&self) -> Result<()> {
+        if self.rotation.0[0].is_infinite() {
+            return Err(Error::ZeroRotation);
+        }
+        if self.rotation.0[0].is_nan() {
+            return Err(Error::NotFinite { what: "rotation" });
+        }
+        let within_limit = |c: f32| check_range("position", c.into(), c.abs() <= MAX_LENGTH, "within ±1e15");
+        self.position().into_iter().try_for_each(within_limit)
+    }
+
+    /// [`blend`](Self::blend) for an `alpha` known to be in range.
+    #[inline(always)]
+    pub(crate) fn step_towards(&self, to: &Self, alpha: f32) -> Self {
+        Self { position: self.position.lerp(to.position, alpha), rotation: self.rotation.slerp(to.rotation, alpha) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_finite(&self) -> bool {
+        self.position.is_finite() & self.rotation.0[0].is_finite()
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_world(self, point: Vec3) -> Vec3 {
+        self.position + self.rotation.rotate(point)
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_local(self, point: Vec3) -> Vec3 {
+        self.rotation.inverse().rotate(point - self.position)
+    }
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+impl Mul for Pose {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, inner: Self) -> Self {
+        Self { position: self.to_world(inner.position), rotation: self.rotation * inner.rotation }
+    }
+}
+
+impl fmt::Debug for Pose {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pose").field("position", &self.position()).field("rotation", &self.rotation()).finish()
+    }
+}
+
+impl Field for Pose {
+    fn encode(self, out: &mut Encoder) {
+        out.put((self.position(), self.rotation()));
+    }
+
+    fn decode(input: &mut Decoder<'_>) -> Result<Self> {
+        let (position, rotation): ([f32; 3], [f32; 4]) = input.take()?;
+        Ok(Self::new(position, rotation))
+    }
+}
