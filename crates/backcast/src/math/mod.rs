@@ -4,12 +4,16 @@
 //! library trigonometry. That is what makes answers the same bits on every platform.
 
 mod aabb;
+mod dvec3;
+mod frame;
 mod pose;
 mod quat;
 mod ray;
 mod vec3;
 
 pub use aabb::Aabb;
+pub(crate) use dvec3::{DVec3, clamp_to, dmax, dmin};
+pub(crate) use frame::Frame;
 pub use pose::Pose;
 pub(crate) use quat::Quat;
 pub use ray::Ray;

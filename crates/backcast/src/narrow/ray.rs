@@ -1,0 +1,156 @@
+//! Closed forms for a ray against a shape that stands at the origin.
+
+use crate::math::{DVec3, clamp_to, dmax, dmin};
+
+/// A ray in the target's frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    pub start: DVec3,
+    pub translation: DVec3,
+}
+
+/// Where a segment enters a shape.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub fraction: f64,
+    /// Of unit length, or `None` for a start inside.
+    pub normal: Option<DVec3>,
+}
+
+impl Entry {
+    pub const INSIDE: Self = Self { fraction: 0.0, normal: None };
+
+    #[inline(always)]
+    pub fn turned(self, turn: impl FnOnce(DVec3) -> DVec3) -> Self {
+        Self { normal: self.normal.map(turn), ..self }
+    }
+}
+
+impl Segment {
+    #[inline(always)]
+    pub fn at(&self, fraction: f64) -> DVec3 {
+        self.start + self.translation * fraction
+    }
+
+    #[inline(always)]
+    pub fn enter_sphere(&self, radius: f64) -> Option<Entry> {
+        let Self { start, translation } = *self;
+        let moment = start.cross(translation);
+        let entry = enter_round(
+            start.length_squared(),
+            -start.dot(translation),
+            translation.length_squared(),
+            moment.length_squared(),
+            radius,
+        )?;
+        Some(match entry {
+            Round::Inside => Entry::INSIDE,
+            Round::At(fraction) => Entry { fraction, normal: Some(self.outward(self.at(fraction))) },
+        })
+    }
+
+    /// The entry into the endless cylinder about Y.
+    #[inline(always)]
+    fn enter_tube(&self, radius: f64) -> Option<Round> {
+        let Self { start, translation } = *self;
+        let moment = start.x * translation.z - start.z * translation.x;
+        enter_round(
+            start.x * start.x + start.z * start.z,
+            -(start.x * translation.x + start.z * translation.z),
+            translation.x * translation.x + translation.z * translation.z,
+            moment * moment,
+            radius,
+        )
+    }
+
+    /// A ray that enters the tube beyond one end can reach the rest only through that end's ball.
+    #[inline(always)]
+    pub fn enter_capsule(&self, radius: f64, half_height: f64) -> Option<Entry> {
+        let mut height = self.start.y;
+        if let Round::At(fraction) = self.enter_tube(radius)? {
+            let point = self.at(fraction);
+            if point.y.abs() <= half_height {
+                return Some(Entry { fraction, normal: Some(self.outward(DVec3 { y: 0.0, ..point })) });
+            }
+            height = point.y;
+        }
+        let start = DVec3 { y: self.start.y - clamp_to(height, half_height), ..self.start };
+        Self { start, ..*self }.enter_sphere(radius)
+    }
+
+    #[inline(always)]
+    pub fn enter_box(&self, half_extents: DVec3) -> Option<Entry> {
+        let inverse = self.translation.map(f64::recip);
+        let far_corner = half_extents.copysign(self.translation);
+        let (near, far) = ((-far_corner - self.start).times(inverse), (far_corner - self.start).times(inverse));
+        // A ray that lies in a face's plane gives NaN for that face, which this order of operands drops.
+        let fraction = dmax(near.x, dmax(near.y, dmax(near.z, 0.0)));
+        if fraction > dmin(far.x, dmin(far.y, dmin(far.z, 1.0))) {
+            return None;
+        }
+        if fraction == 0.0 {
+            return Some(Entry::INSIDE);
+        }
+        let (on_x, on_y) = (near.x == fraction, near.y == fraction);
+        let face = DVec3::new(on_x.into(), (on_y & !on_x).into(), (!on_x & !on_y).into());
+        Some(Entry { fraction, normal: Some(DVec3::ZERO - face.copysign(self.translation)) })
+    }
+
+    /// Where the ray enters the grown box beside an edge or a corner, only the capsules of those edges can be hit.
+    pub fn enter_rounded_box(&self, half_extents: DVec3, radius: f64) -> Option<Entry> {
+        let outer = self.enter_box(half_extents + DVec3::splat(radius))?;
+        let point = self.at(outer.fraction);
+        let beyond = (point.abs() - half_extents).to_array().map(|excess| excess > 0.0);
+        if beyond.iter().filter(|&&beyond| beyond).count() < 2 {
+            return Some(outer);
+        }
+        let mut first: Option<Entry> = None;
+        let (mut segment, mut corner) = (*self, half_extents.copysign(point));
+        // Each round cycles the axes, so that another one takes the place of Y.
+        for turns in 0..3 {
+            if beyond[turns] & beyond[(turns + 2) % 3] {
+                let start = segment.start - DVec3 { y: 0.0, ..corner };
+                if let Some(entry) = (Self { start, ..segment }).enter_capsule(radius, corner.y.abs())
+                    && first.is_none_or(|first| entry.fraction < first.fraction)
+                {
+                    first = Some(entry.turned(|normal| (turns..3).fold(normal, |normal, _| normal.cycled())));
+                }
+            }
+            segment = Self { start: segment.start.cycled(), translation: segment.translation.cycled() };
+            corner = corner.cycled();
+        }
+        first
+    }
+
+    /// `direction` at unit length. A shape without thickness has none to give, and faces the ray.
+    #[inline(always)]
+    pub fn outward(&self, direction: DVec3) -> DVec3 {
+        direction.unit().unwrap_or_else(|| -self.translation / self.translation.length())
+    }
+}
+
+enum Round {
+    Inside,
+    At(f64),
+}
+
+/// The entry into a circle or a sphere, from |start|², −start·translation, |translation|² and |start × translation|².
+/// The last gives a discriminant that does not cancel on a long ray.
+#[inline(always)]
+fn enter_round(
+    start_squared: f64,
+    approach: f64,
+    speed_squared: f64,
+    moment_squared: f64,
+    radius: f64,
+) -> Option<Round> {
+    let discriminant = speed_squared * (radius * radius) - moment_squared;
+    if start_squared <= radius * radius {
+        return Some(Round::Inside);
+    }
+    if (discriminant < 0.0) | (approach <= 0.0) {
+        return None;
+    }
+    let fraction = (start_squared - radius * radius) / (approach + discriminant.sqrt());
+    (fraction <= 1.0).then_some(Round::At(fraction))
+}
