@@ -86,6 +86,13 @@ impl Aabb {
         self.min.is_finite() & self.max.is_finite()
     }
 
+    /// The part of this box that is finite, if it has no NaN and such a part.
+    #[inline(always)]
+    pub(crate) fn finite_part(&self) -> Option<Self> {
+        let part = Self { min: Vec3::splat(f32::MIN).max(self.min), max: Vec3::splat(f32::MAX).min(self.max) };
+        part.is_ordered().then_some(part)
+    }
+
     /// Checks that a tree can store this box.
     #[inline(always)]
     pub(crate) fn validate(&self) -> Result<()> {

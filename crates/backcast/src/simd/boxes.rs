@@ -1,0 +1,80 @@
+//! Eight boxes in six vectors.
+
+use super::bounds::{MAX_COST_SIDE, cost_of_sides};
+use super::{Bounds, LANES, Simd, f32x8, least_of_rows, prelude::*, to_rows};
+
+/// Rows of lower x, y and z, then of negated upper x, y and z. An unused lane holds [`Bounds::EMPTY`].
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+pub(crate) struct Boxes(pub [[f32; LANES]; 6]);
+
+impl Boxes {
+    pub const EMPTY: Self = Self([[f32::INFINITY; LANES]; 6]);
+
+    #[inline(always)]
+    pub fn from_lanes<S: Simd>(simd: S, lanes: &[Bounds; LANES]) -> Self {
+        let mut lower = [lanes[0].load(simd).split().0; LANES];
+        let mut upper = lower;
+        for lane in 0..LANES {
+            (lower[lane], upper[lane]) = lanes[lane].load(simd).split();
+        }
+        let ([x, y, z], [a, b, c]) = (to_rows(lower), to_rows(upper));
+        Self([x.to_array(), y.to_array(), z.to_array(), a.to_array(), b.to_array(), c.to_array()])
+    }
+
+    #[inline(always)]
+    pub fn row<S: Simd>(&self, simd: S, row: usize) -> f32x8<S> {
+        f32x8::load_array_ref(simd, &self.0[row])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Bounds {
+        let [x, y, z, a, b, c] = &self.0;
+        Bounds([x[lane], y[lane], z[lane], 0.0, a[lane], b[lane], c[lane], 0.0])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, bounds: &Bounds) {
+        for (row, face) in self.0.iter_mut().zip(Bounds::FACES) {
+            row[lane] = bounds.0[face];
+        }
+    }
+
+    /// Grows one lane to hold `bounds`, and says whether it had to.
+    #[inline(always)]
+    pub fn grow(&mut self, lane: usize, bounds: &Bounds) -> bool {
+        let held = self.get(lane);
+        let must_grow = !held.contains(bounds);
+        if must_grow {
+            self.set(lane, &held.union(bounds));
+        }
+        must_grow
+    }
+
+    #[inline(always)]
+    pub fn union<S: Simd>(&self, simd: S) -> Bounds {
+        let lower = least_of_rows(self.row(simd, 0), self.row(simd, 1), self.row(simd, 2));
+        Bounds::store(lower.combine(least_of_rows(self.row(simd, 3), self.row(simd, 4), self.row(simd, 5))))
+    }
+
+    /// Every lane grown to hold `bounds`.
+    #[inline(always)]
+    pub fn each_with<S: Simd>(&self, simd: S, bounds: &Bounds) -> Self {
+        let mut grown = *self;
+        for (row, face) in Bounds::FACES.into_iter().enumerate() {
+            grown.0[row] = self.row(simd, row).min(bounds.0[face]).to_array();
+        }
+        grown
+    }
+
+    /// How likely a query is to meet each box, up to a common factor: the surface area heuristic. An empty lane costs 0.
+    #[inline(always)]
+    pub fn costs<S: Simd>(&self, simd: S) -> f32x8<S> {
+        cost_of_sides(self.sides(simd, 0), self.sides(simd, 1), self.sides(simd, 2))
+    }
+
+    #[inline(always)]
+    fn sides<S: Simd>(&self, simd: S, axis: usize) -> f32x8<S> {
+        (-(self.row(simd, axis) + self.row(simd, axis + 3))).max(0.0).min(MAX_COST_SIDE)
+    }
+}

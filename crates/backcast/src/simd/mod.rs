@@ -1,0 +1,110 @@
+//! Eight-lane kernels, and the choice of instruction set.
+//!
+//! A public call dispatches once and passes the `Simd` token down. Everything below it is `#[inline(always)]`, because
+//! only code inlined into the dispatched function is compiled for the chosen instruction set.
+
+mod bounds;
+mod boxes;
+#[cfg(feature = "__force-simd-level")]
+pub(crate) mod forced;
+mod probes;
+
+pub(crate) use bounds::Bounds;
+pub(crate) use boxes::Boxes;
+pub(crate) use fearless_simd::{Simd, f32x4, f32x8, prelude};
+pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe};
+
+use fearless_simd::{Level, mask32x8, prelude::*};
+
+/// The number of boxes, or parts, that one kernel tests at once.
+pub(crate) const LANES: usize = 8;
+
+/// Evaluates `simd => expression` with the best instruction set that this CPU has.
+macro_rules! dispatch {
+    ($simd:pat => $op:expr) => {
+        fearless_simd::dispatch!($crate::simd::level(), $simd => $op)
+    };
+}
+pub(crate) use dispatch;
+
+#[inline(always)]
+pub(crate) fn level() -> Level {
+    #[cfg(feature = "__force-simd-level")]
+    if let Some(level) = forced::level() {
+        return level;
+    }
+    Level::new()
+}
+
+/// A set of lanes, a bit each, that iterates from the lowest.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes(pub u8);
+
+impl Iterator for Lanes {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lane = self.0.trailing_zeros() as usize;
+        self.0 &= self.0 - 1;
+        Some(lane % LANES)
+    }
+}
+
+/// The lowest of `lanes` that holds their least value. `lanes` must not be empty.
+#[inline(always)]
+pub(crate) fn least_lane<S: Simd>(values: f32x8<S>, lanes: u8) -> usize {
+    let simd = values.simd;
+    let values = mask32x8::from_bitmask(simd, lanes.into()).select(values, f32x8::splat(simd, f32::INFINITY));
+    (values.simd_le(values.reduce_min()).to_bitmask() as u8 & lanes).trailing_zeros() as usize % LANES
+}
+
+/// Turns eight vectors of x, y, z and a spare into a row of each coordinate.
+#[inline(always)]
+pub(crate) fn to_rows<S: Simd>(vectors: [f32x4<S>; LANES]) -> [f32x8<S>; 3] {
+    #[inline(always)]
+    fn half<S: Simd>(a: f32x4<S>, b: f32x4<S>, c: f32x4<S>, d: f32x4<S>) -> [f32x4<S>; 3] {
+        let (ac, bd) = (a.zip_low(c), b.zip_low(d));
+        [ac.zip_low(bd), ac.zip_high(bd), a.zip_high(c).zip_low(b.zip_high(d))]
+    }
+    let [a, b, c, d, e, f, g, h] = vectors;
+    let (low, high) = (half(a, b, c, d), half(e, f, g, h));
+    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2])]
+}
+
+/// The least of each of three rows, as x, y, z and a spare.
+#[inline(always)]
+pub(crate) fn least_of_rows<S: Simd>(x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x4<S> {
+    #[inline(always)]
+    fn halve<S: Simd>(row: f32x8<S>) -> f32x4<S> {
+        let (low, high) = row.split();
+        low.min(high)
+    }
+    #[inline(always)]
+    fn merge<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+        a.zip_low(b).min(a.zip_high(b))
+    }
+    merge(merge(halve(x), halve(z)), merge(halve(y), halve(y)))
+}
+
+/// Starts loading the cache line at `address`, which need not be valid. It does nothing off x86-64.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(sse2) = Level::baseline().as_sse2() {
+            hint(sse2, address.cast());
+        }
+    }
+    let _ = address;
+}

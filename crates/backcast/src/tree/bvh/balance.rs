@@ -1,0 +1,44 @@
+//! Keeping the height logarithmic, whatever the input and its order.
+//!
+//! As in a scapegoat tree, nothing is done until the whole is too tall. Then the lowest subtree that is too tall for its
+//! own size is rebuilt evenly. It is lopsided by a share of its size, and as many operations must pass before it is so
+//! again, which pays for the rebuild. Every recursion in this module's siblings relies on the bound.
+
+use super::{Builder, Bvh, ROOT};
+use crate::simd::{Lanes, dispatch};
+
+/// About twice the height of a perfect tree, which ordinary scenes never reach.
+#[inline(always)]
+pub(super) fn height_limit(leaves: usize) -> u32 {
+    2 + 2 * leaves.max(1).ilog2() / 3
+}
+
+impl Bvh {
+    #[inline(always)]
+    pub(super) fn restore_balance(&mut self) {
+        while self.height() > height_limit(self.len) {
+            self.rebuild_scapegoat();
+        }
+    }
+
+    #[cold]
+    fn rebuild_scapegoat(&mut self) {
+        let mut index = ROOT;
+        while let Some(lane) = Lanes(self.node(index).branches()).max_by_key(|&lane| self.node(index).heights[lane]) {
+            index = self.node(index).children[lane];
+        }
+        while index != ROOT && u32::from(self.node(index).height()) <= height_limit(self.count_leaves(index)) {
+            index = self.node(index).parent.node();
+        }
+        let mut builder = Builder::default();
+        self.dismantle(&mut builder, index, &|_| true);
+        builder.build_balanced(self, index);
+        dispatch!(simd => self.refresh_above(simd, index));
+    }
+
+    fn count_leaves(&self, index: u32) -> usize {
+        let node = self.node(index);
+        let below: usize = Lanes(node.branches()).map(|lane| self.count_leaves(node.children[lane])).sum();
+        below + node.leaves.count_ones() as usize
+    }
+}

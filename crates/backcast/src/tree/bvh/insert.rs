@@ -1,0 +1,141 @@
+//! Adding one leaf.
+
+use super::{Bvh, Entry, Place, ROOT};
+use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch, least_lane, prelude::*};
+
+/// Besides its growth, a branch is charged this share of its cost, for the growth that is likely further down. It also
+/// keeps one huge box from attracting every insert.
+const DESCENT_SHARE: f32 = 1.0 / 16.0;
+
+/// A leaf that costs more than this many times the best branch, once that has grown, stays beside it: inside, it would
+/// stretch every node on the way down.
+const OUTSIZED: f32 = 0.75;
+
+impl Bvh {
+    /// Adds a leaf whose key is not in use.
+    pub fn insert(&mut self, leaf: Entry) {
+        self.admit(leaf.link.child);
+        self.common_bits &= leaf.link.category;
+        if self.nodes.is_empty() {
+            self.allocate();
+            self.mark_changed(ROOT);
+            return self.put(Place::new(ROOT, 0), &leaf);
+        }
+        let neighbour = dispatch!(simd => self.descend(simd, &leaf));
+        let index = neighbour.node();
+        self.mark_changed(index);
+        if let Some(lane) = self.node(index).free_lane() {
+            self.put(Place::new(index, lane), &leaf);
+        } else {
+            dispatch!(simd => self.overflow(simd, neighbour, leaf));
+        }
+        self.restore_balance();
+    }
+
+    /// Finds the lane that the leaf belongs beside, and grows the lanes above it.
+    #[inline(always)]
+    fn descend<S: Simd>(&mut self, simd: S, leaf: &Entry) -> Place {
+        let own_cost = leaf.bounds.cost();
+        let mut index = ROOT;
+        loop {
+            let node = &mut self.nodes[index as usize];
+            let grown = node.boxes.each_with(simd, &leaf.bounds);
+            let (costs, grown_costs) = (node.boxes.costs(simd), grown.costs(simd));
+            let lane = least_lane(grown_costs - costs * (1.0 - DESCENT_SHARE), node.occupied);
+            if node.leaves >> lane & 1 == 1 || own_cost * OUTSIZED > costs[lane] {
+                return Place::new(index, lane);
+            }
+            node.boxes.set(lane, &grown.get(lane));
+            self.categories[index as usize][lane] |= leaf.link.category;
+            index = node.children[lane];
+        }
+    }
+
+    /// Adds a leaf to a full node.
+    ///
+    /// A node of leaves splits in two and hands the new half to its parent, which may split in turn, as in a B-tree.
+    /// That keeps nodes full and leaves at one depth. Higher up, a stray leaf pairs with its neighbour instead.
+    #[inline(always)]
+    fn overflow<S: Simd>(&mut self, simd: S, neighbour: Place, leaf: Entry) {
+        let mut index = neighbour.node();
+        if self.node(index).branches() != 0 {
+            let pair = self.group(simd, &[self.entry(neighbour), leaf]);
+            self.put(neighbour, &pair);
+            return self.refresh_above(simd, index);
+        }
+        let mut extra = leaf;
+        loop {
+            if let Some(lane) = self.node(index).free_lane() {
+                self.put(Place::new(index, lane), &extra);
+                return self.refresh_above(simd, index);
+            }
+            let mut entries = [extra; LANES + 1];
+            for (lane, entry) in entries[..LANES].iter_mut().enumerate() {
+                *entry = self.entry(Place::new(index, lane));
+            }
+            let cut = order_for_split(simd, &mut entries);
+            extra = self.group(simd, &entries[cut..]);
+            self.vacate(index);
+            if index == ROOT {
+                let first = self.group(simd, &entries[..cut]);
+                return self.fill(ROOT, &[first, extra]);
+            }
+            self.fill(index, &entries[..cut]);
+            let parent = self.node(index).parent;
+            self.put(parent, &self.summary(simd, index));
+            index = parent.node();
+        }
+    }
+
+    /// Makes a node of these entries, and returns the entry for it.
+    #[inline(always)]
+    fn group<S: Simd>(&mut self, simd: S, entries: &[Entry]) -> Entry {
+        let index = self.allocate();
+        self.node_mut(index).changed = true;
+        self.fill(index, entries);
+        self.summary(simd, index)
+    }
+
+    fn fill(&mut self, index: u32, entries: &[Entry]) {
+        for (lane, entry) in entries.iter().enumerate() {
+            self.put(Place::new(index, lane), entry);
+        }
+    }
+}
+
+/// Sorts nine entries along the best axis, and returns where to cut them. Each side gets at least three.
+#[inline(always)]
+fn order_for_split<S: Simd>(simd: S, entries: &mut [Entry; LANES + 1]) -> usize {
+    const COUNT: usize = LANES + 1;
+    const FEWEST: usize = 3;
+    let mut best = (f32::INFINITY, [0; COUNT], FEWEST);
+    for axis in 0..3 {
+        let centers: [f32; COUNT] = std::array::from_fn(|i| entries[i].bounds.double_center(axis));
+        let mut order = [0; COUNT];
+        for (i, &center) in centers.iter().enumerate() {
+            let before = (0..COUNT).filter(|&j| (centers[j] < center) | ((centers[j] == center) & (j < i))).count();
+            order[before] = i;
+        }
+        // Lanes 0 to 3 hold the left sides of the four cuts, and lanes 4 to 7 their right sides.
+        let mut sides = [Bounds::EMPTY; LANES];
+        let (mut left, mut right) = (Bounds::EMPTY.load(simd), Bounds::EMPTY.load(simd));
+        for taken in 1..=COUNT - FEWEST {
+            left = left.min(entries[order[taken - 1]].bounds.load(simd));
+            right = right.min(entries[order[COUNT - taken]].bounds.load(simd));
+            if taken >= FEWEST {
+                sides[taken - FEWEST] = Bounds::store(left);
+                sides[LANES - 1 - (taken - FEWEST)] = Bounds::store(right);
+            }
+        }
+        let costs = Boxes::from_lanes(simd, &sides).costs(simd).to_array();
+        // Even cuts come first, so that they win ties.
+        for cut in [1, 2, 0, 3] {
+            let cost = costs[cut] + costs[cut + 4];
+            if cost < best.0 {
+                best = (cost, order, cut + FEWEST);
+            }
+        }
+    }
+    *entries = best.1.map(|i| entries[i]);
+    best.2
+}

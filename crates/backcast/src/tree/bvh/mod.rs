@@ -1,0 +1,250 @@
+//! The eight-wide hierarchy itself, over leaves named by small integer keys.
+//!
+//! [`Tree`](super::Tree) adds ids, user data and argument checks; a tracker's buckets use this directly. Its rules, which
+//! `validate` checks:
+//!
+//! - Node 0 is the root. Every other node has at least two children, and leaves may sit at any depth.
+//! - A lane's box, category and height summarise the child exactly, unless the lane is marked stale: then its box may
+//!   be loose. The lanes above a stale lane are stale, and the nodes above a changed node are changed.
+//! - The height stays within [`balance::height_limit`].
+
+mod balance;
+mod build;
+mod insert;
+mod node;
+mod rebuild;
+mod refit;
+mod remove;
+mod split;
+mod validate;
+mod walk;
+
+pub(crate) use build::Builder;
+pub(crate) use node::{Entry, Link, Node, Place};
+pub(crate) use rebuild::Upkeep;
+pub(crate) use validate::require;
+pub(crate) use walk::Leaf;
+
+use crate::simd::{Bounds, LANES, Lanes, Simd, dispatch};
+
+/// Keys are below this, which leaves room in 32 bits for a node's index and a lane.
+pub(crate) const MAX_LEAVES: usize = 1 << 28;
+
+const ROOT: u32 = 0;
+
+#[derive(Debug)]
+pub(crate) struct Bvh {
+    nodes: Vec<Node>,
+    /// Each node's lanes' categories, kept apart because most queries never read them.
+    categories: Vec<[u64; LANES]>,
+    /// Where each key's leaf is.
+    places: Vec<Place>,
+    /// The first unused node. Each names the next in its `children[0]`, and the root's index ends the list.
+    free: u32,
+    len: usize,
+    /// Bits that every leaf's category has. A mask that these satisfy needs no test.
+    common_bits: u64,
+}
+
+impl Default for Bvh {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), categories: Vec::new(), places: Vec::new(), free: ROOT, len: 0, common_bits: !0 }
+    }
+}
+
+impl Clone for Bvh {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Reuses this one's memory, and matches the source's spare room so that a copy grows no sooner than it would.
+    fn clone_from(&mut self, source: &Self) {
+        fn copy<T: Copy>(target: &mut Vec<T>, source: &Vec<T>) {
+            target.clear();
+            target.reserve_exact(source.capacity());
+            target.extend_from_slice(source);
+        }
+        copy(&mut self.nodes, &source.nodes);
+        copy(&mut self.categories, &source.categories);
+        copy(&mut self.places, &source.places);
+        (self.free, self.len, self.common_bits) = (source.free, source.len, source.common_bits);
+    }
+}
+
+impl Bvh {
+    /// Makes room for this many leaves in all.
+    pub fn reserve(&mut self, leaves: usize) {
+        /// Inserts and rebuilds leave nodes fuller than this on all but contrived scenes.
+        const LEAVES_PER_NODE: usize = 3;
+        let more_nodes = (leaves / LEAVES_PER_NODE + 2).saturating_sub(self.nodes.len());
+        self.nodes.reserve(more_nodes);
+        self.categories.reserve(more_nodes);
+        self.places.reserve(leaves.saturating_sub(self.places.len()));
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.categories.shrink_to_fit();
+        self.places.shrink_to_fit();
+    }
+
+    pub fn clear(&mut self) {
+        self.clear_nodes();
+        self.places.clear();
+        self.len = 0;
+    }
+
+    fn clear_nodes(&mut self) {
+        self.nodes.clear();
+        self.categories.clear();
+        (self.free, self.common_bits) = (ROOT, !0);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn byte_count(&self) -> usize {
+        heap_bytes(&self.nodes) + heap_bytes(&self.categories) + heap_bytes(&self.places)
+    }
+
+    #[inline(always)]
+    pub fn height(&self) -> u32 {
+        self.nodes.first().map_or(0, |root| root.height().into())
+    }
+
+    pub fn root_bounds(&self) -> Option<Bounds> {
+        self.nodes.first().map(|root| dispatch!(simd => root.boxes.union(simd)))
+    }
+
+    #[inline(always)]
+    pub fn place(&self, key: u32) -> Option<Place> {
+        self.places.get(key as usize).copied().filter(|&place| place != Place::NONE)
+    }
+
+    #[inline(always)]
+    pub fn leaf(&self, key: u32) -> Option<Leaf<'_>> {
+        self.place(key).map(|place| Leaf { node: self.node(place.node()), place })
+    }
+
+    #[inline(always)]
+    pub fn category(&self, place: Place) -> u64 {
+        self.categories[place.node() as usize][place.lane()]
+    }
+
+    /// Every leaf, with neighbours in space mostly together.
+    pub fn leaves(&self) -> impl Iterator<Item = Leaf<'_>> {
+        (0..)
+            .zip(&self.nodes)
+            .flat_map(|(index, node)| Lanes(node.leaves).map(move |lane| Leaf { node, place: Place::new(index, lane) }))
+    }
+
+    /// The children of a node. The root is node 0.
+    pub fn entries(&self, node: u32) -> impl Iterator<Item = Entry> {
+        Lanes(self.node(node).occupied).map(move |lane| self.entry(Place::new(node, lane)))
+    }
+
+    #[inline(always)]
+    fn node(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+
+    #[inline(always)]
+    fn node_mut(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+
+    /// An empty node. The first one taken is the root.
+    #[inline(always)]
+    fn allocate(&mut self) -> u32 {
+        if self.free == ROOT {
+            self.nodes.push(Node::EMPTY);
+            self.categories.push([0; LANES]);
+            return self.nodes.len() as u32 - 1;
+        }
+        let index = self.free;
+        self.free = self.node(index).children[0];
+        index
+    }
+
+    /// Empties a node, which keeps its place under its parent.
+    #[inline(always)]
+    fn vacate(&mut self, index: u32) {
+        let node = self.node_mut(index);
+        *node = Node { parent: node.parent, changed: node.changed, ..Node::EMPTY };
+        self.categories[index as usize] = [0; LANES];
+    }
+
+    #[inline(always)]
+    fn release(&mut self, index: u32) {
+        self.vacate(index);
+        let next = std::mem::replace(&mut self.free, index);
+        let node = self.node_mut(index);
+        (node.children[0], node.parent, node.changed) = (next, Place::NONE, false);
+    }
+
+    #[inline(always)]
+    fn entry(&self, place: Place) -> Entry {
+        let (node, lane) = (self.node(place.node()), place.lane());
+        let stale = node.stale >> lane & 1 == 1;
+        let link =
+            Link { category: self.category(place), child: node.children[lane], height: node.heights[lane], stale };
+        Entry { bounds: node.boxes.get(lane), link }
+    }
+
+    /// What a parent's lane should hold for this node.
+    #[inline(always)]
+    fn summary<S: Simd>(&self, simd: S, index: u32) -> Entry {
+        let node = self.node(index);
+        let category = self.categories[index as usize].iter().fold(0, |union, bits| union | bits);
+        let link = Link { category, child: index, height: node.height(), stale: node.stale != 0 };
+        Entry { bounds: node.boxes.union(simd), link }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, place: Place, entry: &Entry) {
+        self.node_mut(place.node()).boxes.set(place.lane(), &entry.bounds);
+        self.link(place, entry.link);
+    }
+
+    /// Writes all of a lane but its box, and tells the child where it now is.
+    #[inline(always)]
+    fn link(&mut self, place: Place, link: Link) {
+        self.categories[place.node() as usize][place.lane()] = link.category;
+        self.node_mut(place.node()).link(place.lane(), link);
+        if link.is_leaf() {
+            self.places[link.child as usize] = place;
+        } else {
+            self.node_mut(link.child).parent = place;
+        }
+    }
+
+    /// Counts a new leaf, which the caller then places.
+    #[inline(always)]
+    fn admit(&mut self, key: u32) {
+        if self.places.len() <= key as usize {
+            self.places.resize(key as usize + 1, Place::NONE);
+        }
+        self.len += 1;
+    }
+
+    /// Marks a node, and those above it, for the next partial rebuild.
+    #[inline(always)]
+    fn mark_changed(&mut self, mut index: u32) {
+        loop {
+            let node = self.node_mut(index);
+            if std::mem::replace(&mut node.changed, true) || index == ROOT {
+                return;
+            }
+            index = node.parent.node();
+        }
+    }
+}
+
+/// The memory that a vector holds, used or not.
+pub(crate) fn heap_bytes<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}

@@ -1,0 +1,143 @@
+//! Rebuilding all of the hierarchy, the changed part, or a little each frame.
+
+use super::{Builder, Bvh, Entry, Node, Place, ROOT, heap_bytes};
+use crate::math::{max, min};
+use crate::simd::{Lanes, dispatch};
+
+/// Upkeep rebuilds subtrees of at most this height, some hundreds to a few thousand leaves, one at a time.
+const CHUNK_HEIGHT: u8 = 4;
+
+/// Leaves of rebuilding that are owed when one node's cost doubles. Nodes are then rebuilt once they have grown by
+/// about a fifth.
+const LEAVES_PER_WEAR: f32 = 24.0;
+
+/// Leaves of rebuilding that are owed for an insert, which places a leaf less well than a build would.
+const LEAVES_PER_INSERT: f32 = 0.5;
+
+/// What [`Bvh::maintain`] remembers between frames.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Upkeep {
+    pub builder: Builder,
+    /// The leaves of rebuilding that wear has earned. It is negative after a chunk larger than what was owed.
+    owed: f32,
+    /// The chunks still to visit in this round.
+    chunks: Vec<u32>,
+}
+
+impl Upkeep {
+    pub fn note_wear(&mut self, wear: f32) {
+        self.owed += wear * LEAVES_PER_WEAR;
+    }
+
+    pub fn note_insert(&mut self) {
+        self.owed += LEAVES_PER_INSERT;
+    }
+
+    pub fn byte_count(&self) -> usize {
+        self.builder.byte_count() + heap_bytes(&self.chunks)
+    }
+}
+
+impl Bvh {
+    /// A hierarchy over leaves with distinct keys.
+    pub fn build(leaves: impl Iterator<Item = Entry>) -> Self {
+        let (mut bvh, mut builder) = (Self::default(), Builder::default());
+        builder.reserve(leaves.size_hint().0);
+        for leaf in leaves {
+            bvh.admit(leaf.link.child);
+            builder.push(leaf);
+        }
+        bvh.build_anew(&mut builder);
+        bvh
+    }
+
+    /// Returns the number of leaves.
+    pub fn rebuild_all(&mut self, builder: &mut Builder) -> usize {
+        builder.reserve(self.len);
+        self.leaves().for_each(|leaf| builder.push(self.entry(leaf.place)));
+        self.build_anew(builder)
+    }
+
+    fn build_anew(&mut self, builder: &mut Builder) -> usize {
+        self.clear_nodes();
+        if self.len > 0 {
+            self.allocate();
+            builder.build(self, ROOT);
+            self.restore_balance();
+        }
+        self.len
+    }
+
+    /// Rebuilds the changed nodes over the leaves and unchanged subtrees below them. Returns the number of those.
+    pub fn rebuild_changed(&mut self, builder: &mut Builder) -> usize {
+        self.refit_stale();
+        if self.has_changed() { self.rebuild_part(builder, ROOT, |node| node.changed) } else { 0 }
+    }
+
+    /// Pays off the wear that has built up, and returns the number of boxes that it sorted.
+    ///
+    /// A round first rebuilds the upper levels over the bottom nodes, which moves strayed nodes to their new
+    /// neighbours; then each changed chunk from its leaves. Chunks fall differently each round, so a leaf can get anywhere.
+    pub fn maintain(&mut self, upkeep: &mut Upkeep) -> usize {
+        upkeep.note_wear(self.refit_stale());
+        let leaves = self.len as f32;
+        upkeep.owed = min(max(upkeep.owed, -leaves), 2.0 * leaves);
+        let mut sorted = 0;
+        while upkeep.owed > 0.0 && sorted <= self.len / 4 && self.has_changed() {
+            let work = match upkeep.chunks.pop() {
+                _ if self.height() <= CHUNK_HEIGHT.into() => self.rebuild_all(&mut upkeep.builder),
+                Some(index) if self.is_changed_chunk(index) => self.rebuild_part(&mut upkeep.builder, index, |_| true),
+                Some(_) => 0,
+                None => {
+                    let work = self.rebuild_part(&mut upkeep.builder, ROOT, |node| node.branches() != 0);
+                    self.list_chunks(ROOT, &mut upkeep.chunks);
+                    work
+                }
+            };
+            upkeep.owed -= work as f32;
+            sorted += work;
+        }
+        sorted
+    }
+
+    fn has_changed(&self) -> bool {
+        self.nodes.first().is_some_and(|root| root.changed)
+    }
+
+    /// Since a chunk was listed, its node may have been freed or reused.
+    fn is_changed_chunk(&self, index: u32) -> bool {
+        self.nodes.get(index as usize).is_some_and(|node| node.changed && node.height() <= CHUNK_HEIGHT + 1)
+    }
+
+    fn list_chunks(&self, index: u32, chunks: &mut Vec<u32>) {
+        let node = self.node(index);
+        if node.height() <= CHUNK_HEIGHT {
+            return chunks.push(index);
+        }
+        Lanes(node.branches()).for_each(|lane| self.list_chunks(node.children[lane], chunks));
+    }
+
+    /// Rebuilds `top` and the nodes below it that `opens` accepts. Nothing below `top` may be stale.
+    fn rebuild_part(&mut self, builder: &mut Builder, top: u32, opens: impl Fn(&Node) -> bool) -> usize {
+        self.dismantle(builder, top, &opens);
+        let sorted = builder.build(self, top);
+        dispatch!(simd => self.refresh_above(simd, top));
+        self.restore_balance();
+        sorted
+    }
+
+    /// Empties a node into the builder, and likewise frees each node below it that `opens` accepts.
+    pub(super) fn dismantle(&mut self, builder: &mut Builder, index: u32, opens: &impl Fn(&Node) -> bool) {
+        for lane in Lanes(self.node(index).occupied) {
+            let entry = self.entry(Place::new(index, lane));
+            if entry.link.is_leaf() || !opens(self.node(entry.link.child)) {
+                builder.push(entry);
+            } else {
+                self.dismantle(builder, entry.link.child, opens);
+                self.release(entry.link.child);
+            }
+        }
+        self.vacate(index);
+        self.node_mut(index).changed = false;
+    }
+}

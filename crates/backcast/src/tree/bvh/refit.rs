@@ -1,0 +1,181 @@
+//! Changing leaves in place, and bringing the boxes above them up to date.
+
+use super::{Bvh, Entry, Place, ROOT};
+use crate::simd::{Bounds, Boxes, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
+
+impl Bvh {
+    /// Gives a leaf a new box: in place if its node already covers that, and otherwise by inserting it anew, which
+    /// keeps the tree good without upkeep. Says whether it was inserted anew.
+    pub fn relocate(&mut self, place: Place, bounds: Bounds) -> bool {
+        let stays = self.node_bounds(place.node()).is_some_and(|held| held.contains(&bounds));
+        if stays {
+            self.node_mut(place.node()).boxes.set(place.lane(), &bounds);
+            self.mark_changed(place.node());
+            dispatch!(simd => self.refresh_above(simd, place.node()));
+        } else {
+            let leaf = self.remove(place);
+            self.insert(Entry { bounds, ..leaf });
+        }
+        !stays
+    }
+
+    /// Whether a leaf's new box is clear of its node, so that refitting would stretch the node across the gap.
+    #[inline(always)]
+    pub fn is_jump(&self, place: Place, bounds: &Bounds) -> bool {
+        let new = bounds.aabb();
+        !self.node(place.node()).boxes.get(place.lane()).aabb().overlaps(new)
+            && self.node_bounds(place.node()).is_some_and(|held| !held.aabb().overlaps(new))
+    }
+
+    /// The box that a node's parent holds for it.
+    #[inline(always)]
+    fn node_bounds(&self, index: u32) -> Option<Bounds> {
+        let parent = self.node(index).parent;
+        (index != ROOT).then(|| self.node(parent.node()).boxes.get(parent.lane()))
+    }
+
+    pub fn set_category(&mut self, place: Place, category: u64) {
+        self.categories[place.node() as usize][place.lane()] = category;
+        self.common_bits &= category;
+        dispatch!(simd => self.refresh_above(simd, place.node()));
+    }
+
+    /// Replaces a leaf's box and marks the lanes above it stale. Queries may miss it until [`Self::refit_stale`].
+    #[inline(always)]
+    pub fn overwrite(&mut self, mut place: Place, bounds: &Bounds) {
+        self.node_mut(place.node()).boxes.set(place.lane(), bounds);
+        while place != Place::NONE {
+            let (node, bit) = (self.node_mut(place.node()), 1 << place.lane());
+            if node.stale & bit != 0 && node.changed {
+                return;
+            }
+            node.stale |= bit;
+            node.changed = true;
+            place = node.parent;
+        }
+    }
+
+    /// Replaces a leaf's box, grows the lanes above it and marks them stale. Returns the wear, as `refit_stale` does.
+    pub fn enlarge(&mut self, place: Place, bounds: &Bounds) -> f32 {
+        let held = self.node_bounds(place.node());
+        self.overwrite(place, bounds);
+        held.filter(|held| !held.contains(bounds)).map_or(0.0, |held| {
+            self.grow(self.node(place.node()).parent, bounds);
+            1.0 - held.cost() / held.union(bounds).cost().max(f32::MIN_POSITIVE)
+        })
+    }
+
+    /// Grows a lane, and those above it, to hold `bounds`.
+    #[inline(always)]
+    pub fn grow(&mut self, mut place: Place, bounds: &Bounds) {
+        while place != Place::NONE {
+            let node = self.node_mut(place.node());
+            if !node.boxes.grow(place.lane(), bounds) {
+                return;
+            }
+            place = node.parent;
+        }
+    }
+
+    /// Rewrites the lanes above a node whose own lanes changed.
+    #[inline(always)]
+    pub(super) fn refresh_above<S: Simd>(&mut self, simd: S, mut index: u32) {
+        while index != ROOT {
+            let (summary, parent) = (self.summary(simd, index), self.node(index).parent);
+            if summary.same_as(&self.entry(parent)) {
+                return;
+            }
+            self.put(parent, &summary);
+            index = parent.node();
+        }
+    }
+
+    /// Makes every stale lane exact. Returns the wear: each refitted node's relative growth in cost, summed.
+    pub fn refit_stale(&mut self) -> f32 {
+        if self.has_stale() { dispatch!(simd => self.refit_stale_below(simd, ROOT)) } else { 0.0 }
+    }
+
+    pub fn has_stale(&self) -> bool {
+        self.nodes.first().is_some_and(|root| root.stale != 0)
+    }
+
+    fn refit_stale_below<S: Simd>(&mut self, simd: S, index: u32) -> f32 {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let node = self.node_mut(index);
+                let branches = std::mem::take(&mut node.stale) & node.branches();
+                let before = node.boxes.costs(simd);
+                let mut wear = 0.0;
+                for lane in Lanes(branches) {
+                    let child = self.node(index).children[lane];
+                    if self.node(child).stale & self.node(child).branches() != 0 {
+                        wear += self.refit_stale_below(simd, child);
+                    }
+                    self.node_mut(child).stale = 0;
+                    let bounds = self.node(child).boxes.union(simd);
+                    self.node_mut(index).boxes.set(lane, &bounds);
+                }
+                let after = self.node(index).boxes.costs(simd);
+                wear + sum((after - before) / after.max(before).max(f32::MIN_POSITIVE))
+            },
+        )
+    }
+
+    /// Gives every leaf the box that stands at its key, and refits everything.
+    pub fn refit_all(&mut self, bounds_by_key: &[Bounds]) {
+        if !self.nodes.is_empty() {
+            dispatch!(simd => self.refit_all_below(simd, ROOT, bounds_by_key));
+        }
+    }
+
+    fn refit_all_below<S: Simd>(&mut self, simd: S, index: u32, bounds_by_key: &[Bounds]) -> Bounds {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let node = self.node(index);
+                let mut lanes = [Bounds::EMPTY; LANES];
+                // No branch depends on which lanes hold leaves, as that differs from node to node.
+                for (lane, bounds) in lanes.iter_mut().enumerate() {
+                    let key = (node.children[lane] as usize).min(bounds_by_key.len() - 1);
+                    let is_leaf = node.leaves >> lane & 1 == 1;
+                    *bounds = *std::hint::select_unpredictable(is_leaf, &bounds_by_key[key], &Bounds::EMPTY);
+                }
+                for lane in Lanes(node.branches()) {
+                    lanes[lane] = self.refit_all_below(simd, self.node(index).children[lane], bounds_by_key);
+                }
+                self.node_mut(index).boxes = Boxes::from_lanes(simd, &lanes);
+                let mut union = lanes[0].load(simd);
+                for bounds in &lanes[1..] {
+                    union = union.min(bounds.load(simd));
+                }
+                Bounds::store(union)
+            },
+        )
+    }
+
+    /// The summed cost of all lanes, which grows as the tree gets worse.
+    pub fn cost(&self) -> f32 {
+        dispatch!(simd => {
+            let mut total = f32x8::splat(simd, 0.0);
+            for node in &self.nodes {
+                total += node.boxes.costs(simd);
+            }
+            sum(total)
+        })
+    }
+
+    /// Multiplies every box by a positive factor. Rounding is monotonic, so parents still fit exactly.
+    pub fn scale(&mut self, factor: f32) {
+        let faces = self.nodes.iter_mut().flat_map(|node| node.boxes.0.as_flattened_mut());
+        faces.for_each(|face| *face *= factor);
+    }
+}
+
+/// Adds the lanes in one fixed order, so that decisions made from the sum are the same on every instruction set.
+#[inline(always)]
+fn sum<S: Simd>(values: f32x8<S>) -> f32 {
+    let (low, high) = values.split();
+    let [a, b, c, d] = (low + high).to_array();
+    (a + c) + (b + d)
+}
