@@ -5,15 +5,18 @@
 use super::{Results, Summary, times};
 
 /// The suite, operation and caption of each group of bars.
-const HEADLINES: [(&str, &str, &str); 12] = [
+const HEADLINES: [(&str, &str, &str); 15] = [
     ("rewind", "shot", "Rewound shot"),
     ("rewind", "record", "Recording poses"),
     ("rewind", "tick", "Whole server tick"),
     ("tree", "ray", "Tree: closest ray"),
     ("tree", "overlap", "Tree: overlap"),
     ("tree", "nearest", "Tree: nearest"),
+    ("tree", "insert", "Tree: insert"),
+    ("tree", "rebuild", "Tree: full rebuild"),
     ("tree", "frame", "Tree: moving scene"),
     ("narrow", "ray", "Shapes: ray"),
+    ("narrow", "intersects", "Shapes: intersects"),
     ("narrow", "distance", "Shapes: distance"),
     ("narrow", "cast", "Shapes: cast"),
     ("narrow", "contact", "Shapes: contact"),
@@ -28,8 +31,8 @@ const WIDTH: f64 = 820.0;
 const PLOT_LEFT: f64 = 270.0;
 const PLOT_RIGHT: f64 = 750.0;
 const PLOT_TOP: f64 = 84.0;
-const BAR_PITCH: f64 = 20.0;
-const GROUP_GAP: f64 = 12.0;
+const BAR_PITCH: f64 = 18.0;
+const GROUP_GAP: f64 = 10.0;
 
 struct Group<'a> {
     caption: &'a str,
@@ -110,7 +113,8 @@ impl Results {
 fn bar(axis: &Axis, y: f64, rival: &str, summary: Summary) -> String {
     let colour = if summary.mean < 1.0 { LOSS } else { WIN };
     let [level, mean, worst, best] = [1.0, summary.mean, summary.worst, summary.best].map(|ratio| axis.x(ratio));
-    let (left, length, top) = (level.min(mean), (mean - level).abs(), y - 7.0);
+    let (top, cap) = (y - 7.0, y - 3.0);
+    let whisker = format!("M{worst:.1} {y}H{best:.1}M{worst:.1} {cap}v6M{best:.1} {cap}v6M{mean:.1} {top}v14");
     let name = match rival {
         "box3d" => "Box3D",
         "embree" => "Embree",
@@ -118,10 +122,8 @@ fn bar(axis: &Axis, y: f64, rival: &str, summary: Summary) -> String {
     };
     [
         text(PLOT_LEFT - 10.0, y, r#"text-anchor="end""#, name),
-        format!("<rect x=\"{left:.1}\" y=\"{top}\" width=\"{length:.1}\" height=\"14\" rx=\"2\" fill=\"{colour}\"/>\n"),
-        line((worst, y), (best, y), r#"stroke-width="2""#),
-        line((worst, y - 4.0), (worst, y + 4.0), r#"stroke-width="2""#),
-        line((best, y - 4.0), (best, y + 4.0), r#"stroke-width="2""#),
+        format!("<path d=\"M{level:.1} {top}H{mean:.1}v14H{level:.1}z\" fill=\"{colour}\" opacity=\".45\"/>\n"),
+        format!("<path d=\"{whisker}\" stroke=\"{colour}\" stroke-width=\"1.5\"/>\n"),
         text(WIDTH - 2.0, y, &format!(r#"text-anchor="end" font-weight="600" fill="{colour}""#), &times(summary.mean)),
     ]
     .concat()

@@ -26,6 +26,9 @@ const CHECKSUM_TOLERANCE: f64 = 1e-3;
 /// A variant that takes this many times as long as its contender's fastest is not behind by noise, and drops out.
 const HOPELESS: f64 = 1.25;
 
+/// After this many rounds, only each contender's fastest variant goes on.
+const TRIAL_ROUNDS: usize = 2;
+
 /// One run of one suite.
 #[derive(Debug)]
 pub struct Runner {
@@ -113,17 +116,17 @@ impl<'a> Race<'a> {
     /// Runs the rounds and records the results.
     pub fn run(mut self) {
         let mut first_answer = None;
-        for _ in 0..self.runner.options.rounds {
+        for round in 0..self.runner.options.rounds {
+            if round == TRIAL_ROUNDS {
+                self.keep_fastest_variants();
+            }
             for index in 0..self.entries.len() {
                 self.take_turn(index, &mut first_answer);
             }
         }
+        self.keep_fastest_variants();
         let mut progress = Vec::new();
         for entry in &self.entries {
-            let contender = contender_of(&entry.name);
-            if !std::ptr::eq(entry, self.fastest_variant(contender)) {
-                continue;
-            }
             let ns = entry.best.as_nanos() as f64 / self.items as f64;
             progress.push(format!("{} {ns:.1}", entry.name));
             for &(operation, value) in [(self.operation, ns)].iter().chain(&entry.notes) {
@@ -131,7 +134,7 @@ impl<'a> Race<'a> {
                     suite: self.runner.suite.into(),
                     scene: self.scene.into(),
                     operation: operation.into(),
-                    contender: contender.into(),
+                    contender: contender_of(&entry.name).into(),
                     value,
                     checksum: entry.checksum,
                 });
@@ -142,13 +145,23 @@ impl<'a> Race<'a> {
         }
     }
 
-    fn fastest_variant(&self, contender: &str) -> &Entry<'a> {
-        let variants = self.entries.iter().filter(|entry| contender_of(&entry.name) == contender);
-        variants.min_by_key(|entry| entry.best).expect("the contender has an entry")
+    /// Leaves one entry for each contender, in the place of its first.
+    fn keep_fastest_variants(&mut self) {
+        let mut kept: Vec<Entry> = Vec::new();
+        for entry in self.entries.drain(..) {
+            match kept.iter_mut().find(|other| contender_of(&other.name) == contender_of(&entry.name)) {
+                Some(other) if entry.best < other.best => *other = entry,
+                Some(_) => {}
+                None => kept.push(entry),
+            }
+        }
+        self.entries = kept;
     }
 
     fn take_turn(&mut self, index: usize, first_answer: &mut Option<(String, f64)>) {
-        let fastest = self.fastest_variant(contender_of(&self.entries[index].name)).best;
+        let contender = contender_of(&self.entries[index].name);
+        let variants = self.entries.iter().filter(|entry| contender_of(&entry.name) == contender);
+        let fastest = variants.map(|entry| entry.best).fold(Duration::MAX, Duration::min);
         let entry = &mut self.entries[index];
         // A small run is for the answers, so there every variant finishes.
         let unlimited = self.runner.options.small || fastest == entry.best;

@@ -1,0 +1,99 @@
+//! backcast in the `tree` suite.
+
+use super::contender::{Build, Cast, Exact, Follow, Insert, Nearest, Overlap, leaf_box, overlap_score};
+use crate::bounds::{Bounds, Slabs};
+use backcast::{Aabb, Mask, ProxyId, Ray, Rebuild, Tree};
+use glam::Vec3A;
+use std::ops::ControlFlow;
+
+/// The same mask as Box3D is given, so that both filter by category.
+const MASK: Mask = Mask::any(u64::MAX);
+
+pub(super) struct Backcast {
+    tree: Tree,
+    ids: Vec<ProxyId>,
+    moves: Vec<(ProxyId, Aabb)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Upkeep {
+    /// `set_bounds_many`, then `maintain`.
+    Batch,
+    /// A padded `update` for each box, then `maintain`.
+    Update,
+}
+
+impl Cast for Backcast {
+    #[inline]
+    fn cast(&self, ray: Ray, exact: Exact) -> f32 {
+        let (slabs, mut closest) = (Slabs::new(ray), 1.0);
+        self.tree.cast_ray(ray, 1.0, MASK, |proxy| {
+            let fraction = slabs.entry(leaf_box(exact, proxy.id().index() as usize, || proxy.bounds().into()));
+            closest = if fraction < closest { fraction } else { closest };
+            if closest == 0.0 { backcast::Cast::Stop } else { backcast::Cast::Clip(closest) }
+        });
+        closest
+    }
+}
+
+impl Build for Backcast {
+    fn build(boxes: &[Bounds]) -> Self {
+        let mut built = Self::insert_each(boxes);
+        built.rebuild(boxes);
+        built
+    }
+
+    fn rebuild(&mut self, _: &[Bounds]) {
+        self.tree.rebuild(Rebuild::Full);
+    }
+}
+
+impl Insert for Backcast {
+    fn insert_each(boxes: &[Bounds]) -> Self {
+        let mut tree = Tree::with_capacity(boxes.len());
+        let ids = boxes.iter().zip(0..).map(|(&bounds, index)| tree.insert(bounds.into(), 1, index).unwrap()).collect();
+        Self { tree, ids, moves: Vec::new() }
+    }
+}
+
+impl Overlap for Backcast {
+    #[inline]
+    fn overlap(&self, region: Bounds, exact: Exact) -> u64 {
+        let mut score = 0;
+        self.tree.query(region.into(), MASK, |proxy| {
+            score += overlap_score(exact, proxy.id().index() as usize, region);
+            ControlFlow::Continue(())
+        });
+        score
+    }
+}
+
+impl Nearest for Backcast {
+    #[inline]
+    fn nearest(&self, point: Vec3A) -> f32 {
+        let mut least = f32::INFINITY;
+        self.tree.nearest(point, least, MASK, |proxy| {
+            let squared = Bounds::from(proxy.bounds()).distance_squared(point);
+            least = if squared < least { squared } else { least };
+            squared
+        });
+        least
+    }
+}
+
+impl Follow for Backcast {
+    type Upkeep = Upkeep;
+
+    fn follow(&mut self, moved: &[Bounds], upkeep: Upkeep, margin: f32) {
+        let moves = self.ids.iter().zip(moved).map(|(&id, &bounds)| (id, Aabb::from(bounds)));
+        match upkeep {
+            Upkeep::Batch => {
+                self.moves.clear();
+                self.moves.extend(moves);
+                self.tree.set_bounds_many(&self.moves).unwrap();
+            }
+            Upkeep::Update => moves.for_each(|(id, bounds)| _ = self.tree.update(id, bounds, margin).unwrap()),
+        }
+        self.tree.maintain();
+    }
+}
