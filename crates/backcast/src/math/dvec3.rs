@@ -117,6 +117,12 @@ impl DVec3 {
         (length > 0.0).then(|| self / length)
     }
 
+    /// Some vector at right angles to this one, which is zero only if this one is.
+    #[inline(always)]
+    pub fn perpendicular(self) -> Self {
+        if self.x.abs() > self.z.abs() { Self::new(-self.y, self.x, 0.0) } else { Self::new(0.0, -self.z, self.y) }
+    }
+
     #[inline(always)]
     pub fn abs(self) -> Self {
         self.map(f64::abs)
@@ -126,6 +132,23 @@ impl DVec3 {
     #[inline(always)]
     pub fn copysign(self, signs: Self) -> Self {
         self.zip(signs, f64::copysign)
+    }
+
+    /// The corners of the box with these half extents. Bits 0, 1 and 2 of an index pick the upper side on X, Y and Z.
+    pub fn box_corners(self) -> [Self; 8] {
+        std::array::from_fn(|index| self.times(Self::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }))))
+    }
+
+    #[inline(always)]
+    pub fn min_element(self) -> f64 {
+        dmin(dmin(self.x, self.y), self.z)
+    }
+
+    /// The axis of the first component that equals `value`, or else Z.
+    #[inline(always)]
+    pub fn axis_of(self, value: f64) -> Self {
+        let (on_x, on_y) = (self.x == value, self.y == value);
+        Self::new(on_x.into(), (on_y & !on_x).into(), (!on_x & !on_y).into())
     }
 
     #[inline(always)]

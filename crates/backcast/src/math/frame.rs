@@ -2,7 +2,7 @@
 
 use super::{DVec3, Pose};
 
-/// An origin and three axes that are orthonormal to about 1e-12.
+/// An origin and three axes that are orthonormal to the precision of `f64`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub origin: DVec3,
@@ -10,10 +10,20 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    pub const IDENTITY: Self = Self { origin: DVec3::ZERO, axes: [DVec3::X, DVec3::Y, DVec3::Z] };
+
+    /// The frame of `pose`, with positions counted from `anchor`.
+    #[inline(always)]
+    pub fn anchored(pose: Pose, anchor: DVec3) -> Self {
+        let frame = Self::from(pose);
+        Self { origin: frame.origin - anchor, ..frame }
+    }
+
     #[inline(always)]
     fn new(origin: DVec3, vector: DVec3, w: f64) -> Self {
-        // An `f32` quaternion is only near unit length, and there 2 − n is 1/n.
-        let twice = vector * (4.0 - 2.0 * (vector.length_squared() + w * w));
+        // An `f32` quaternion's squared length is 1 − e for some tiny e, and the reciprocal of that is 1 + e + e².
+        let shortfall = (1.0 - w * w) - vector.length_squared();
+        let twice = (vector + vector) * ((1.0 + shortfall) + shortfall * shortfall);
         let (squares, mixed, turns) = (vector.times(twice), vector.times(twice.cycled()), twice * w);
         let axes = [
             DVec3::new(1.0 - (squares.y + squares.z), mixed.x + turns.z, mixed.z - turns.y),
@@ -33,10 +43,34 @@ impl Frame {
         DVec3::new(self.axes[0].dot(outer), self.axes[1].dot(outer), self.axes[2].dot(outer))
     }
 
+    #[inline(always)]
+    pub fn point_to_outer(&self, local: DVec3) -> DVec3 {
+        self.origin + self.rotate(local)
+    }
+
+    #[inline(always)]
+    pub fn point_to_local(&self, outer: DVec3) -> DVec3 {
+        self.unrotate(outer - self.origin)
+    }
+
+    /// Takes a frame from within this one to the outer one.
+    #[inline(always)]
+    pub fn frame_to_outer(&self, local: &Self) -> Self {
+        let [x, y, z] = local.axes;
+        Self { origin: self.point_to_outer(local.origin), axes: [self.rotate(x), self.rotate(y), self.rotate(z)] }
+    }
+
+    /// Another frame as it is seen from this one.
+    #[inline(always)]
+    pub fn frame_to_local(&self, outer: &Self) -> Self {
+        let [x, y, z] = outer.axes;
+        Self { origin: self.point_to_local(outer.origin), axes: [self.unrotate(x), self.unrotate(y), self.unrotate(z)] }
+    }
+
     /// The half extents of the outer box around a local box of these half extents.
     #[inline(always)]
     pub fn spread(&self, half_extents: DVec3) -> DVec3 {
-        Self { origin: self.origin, axes: self.axes.map(DVec3::abs) }.rotate(half_extents)
+        self.axes[0].abs() * half_extents.x + self.axes[1].abs() * half_extents.y + self.axes[2].abs() * half_extents.z
     }
 }
 

@@ -1,6 +1,8 @@
 //! Closed forms for a ray against a shape that stands at the origin.
 
-use crate::math::{DVec3, clamp_to, dmax, dmin};
+use crate::math::{DVec3, Frame, clamp_to, dmax, dmin};
+use crate::shape::Plane;
+use std::hint::select_unpredictable;
 
 /// A ray in the target's frame.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +29,12 @@ impl Entry {
 }
 
 impl Segment {
+    /// This segment along the frame's axes. Its start must already count from the frame's origin.
+    #[inline(always)]
+    pub fn unrotated(&self, frame: &Frame) -> Self {
+        Self { start: frame.unrotate(self.start), translation: frame.unrotate(self.translation) }
+    }
+
     #[inline(always)]
     pub fn at(&self, fraction: f64) -> DVec3 {
         self.start + self.translation * fraction
@@ -78,22 +86,67 @@ impl Segment {
         Self { start, ..*self }.enter_sphere(radius)
     }
 
+    /// The fractions at which the ray enters the box's three slabs, and the part of a span of fractions that lies in all.
     #[inline(always)]
-    pub fn enter_box(&self, half_extents: DVec3) -> Option<Entry> {
+    pub fn clip_to_box(&self, half_extents: DVec3, [enter, leave]: [f64; 2]) -> (DVec3, [f64; 2]) {
         let inverse = self.translation.map(f64::recip);
         let far_corner = half_extents.copysign(self.translation);
         let (near, far) = ((-far_corner - self.start).times(inverse), (far_corner - self.start).times(inverse));
         // A ray that lies in a face's plane gives NaN for that face, which this order of operands drops.
-        let fraction = dmax(near.x, dmax(near.y, dmax(near.z, 0.0)));
-        if fraction > dmin(far.x, dmin(far.y, dmin(far.z, 1.0))) {
+        (near, [dmax(near.x, dmax(near.y, dmax(near.z, enter))), dmin(far.x, dmin(far.y, dmin(far.z, leave)))])
+    }
+
+    #[inline(always)]
+    pub fn enter_box(&self, half_extents: DVec3) -> Option<Entry> {
+        let (near, [fraction, leave]) = self.clip_to_box(half_extents, [0.0, 1.0]);
+        if fraction > leave {
             return None;
         }
         if fraction == 0.0 {
             return Some(Entry::INSIDE);
         }
-        let (on_x, on_y) = (near.x == fraction, near.y == fraction);
-        let face = DVec3::new(on_x.into(), (on_y & !on_x).into(), (!on_x & !on_y).into());
-        Some(Entry { fraction, normal: Some(DVec3::ZERO - face.copysign(self.translation)) })
+        Some(Entry { fraction, normal: Some(DVec3::ZERO - near.axis_of(fraction).copysign(self.translation)) })
+    }
+
+    pub fn enter_cylinder(&self, radius: f64, half_height: f64) -> Option<Entry> {
+        let side = match self.enter_tube(radius)? {
+            Round::Inside => Entry::INSIDE,
+            Round::At(fraction) => {
+                Entry { fraction, normal: Some(self.outward(DVec3 { y: 0.0, ..self.at(fraction) })) }
+            }
+        };
+        let height = self.at(side.fraction).y;
+        if height.abs() <= half_height {
+            return Some(side);
+        }
+        let fraction = (half_height.copysign(height) - self.start.y) / self.translation.y;
+        let point = self.at(fraction);
+        let on_cap = point.x * point.x + point.z * point.z <= radius * radius;
+        ((height * self.translation.y < 0.0) & (fraction <= 1.0) & on_cap)
+            .then(|| Entry { fraction, normal: Some(DVec3::new(0.0, height.signum(), 0.0)) })
+    }
+
+    /// No radius may be 0.
+    pub fn enter_ellipsoid(&self, radii: DVec3) -> Option<Entry> {
+        let inverse = radii.map(f64::recip);
+        let squeezed = Self { start: self.start.times(inverse), translation: self.translation.times(inverse) };
+        Some(squeezed.enter_sphere(1.0)?.turned(|normal| self.outward(normal.times(inverse))))
+    }
+
+    /// The entry into the solid behind all these planes, each moved outward by `slack`.
+    pub fn enter_planes(&self, planes: &[Plane], slack: f64) -> Option<Entry> {
+        let (mut enter, mut leave, mut face) = (0.0, 1.0, usize::MAX);
+        for (index, plane) in planes.iter().enumerate() {
+            let height = plane.normal.dot(self.start) - (plane.offset + slack);
+            // Subtracting from 0 gives a parallel ray the sign of one that enters: at +∞ if it is outside, else at −∞.
+            let approach = 0.0 - plane.normal.dot(self.translation);
+            let crossing = height / approach;
+            let entering = select_unpredictable(approach >= 0.0, crossing, 0.0);
+            face = select_unpredictable(entering > enter, index, face);
+            enter = dmax(entering, enter);
+            leave = dmin(select_unpredictable(approach >= 0.0, 1.0, crossing), leave);
+        }
+        (enter <= leave).then(|| Entry { fraction: enter, normal: planes.get(face).map(|plane| plane.normal) })
     }
 
     /// Where the ray enters the grown box beside an edge or a corner, only the capsules of those edges can be hit.

@@ -1,9 +1,21 @@
 //! Shapes: how they are made and checked.
 
 mod bounds;
+mod codec;
+mod composite;
+mod convex;
+mod hull;
+mod quickhull;
+mod scale;
 
-use crate::error::{Result, check_range};
-use crate::math::{MAX_LENGTH, Vec3};
+pub(crate) use bounds::outward;
+pub(crate) use composite::{Composite, Pieces};
+pub(crate) use convex::{Convex, Core};
+pub(crate) use hull::{Hull, Plane};
+
+use crate::error::{Error, Result, check_range};
+use crate::math::{MAX_LENGTH, Pose, Vec3};
+use std::sync::Arc;
 
 /// A solid in its own frame, with a margin that rounds it outward. Cloning is cheap.
 ///
@@ -29,9 +41,17 @@ pub(crate) enum Kind {
     Sphere { radius: f32 },
     Capsule { radius: f32, half_height: f32 },
     Cuboid(Vec3),
+    Cylinder { radius: f32, half_height: f32 },
+    Ellipsoid(Vec3),
+    Hull(Arc<Hull>),
+    Composite(Arc<Composite>),
 }
 
+const _: () = assert!(size_of::<Shape>() <= 24);
+
 impl Shape {
+    pub(crate) const POINT: Self = Self { kind: Kind::Sphere { radius: 0.0 }, margin: 0.0, bare_reach: 0.0 };
+
     /// A ball. A radius of 0 makes a point.
     pub fn sphere(radius: f32) -> Result<Self> {
         Ok(Self::new(Kind::Sphere { radius: size("radius", radius)? }))
@@ -47,6 +67,57 @@ impl Shape {
         Ok(Self::new(Kind::Cuboid(sizes("half extent", half_extents.into())?)))
     }
 
+    /// A cylinder along Y, with flat caps at `-half_height` and `half_height`.
+    pub fn cylinder(radius: f32, half_height: f32) -> Result<Self> {
+        Ok(Self::new(Kind::Cylinder { radius: size("radius", radius)?, half_height: size("half height", half_height)? }))
+    }
+
+    /// A ball with its own radius on each axis.
+    pub fn ellipsoid(radii: impl Into<[f32; 3]>) -> Result<Self> {
+        let radii = sizes("radius", radii.into())?;
+        Ok(if radii == Vec3::ZERO { Self::POINT } else { Self::new(Kind::Ellipsoid(radii)) })
+    }
+
+    /// Half a box: a ramp that has the box's floor and rises towards +Z, where it has the box's wall.
+    pub fn wedge(half_extents: impl Into<[f32; 3]>) -> Result<Self> {
+        Self::floor_and_tops(half_extents.into(), &[[-1.0, 1.0], [1.0, 1.0]])
+    }
+
+    /// A third of a box: a pyramid that has the box's floor, and its tip at the top corner towards +X and −Z.
+    pub fn corner_wedge(half_extents: impl Into<[f32; 3]>) -> Result<Self> {
+        Self::floor_and_tops(half_extents.into(), &[[1.0, -1.0]])
+    }
+
+    /// The convex hull of one or more points, which may lie in a plane or on a line.
+    ///
+    /// Inner points are dropped. A query's cost grows with the corners that remain, and more than 4,096 are an error.
+    pub fn hull(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Self> {
+        Ok(Self::new(Kind::Hull(Arc::new(Hull::around(coordinates(points)?)?))))
+    }
+
+    /// The union of one or more convex shapes, each at its own pose. Queries name a child by its place in this list.
+    pub fn compound(children: impl IntoIterator<Item = (Self, Pose)>) -> Result<Self> {
+        Self::composite(Pieces::Children(children.into_iter().collect()))
+    }
+
+    /// A surface of one or more two-sided triangles, each given as three indices into `vertices`. It has no inside,
+    /// even where it is closed. Queries name a triangle by its place in this list.
+    pub fn mesh(
+        vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) -> Result<Self> {
+        let vertices = coordinates(vertices)?;
+        let corners = triangles.into_iter().enumerate().map(|(triangle, [a, b, c])| {
+            let corner = |index: u32| {
+                vertices.get(index as usize).copied().ok_or_else(|| {
+                    invalid(format!("triangle {triangle} uses vertex {index}, but there are {}", vertices.len()))
+                })
+            };
+            Ok([corner(a)?, corner(b)?, corner(c)?])
+        });
+        Self::composite(Pieces::Triangles(corners.collect::<Result<_>>()?))
+    }
+
     /// This shape with its margin set to `margin`: all points within that distance of the bare shape.
     pub fn with_margin(&self, margin: f32) -> Result<Self> {
         Ok(Self { margin: size("margin", margin)?, ..self.clone() })
@@ -56,6 +127,18 @@ impl Shape {
     #[inline]
     pub fn margin(&self) -> f32 {
         self.margin
+    }
+
+    /// The hull of a box's floor and some of its top corners, which are given by their signs on X and Z.
+    fn floor_and_tops(half_extents: [f32; 3], tops: &[[f32; 2]]) -> Result<Self> {
+        let half = sizes("half extent", half_extents)?;
+        let corner = |[x, z]: [f32; 2], y: f32| [x * half.x, y, z * half.z];
+        let floor = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|signs| corner(signs, -half.y));
+        Self::hull(floor.into_iter().chain(tops.iter().map(|&signs| corner(signs, half.y))))
+    }
+
+    fn composite(pieces: Pieces) -> Result<Self> {
+        Ok(Self::new(Kind::Composite(Arc::new(Composite::new(pieces)?))))
     }
 
     fn new(kind: Kind) -> Self {
@@ -70,4 +153,20 @@ fn size(what: &'static str, value: f32) -> Result<f32> {
 
 fn sizes(what: &'static str, [x, y, z]: [f32; 3]) -> Result<Vec3> {
     Ok(Vec3::new(size(what, x)?, size(what, y)?, size(what, z)?))
+}
+
+/// Checks a point of a hull or a mesh, and turns −0 into 0.
+fn coordinate(point: [f32; 3]) -> Result<Vec3> {
+    for value in point {
+        check_range("a point's coordinate", value.into(), value.abs() <= MAX_LENGTH, "within ±1e15")?;
+    }
+    Ok(Vec3::from_array(point) + Vec3::ZERO)
+}
+
+fn coordinates(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Vec<Vec3>> {
+    points.into_iter().map(|point| coordinate(point.into())).collect()
+}
+
+fn invalid(reason: impl Into<String>) -> Error {
+    Error::InvalidShape(reason.into())
 }

@@ -1,0 +1,107 @@
+//! Distances and casts between any two cores (Gilbert, Johnson and Keerthi; van den Bergen for the cast).
+//!
+//! Both walk a simplex over A − B towards the origin. The simplex bounds the distance from above, and each support
+//! plane bounds it from below. Shapes are called apart only on the proof of such a plane, so a search that stalls or
+//! runs out of steps errs towards touching.
+
+use super::pair::Pair;
+use super::ray::Entry;
+use super::simplex::Simplex;
+use crate::math::DVec3;
+
+/// Flat-sided pairs take about five steps and curved ones twenty.
+const MAX_STEPS: usize = 128;
+
+/// What is known about the distance between two cores.
+pub(super) struct Search {
+    pub simplex: Simplex,
+    /// The distance of the simplex.
+    pub upper: f64,
+    /// The gap along `direction`, which is the widest that was seen. It is negative where the cores overlap along it.
+    pub lower: f64,
+    /// From B towards A, and not zero.
+    pub direction: DVec3,
+}
+
+impl Pair<'_> {
+    /// Narrows the bounds until they agree, or show that the distance is at most `near` or more than `far`.
+    #[inline]
+    pub fn search(&self, near: f64, far: f64) -> Search {
+        let tolerance = self.tolerance();
+        let mut direction = self.a.middle() - self.b.middle();
+        if direction == DVec3::ZERO {
+            direction = DVec3::Y;
+        }
+        let first = self.support(-direction);
+        let mut search = Search {
+            simplex: Simplex::new(first),
+            upper: first.point.length(),
+            lower: first.point.dot(direction) / direction.length(),
+            direction,
+        };
+        let mut nearest = first.point;
+        for _ in 0..MAX_STEPS {
+            if (search.upper <= near) | (search.lower > far) {
+                break;
+            }
+            let vertex = self.support(-nearest);
+            let lower = vertex.point.dot(nearest) / search.upper;
+            let is_wider = lower > search.lower;
+            search.lower = if is_wider { lower } else { search.lower };
+            search.direction = if is_wider { nearest } else { search.direction };
+            if (search.lower > far) | (search.upper - search.lower <= tolerance) {
+                break;
+            }
+            let next = search.simplex.try_with(vertex, |point| point);
+            let upper = next.distance_squared.sqrt();
+            if upper >= search.upper {
+                break;
+            }
+            search.simplex.keep(&next);
+            (nearest, search.upper) = (next.point, upper);
+        }
+        search
+    }
+
+    /// Where A first touches B, and the point of B's core that is then nearest.
+    ///
+    /// A only ever advances as far as a plane that parts the shapes, so the fraction is never late.
+    pub fn cast_cores(&self, translation: DVec3) -> Option<(Entry, DVec3)> {
+        let (touch, tolerance) = (self.radius() + self.slack(), self.tolerance());
+        let mut simplex = Simplex::new(self.middles());
+        let mut nearest = self.middles().point;
+        let mut distance = nearest.length();
+        let (mut entry, mut shift) = (Entry::INSIDE, DVec3::ZERO);
+        for _ in 0..MAX_STEPS {
+            // At the start the tolerance is not enough: shapes that are barely apart may be moving away.
+            if distance <= touch + if entry.normal.is_some() { tolerance } else { 0.0 } {
+                break;
+            }
+            let vertex = self.support(-nearest);
+            let normal = nearest / distance;
+            let gap = normal.dot(vertex.point + shift) - touch;
+            if gap > 0.0 {
+                let approach = -normal.dot(translation);
+                if gap > approach * (1.0 - entry.fraction) {
+                    return None;
+                }
+                entry = Entry { fraction: entry.fraction + gap / approach, normal: Some(normal) };
+                shift = translation * entry.fraction;
+            } else if distance - (gap + touch) <= tolerance {
+                break;
+            }
+            let next = simplex.try_with(vertex, |point| point + shift);
+            let next_distance = next.distance_squared.sqrt();
+            if (gap <= 0.0) & (next_distance >= distance) {
+                break;
+            }
+            simplex.keep(&next);
+            (nearest, distance) = (next.point, next_distance);
+        }
+        // Between rounded shapes, the line that joins the cores is one step newer than the last plane.
+        if distance > 2.0 * (tolerance + self.slack()) {
+            entry = entry.turned(|_| nearest / distance);
+        }
+        Some((entry, simplex.blend(-shift).on_b))
+    }
+}

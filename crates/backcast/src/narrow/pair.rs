@@ -1,0 +1,226 @@
+//! Queries on two convex shapes: the choice of method, the tolerances, and the step from cores to rounded shapes.
+
+use super::TOUCH;
+use super::ray::{Entry, Segment};
+use super::simplex::Vertex;
+use crate::math::{DVec3, clamp_to, dmax, dmin};
+use crate::shape::{Convex, Core};
+
+/// Iterative methods stop within this share of the smaller shape's size. Only curved cores need it: flat-sided ones
+/// reach their exact answer in a few steps.
+pub(super) const CONVERGED: f64 = 1e-5;
+
+/// And never need to come nearer than this share of the larger one's, which is about its rounding in `f32`.
+pub(super) const RESOLUTION: f64 = 1e-7;
+
+/// Two shapes in a common frame, whose origin is near them.
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'a> {
+    pub a: &'a Convex<'a>,
+    pub b: &'a Convex<'a>,
+}
+
+/// How two cores lie to each other.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gap {
+    /// Negative where they overlap.
+    pub distance: f64,
+    /// From B towards A, of unit length.
+    pub normal: DVec3,
+    pub on_a: DVec3,
+    pub on_b: DVec3,
+}
+
+/// The nearest points of two shapes. Where they overlap, both are one point that they share.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Separation {
+    pub distance: f64,
+    pub on_a: DVec3,
+    pub on_b: DVec3,
+}
+
+/// A move that parts two shapes, and the points that it brings together.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Overlap {
+    pub normal: DVec3,
+    pub depth: f64,
+    pub on_a: DVec3,
+    pub on_b: DVec3,
+}
+
+impl Gap {
+    /// The gap between two points. If they are too near to give a direction, it lies along `across`.
+    #[inline(always)]
+    pub fn between([on_a, on_b]: [DVec3; 2], slack: f64, across: impl FnOnce() -> DVec3) -> Self {
+        let distance = (on_a - on_b).length();
+        let normal = if distance > slack { (on_a - on_b) / distance } else { across().unit().unwrap_or(DVec3::Y) };
+        Self { distance, normal, on_a, on_b }
+    }
+
+    #[inline(always)]
+    pub fn swapped(self) -> Self {
+        Self { distance: self.distance, normal: -self.normal, on_a: self.on_b, on_b: self.on_a }
+    }
+}
+
+impl Pair<'_> {
+    /// The distance between the cores at which the shapes touch.
+    #[inline(always)]
+    pub fn radius(&self) -> f64 {
+        self.a.radius + self.b.radius
+    }
+
+    /// The gap that counts as touching.
+    #[inline(always)]
+    pub fn slack(&self) -> f64 {
+        TOUCH * (self.a.reach + self.b.reach)
+    }
+
+    #[inline(always)]
+    pub fn tolerance(&self) -> f64 {
+        dmax(CONVERGED * dmin(self.a.size, self.b.size), RESOLUTION * dmax(self.a.size, self.b.size))
+    }
+
+    /// The point of the cores' difference, A − B, that lies farthest along `direction`.
+    #[inline(always)]
+    pub fn support(&self, direction: DVec3) -> Vertex {
+        let on_b = self.b.support(-direction);
+        Vertex { point: self.a.support(direction) - on_b, on_b }
+    }
+
+    /// A point well within A − B.
+    #[inline(always)]
+    pub fn middles(&self) -> Vertex {
+        let on_b = self.b.middle();
+        Vertex { point: self.a.middle() - on_b, on_b }
+    }
+
+    #[inline(always)]
+    pub fn intersects(&self) -> bool {
+        let touch = self.radius() + self.slack();
+        if let Some(gap) = self.closed_form() {
+            gap.distance <= touch
+        } else if self.radius() == 0.0
+            && let Some(boxes) = self.as_boxes()
+        {
+            boxes.intersect()
+        } else {
+            self.search(touch, touch).lower <= touch
+        }
+    }
+
+    #[inline(always)]
+    pub fn separation(&self) -> Separation {
+        let touch = self.radius() + self.slack();
+        let (gap, is_apart) = match self.closed_form() {
+            Some(gap) => (gap, gap.distance > touch),
+            None => {
+                let search = self.search(touch, f64::INFINITY);
+                let Vertex { point, on_b } = search.simplex.blend(DVec3::ZERO);
+                (Gap::between([on_b + point, on_b], 0.0, || DVec3::Y), search.lower > touch)
+            }
+        };
+        if is_apart {
+            let (on_a, on_b) = self.surface_points(&gap);
+            return Separation { distance: gap.distance - self.radius(), on_a, on_b };
+        }
+        let shared = match self.a.core {
+            Core::Point if gap.distance <= self.b.radius => gap.on_a,
+            _ => gap.on_b + gap.normal * clamp_to(gap.distance, self.b.radius),
+        };
+        Separation { distance: 0.0, on_a: shared, on_b: shared }
+    }
+
+    /// The shortest move that parts the shapes, if they touch.
+    #[inline(always)]
+    pub fn overlap(&self) -> Option<Overlap> {
+        self.overlap_from(self.closed_form().or_else(|| self.gap_within(self.radius() + self.slack()))?)
+    }
+
+    #[inline(always)]
+    pub fn overlap_from(&self, gap: Gap) -> Option<Overlap> {
+        let (depth, (on_a, on_b)) = (self.radius() - gap.distance, self.surface_points(&gap));
+        (depth >= -self.slack()).then(|| Overlap { normal: gap.normal, depth: dmax(depth, 0.0), on_a, on_b })
+    }
+
+    #[inline(always)]
+    fn surface_points(&self, gap: &Gap) -> (DVec3, DVec3) {
+        (gap.on_a - gap.normal * self.a.radius, gap.on_b + gap.normal * self.b.radius)
+    }
+
+    /// The gap between cores that have no closed form, unless it is wider than `touch`.
+    fn gap_within(&self, touch: f64) -> Option<Gap> {
+        match self.as_boxes().map(|boxes| boxes.penetration(self.radius())) {
+            Some(Ok(gap)) => return Some(gap),
+            Some(Err(least)) if least > self.radius() => return None,
+            _ => {}
+        }
+        let search = self.search(self.slack(), touch);
+        if search.lower > touch {
+            return None;
+        }
+        if search.upper - search.lower > self.tolerance() && search.upper <= self.tolerance() + self.slack() {
+            return Some(self.penetration(&search.simplex));
+        }
+        let Vertex { point, on_b } = search.simplex.blend(DVec3::ZERO);
+        Some(Gap { distance: search.lower, normal: search.direction.unit()?, on_a: on_b + point, on_b })
+    }
+
+    /// Completes a gap whose normal and distance are known with its points.
+    pub fn gap_along(&self, normal: DVec3, distance: f64) -> Gap {
+        let Vertex { point, on_b } = self.nearest_after(normal * -distance);
+        Gap { distance, normal, on_a: on_b + point + normal * distance, on_b }
+    }
+
+    /// The nearest point of the cores' difference once A has moved by `shift`.
+    pub fn nearest_after(&self, shift: DVec3) -> Vertex {
+        let search = Pair { a: &self.a.moved(shift), b: self.b }.search(self.slack(), f64::INFINITY);
+        search.simplex.blend(DVec3::ZERO)
+    }
+
+    /// Where A first touches B as it moves, and the point of B that it touches.
+    #[inline(always)]
+    pub fn cast(&self, translation: DVec3) -> Option<(Entry, DVec3)> {
+        let (a, b) = (self.a, self.b);
+        let (entry, point) = if let Some(entry) = self.cast_point(translation) {
+            let entry = entry?;
+            (entry, a.frame.origin + translation * entry.fraction - entry.normal.unwrap_or_default() * a.radius)
+        } else if let Some(entry) = (Pair { a: b, b: a }).cast_point(-translation) {
+            let entry = entry?.turned(|normal| -normal);
+            (entry, b.frame.origin + entry.normal.unwrap_or_default() * b.radius)
+        } else if self.radius() == 0.0
+            && let Some(boxes) = self.as_boxes()
+        {
+            boxes.cast(translation)?
+        } else {
+            let (entry, on_core) = self.cast_cores(translation)?;
+            (entry, on_core + entry.normal.unwrap_or_default() * b.radius)
+        };
+        Some((entry, if entry.normal.is_some() { point } else { self.shared_point() }))
+    }
+
+    #[inline(never)]
+    fn shared_point(&self) -> DVec3 {
+        if self.a.reach == 0.0 { self.a.frame.origin } else { self.separation().on_b }
+    }
+
+    /// The cast as a ray against B grown by A's radius, if A's core is a point and that ray has a closed form.
+    #[inline(always)]
+    fn cast_point(&self, translation: DVec3) -> Option<Option<Entry>> {
+        let Core::Point = self.a.core else { return None };
+        let (frame, radius, slack) = (&self.b.frame, self.radius(), self.slack());
+        let ray = Segment { start: self.a.frame.origin - frame.origin, translation }.unrotated(frame);
+        let entry = match self.b.core {
+            Core::Point => ray.enter_sphere(radius + slack),
+            Core::Segment(half_height) => ray.enter_capsule(radius + slack, half_height),
+            Core::Cuboid(half_extents) if radius > 0.0 => ray.enter_rounded_box(half_extents, radius + slack),
+            _ if radius > 0.0 => return None,
+            Core::Cuboid(half_extents) => ray.enter_box(half_extents + DVec3::splat(slack)),
+            Core::Cylinder { radius, half_height } => ray.enter_cylinder(radius + slack, half_height + slack),
+            Core::Ellipsoid(radii) => ray.enter_ellipsoid(radii + DVec3::splat(slack)),
+            Core::Hull(hull) if !hull.planes.is_empty() => ray.enter_planes(&hull.planes, slack),
+            Core::Hull(_) | Core::Triangle(_) => return None,
+        };
+        Some(entry.map(|entry| entry.turned(|normal| frame.rotate(normal))))
+    }
+}
