@@ -73,7 +73,12 @@ fn rays_at_mixed_hitboxes(runner: &mut Runner) {
     race_rays(runner, "mixed", &[&balls.ours[..], &capsules.ours, &boxes.ours].concat(), |index| theirs[index]);
 }
 
-fn race_rays<'a, T: RayCast + ?Sized + 'a>(runner: &mut Runner, scene: &str, ours: &[Shape], theirs: impl Fn(usize) -> &'a T) {
+fn race_rays<'a, T: RayCast + ?Sized + 'a>(
+    runner: &mut Runner,
+    scene: &str,
+    ours: &[Shape],
+    theirs: impl Fn(usize) -> &'a T,
+) {
     if !runner.wants(scene, "ray") {
         return;
     }
@@ -207,7 +212,13 @@ mod typed {
     }
 
     #[inline(always)]
-    pub fn cast(relative: &ParryPose, velocity: Vector, a: &impl Kind, b: &impl Kind, options: ShapeCastOptions) -> Option<query::ShapeCastHit> {
+    pub fn cast(
+        relative: &ParryPose,
+        velocity: Vector,
+        a: &impl Kind,
+        b: &impl Kind,
+        options: ShapeCastOptions,
+    ) -> Option<query::ShapeCastHit> {
         match cast_to::<Ball>(a).zip(cast_to(b)) {
             Some((a, b)) => details::cast_shapes_ball_ball(relative, velocity, a, b, options),
             None => details::cast_shapes_support_map_support_map(relative, velocity, a, b, options),

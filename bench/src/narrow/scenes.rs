@@ -87,7 +87,13 @@ pub struct Case<P> {
 impl Case<Pose> {
     pub fn for_parry(&self) -> Case<ParryPose> {
         let pose = |pose: Pose| ParryPose::from_parts(pose.position().into(), Rotation::from_array(pose.rotation()));
-        Case { a: self.a, b: self.b, pose_a: pose(self.pose_a), pose_b: pose(self.pose_b), translation: self.translation }
+        Case {
+            a: self.a,
+            b: self.b,
+            pose_a: pose(self.pose_a),
+            pose_b: pose(self.pose_b),
+            translation: self.translation,
+        }
     }
 }
 
@@ -98,7 +104,8 @@ pub fn cases(rng: &mut Rng, count: usize, shapes_a: &[Shape], shapes_b: &[Shape]
         let near = Vector::from(pose_b.position()) + Vector::from(rng.point(-4.0, 4.0));
         let back = if is_moving { Vector::from(rng.direction()) * 8.0 } else { Vector::ZERO };
         let (pose_a, translation) = (Pose::new(near - back, rng.rotation()), (back * 2.0).to_array());
-        let touch = |a: &Shape, pose_a, b: &Shape, pose_b| narrow::cast_shape(a, pose_a, translation, b, pose_b).is_some();
+        let touch =
+            |a: &Shape, pose_a, b: &Shape, pose_b| narrow::cast_shape(a, pose_a, translation, b, pose_b).is_some();
         let ((box_a, at_a), (box_b, at_b)) = (as_box(shapes_a[a].aabb(pose_a)), as_box(shapes_b[b].aabb(pose_b)));
         if touch(&box_a, at_a, &box_b, at_b) && touch(&shapes_a[a], pose_a, &shapes_b[b], pose_b) == hits {
             return Case { a, b, pose_a, pose_b, translation };

@@ -58,7 +58,8 @@ impl Pieces {
 
     /// The twin of `narrow::cast_ray`.
     pub fn cast_ray(&self, ray: Ray, pose: Pose) -> Option<CastHit> {
-        let hits = self.pieces.iter().zip(0..).filter_map(|(piece, index)| Some((narrow::cast_ray(ray, piece, pose)?, index)));
+        let hits =
+            self.pieces.iter().zip(0..).filter_map(|(piece, index)| Some((narrow::cast_ray(ray, piece, pose)?, index)));
         let (mut hit, index) = first_least(hits, |hit| hit.fraction)?;
         hit.child = index;
         Some(hit)
@@ -92,7 +93,11 @@ impl Pieces {
         Some(deepest)
     }
 
-    fn every_pair<T>(&self, other: &Self, test: impl Fn(&Shape, &Shape) -> Option<T>) -> impl Iterator<Item = (T, [u32; 2])> {
+    fn every_pair<T>(
+        &self,
+        other: &Self,
+        test: impl Fn(&Shape, &Shape) -> Option<T>,
+    ) -> impl Iterator<Item = (T, [u32; 2])> {
         let pairs = (0..self.pieces.len()).flat_map(|i| (0..other.pieces.len()).map(move |j| (i, j)));
         pairs.filter_map(move |(i, j)| Some((test(&self.pieces[i], &other.pieces[j])?, [i as u32, j as u32])))
     }

@@ -132,12 +132,15 @@ impl Case {
         let offset = match hazard {
             Hazard::SharedCentre if rng.chance(0.5) => Vector::ZERO,
             Hazard::SharedCentre => widened(rng.direction()) * f64::from(power_of_ten(rng, -6, 0)),
-            Hazard::None | Hazard::FarFromOrigin | Hazard::ExtremeScale => widened(rng.point(-2.0 * scale, 2.0 * scale)),
+            Hazard::None | Hazard::FarFromOrigin | Hazard::ExtremeScale => {
+                widened(rng.point(-2.0 * scale, 2.0 * scale))
+            }
             _ => {
                 // Averaging support points around the normal gives a place within a face, if one looks that way.
                 let mut around = || b.arm((normal + widened(rng.direction()) * 1e-6).normalize());
                 let on_b = (around() + around() + around()) / 3.0;
-                let gap = if hazard == Hazard::NearTouch { power_of_ten(rng, -7, -2) } else { power_of_ten(rng, -3, 0) };
+                let gap =
+                    if hazard == Hazard::NearTouch { power_of_ten(rng, -7, -2) } else { power_of_ten(rng, -3, 0) };
                 on_b - a.arm(-normal) + normal * f64::from(if rng.chance(0.5) { gap } else { -gap })
             }
         };
@@ -151,7 +154,8 @@ impl Case {
             }
             _ => widened(rng.direction()),
         };
-        let mut length = || if hazard == Hazard::LongCast { power_of_ten(rng, 0, 6) } else { rng.range(0.0, 6.0 * scale) };
+        let mut length =
+            || if hazard == Hazard::LongCast { power_of_ten(rng, 0, 6) } else { rng.range(0.0, 6.0 * scale) };
         let (back, on) = (f64::from(length()), f64::from(length()) - f64::from(scale));
         let start = a.model.clone().at(Pose::new(narrowed(position - heading * back), rotation));
         Self { a, b, start, translation: narrowed(heading * (back + on)) }
@@ -165,7 +169,9 @@ fn hazardous_model(rng: &mut Rng, hazard: Hazard, form: usize, scale: f32, is_b:
             let ratio = 5.0 * power_of_ten(rng, 1, 3);
             sizes = sizes.map(|size| if rng.chance(0.7) { size * ratio } else { size });
         }
-        Hazard::Thin if is_b => sizes = sizes.map(|size| size * if rng.chance(0.5) { 5.0 } else { power_of_ten(rng, -4, -2) }),
+        Hazard::Thin if is_b => {
+            sizes = sizes.map(|size| size * if rng.chance(0.5) { 5.0 } else { power_of_ten(rng, -4, -2) })
+        }
         Hazard::Degenerate => sizes = sizes.map(|size| if rng.chance(0.4) { 0.0 } else { size }),
         Hazard::SharedCentre if rng.chance(0.3) => sizes = rng.point(1.0, 1.03),
         Hazard::Lattice => {
@@ -193,6 +199,7 @@ fn nearly_aligned(rng: &mut Rng, pose: Pose) -> [f32; 4] {
 /// A number from a tenth of 10^`low` to 10^`high`, about evenly over the decades.
 fn power_of_ten(rng: &mut Rng, low: i32, high: i32) -> f32 {
     let exponent = low + rng.below((high - low + 1) as usize) as i32;
-    let power: f32 = std::iter::repeat_n(if exponent < 0 { 0.1 } else { 10.0 }, exponent.unsigned_abs() as usize).product();
+    let power: f32 =
+        std::iter::repeat_n(if exponent < 0 { 0.1 } else { 10.0 }, exponent.unsigned_abs() as usize).product();
     rng.range(0.1, 1.0) * power
 }

@@ -1,8 +1,8 @@
 //! Every answer on convex shapes, against a reference that shares no method with the library.
 
 use crate::{Verdict, at_most, for_every_pair, for_every_ray, require, rounding, tolerance};
-use backcast::narrow::{self, CastHit, Contact};
 use backcast::Ray;
+use backcast::narrow::{self, CastHit, Contact};
 use backcast_testkit::shapes::{Case, Difference, Placed, Vector, widened};
 
 /// Checks that a point lies in a shape that has moved by `shift`.
@@ -17,7 +17,8 @@ fn unit(normal: [f32; 3]) -> Result<Vector, String> {
 
 fn check_distance(case @ Case { a, b, .. }: &Case) -> Verdict {
     let (shape_a, shape_b, tolerance) = (a.model.shape(), b.model.shape(), tolerance(case));
-    let (found, truth) = (narrow::distance(&shape_a, a.pose, &shape_b, b.pose).unwrap(), Difference::new(a, b).distance());
+    let (found, truth) =
+        (narrow::distance(&shape_a, a.pose, &shape_b, b.pose).unwrap(), Difference::new(a, b).distance());
     at_most((f64::from(found.distance) - truth).abs(), tolerance + rounding(truth), "the distance's error")?;
     lies_in(found.point_a, a, Vector::ZERO, tolerance, "point_a's distance from A")?;
     lies_in(found.point_b, b, Vector::ZERO, tolerance, "point_b's distance from B")?;
@@ -55,7 +56,9 @@ fn check_cast(case @ Case { start, b, .. }: &Case, hit: Option<CastHit>) -> Verd
 /// Checks all that `contact` and `mpr` both promise.
 fn check_parting(case @ Case { a, b, .. }: &Case, contact: Option<Contact>) -> Verdict {
     let (difference, tolerance) = (Difference::new(a, b), tolerance(case));
-    let Some(contact) = contact else { return require(difference.distance() > 0.0, "shapes with no contact are apart") };
+    let Some(contact) = contact else {
+        return require(difference.distance() > 0.0, "shapes with no contact are apart");
+    };
     let (normal, depth) = (unit(contact.normal)?, f64::from(contact.depth));
     require(depth >= 0.0, "the depth is not negative")?;
     at_most(difference.distance(), tolerance, "the distance of shapes in contact")?;
@@ -73,7 +76,8 @@ fn check_contact(case @ Case { a, b, .. }: &Case) -> Verdict {
     at_most(depth - least, 2.0 * tolerance + rounding(depth), "the depth's excess over another direction's")?;
     // On curved shapes a direction is known only to about the root of the tolerance.
     let (point_a, point_b) = (widened(contact.point_a), widened(contact.point_b));
-    let slack = 4.0 * (tolerance * (a.model.size() + b.model.size())).sqrt() + rounding(point_a.length() + point_b.length());
+    let slack =
+        4.0 * (tolerance * (a.model.size() + b.model.size())).sqrt() + rounding(point_a.length() + point_b.length());
     at_most((point_a + widened(contact.normal) * depth).distance(point_b), slack, "the points' distance after the move")
 }
 
@@ -93,7 +97,10 @@ fn a_ray_hits_at_its_first_point_in_the_shape() {
 #[test]
 fn a_cast_stops_at_the_first_touch() {
     for_every_pair(4, |case @ Case { start, b, .. }| {
-        check_cast(case, narrow::cast_shape(&start.model.shape(), start.pose, case.translation, &b.model.shape(), b.pose))
+        check_cast(
+            case,
+            narrow::cast_shape(&start.model.shape(), start.pose, case.translation, &b.model.shape(), b.pose),
+        )
     });
 }
 

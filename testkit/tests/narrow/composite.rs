@@ -52,7 +52,8 @@ fn a_triangle_answers_as_the_hull_of_its_corners_does() {
         // On a lattice, rays often lie in the triangle's plane, and triangles often have no area.
         let mut point = || if round % 2 == 0 { rng.point(-1.5, 1.5).map(f32::round) } else { rng.point(-2.0, 2.0) };
         let (corners, ray) = ([point(), point(), point()], ray_between(point(), point(), (round % 3) as f64));
-        let (mesh, hull) = (Shape::mesh(corners, [[0, 1, 2]]).unwrap(), Model::from(Form::Hull(corners.into())).shape());
+        let (mesh, hull) =
+            (Shape::mesh(corners, [[0, 1, 2]]).unwrap(), Model::from(Form::Hull(corners.into())).shape());
         let [on_mesh, on_hull] = [&mesh, &hull].map(|shape| narrow::cast_ray(ray, shape, Pose::IDENTITY));
         let kind = |hit: Option<narrow::CastHit>| hit.map(|hit| hit.normal.is_some());
         assert_eq!(kind(on_mesh), kind(on_hull), "{corners:?} {ray:?}");
@@ -62,7 +63,8 @@ fn a_triangle_answers_as_the_hull_of_its_corners_does() {
             hits += 1;
         }
         let (ball, pose) = (Shape::sphere(0.5).unwrap(), Pose::from_position(ray.origin()));
-        let [to_mesh, to_hull] = [&mesh, &hull].map(|shape| narrow::distance(&ball, pose, shape, Pose::IDENTITY).unwrap());
+        let [to_mesh, to_hull] =
+            [&mesh, &hull].map(|shape| narrow::distance(&ball, pose, shape, Pose::IDENTITY).unwrap());
         assert!((to_mesh.distance - to_hull.distance).abs() < 1e-5, "{corners:?} {ray:?}");
     }
     assert!(hits > 500, "{hits} hits");

@@ -49,7 +49,8 @@ fn touching_counts_for_every_pair() {
 #[test]
 fn a_ray_is_closed_at_both_ends_and_hits_what_it_grazes() {
     for shape in &standing_shapes() {
-        let cast = |origin: [f32; 3], translation: [f32; 3]| narrow::cast_ray(Ray::new(origin, translation), shape, HERE);
+        let cast =
+            |origin: [f32; 3], translation: [f32; 3]| narrow::cast_ray(Ray::new(origin, translation), shape, HERE);
         let ending = cast([0.0, -3.0, 0.0], [0.0, 2.0, 0.0]).unwrap();
         assert_eq!((ending.fraction, ending.normal), (1.0, Some([0.0, -1.0, 0.0])), "{shape:?}");
         for translation in [[0.0, -2.0, 0.0], [0.0; 3]] {

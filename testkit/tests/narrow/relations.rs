@@ -75,7 +75,9 @@ fn a_cast_stops_where_stepping_first_finds_an_overlap() {
         let (a, b) = (Pieces::random(&mut rng, round % 3).whole, Pieces::random(&mut rng, round / 3 % 3).whole);
         let (from, pose_b) = (rng.pose(7.0), rng.pose(1.0));
         let translation = widened(rng.point(-3.0, 3.0)) - widened(from.position());
-        let at = |fraction: f32| Pose::new(narrowed(widened(from.position()) + translation * f64::from(fraction)), from.rotation());
+        let at = |fraction: f32| {
+            Pose::new(narrowed(widened(from.position()) + translation * f64::from(fraction)), from.rotation())
+        };
         let hit = narrow::cast_shape(&a, from, narrowed(translation), &b, pose_b);
         let steps = (0..=STEPS).map(|step| f32::from(step) / f32::from(STEPS));
         for fraction in steps.take_while(|&fraction| hit.is_none_or(|hit| fraction < hit.fraction - 1e-4)) {
@@ -94,7 +96,9 @@ fn as_hull(model: &Model) -> Shape {
     let (points, radius) = match model.form {
         Form::Sphere(radius) => (vec![[0.0; 3]], radius),
         Form::Capsule(radius, half) => (vec![[0.0, -half, 0.0], [0.0, half, 0.0]], radius),
-        Form::Cuboid([x, y, z]) => ([-x, x].into_iter().flat_map(|x| [[x, y, z], [x, y, -z], [x, -y, z], [x, -y, -z]]).collect(), 0.0),
+        Form::Cuboid([x, y, z]) => {
+            ([-x, x].into_iter().flat_map(|x| [[x, y, z], [x, y, -z], [x, -y, z], [x, -y, -z]]).collect(), 0.0)
+        }
         _ => return model.shape(),
     };
     Model { form: Form::Hull(points), margin: model.margin + radius }.shape()
@@ -115,14 +119,19 @@ fn a_compound_of_one_child_is_that_child() {
         let (shape_a, shape_b) = (a.model.shape(), b.model.shape());
         let wrapped = Shape::compound([(shape_b.clone(), inner)]).unwrap();
         let direct = signed_distance(&shape_a, a.pose, &shape_b, b.pose * inner);
-        agree(signed_distance(&shape_a, a.pose, &wrapped, b.pose), direct, tolerance(case) + 4.0 * rounding(b.model.size()))
+        agree(
+            signed_distance(&shape_a, a.pose, &wrapped, b.pose),
+            direct,
+            tolerance(case) + 4.0 * rounding(b.model.size()),
+        )
     });
 }
 
 #[test]
 fn mpr_is_near_the_true_depth_for_shallow_overlaps_of_round_shapes() {
     let (mut rng, mut excess) = (Rng::new(3), 0.0);
-    let (a, b) = (Shape::ellipsoid([1.0, 0.9, 1.1]).unwrap(), Shape::cylinder(0.8, 0.8).unwrap().with_margin(0.2).unwrap());
+    let (a, b) =
+        (Shape::ellipsoid([1.0, 0.9, 1.1]).unwrap(), Shape::cylinder(0.8, 0.8).unwrap().with_margin(0.2).unwrap());
     for _ in 0..200 {
         let (pose_a, pose_b) = (Pose::new(rng.direction().map(|c| c * 1.8), rng.rotation()), rng.pose(0.0));
         let estimate = narrow::mpr(&a, pose_a, &b, pose_b).unwrap().depth;

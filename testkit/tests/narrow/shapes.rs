@@ -15,7 +15,9 @@ fn bad_sizes_are_refused_by_name() {
     let ball = Shape::sphere(1.0).unwrap();
     for bad in [-1.0, 2e15, f32::NAN, f32::INFINITY] {
         let sizes = [1.0, 1.0, bad];
-        for refused in [Shape::sphere(bad), Shape::capsule(bad, 1.0), Shape::cylinder(bad, 1.0), Shape::ellipsoid(sizes)] {
+        for refused in
+            [Shape::sphere(bad), Shape::capsule(bad, 1.0), Shape::cylinder(bad, 1.0), Shape::ellipsoid(sizes)]
+        {
             assert!(message(refused).starts_with("radius"));
         }
         for refused in [Shape::cuboid(sizes), Shape::wedge(sizes), Shape::corner_wedge(sizes)] {
@@ -82,7 +84,8 @@ fn the_bounds_of_a_compound_or_a_mesh_are_those_of_its_pieces() {
         let union = shape.pieces.iter().map(|piece| piece.aabb(pose)).reduce(|a, b| a.union(b));
         assert_eq!(Some(shape.whole.aabb(pose)), union);
     }
-    let corner = Shape::mesh([[0.0; 3], [2.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [[0, 1, 2]]).unwrap().with_margin(0.5).unwrap();
+    let corner =
+        Shape::mesh([[0.0; 3], [2.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [[0, 1, 2]]).unwrap().with_margin(0.5).unwrap();
     assert_eq!(corner.aabb(Pose::new([0.0; 3], [0.0, 0.0, 1.0, 0.0])), Aabb::new([-2.5, -1.5, -0.5], [0.5; 3]));
 }
 

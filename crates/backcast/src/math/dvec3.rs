@@ -136,7 +136,9 @@ impl DVec3 {
 
     /// The corners of the box with these half extents. Bits 0, 1 and 2 of an index pick the upper side on X, Y and Z.
     pub fn box_corners(self) -> [Self; 8] {
-        std::array::from_fn(|index| self.times(Self::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }))))
+        std::array::from_fn(|index| {
+            self.times(Self::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 })))
+        })
     }
 
     #[inline(always)]

@@ -62,7 +62,11 @@ impl CastHit {
 impl Distance {
     /// The separation's points count from `anchor`.
     #[inline(always)]
-    pub(super) fn new(Separation { distance, on_a, on_b }: Separation, [child_a, child_b]: [u32; 2], anchor: DVec3) -> Self {
+    pub(super) fn new(
+        Separation { distance, on_a, on_b }: Separation,
+        [child_a, child_b]: [u32; 2],
+        anchor: DVec3,
+    ) -> Self {
         let (point_a, point_b) = ((anchor + on_a).to_f32(), (anchor + on_b).to_f32());
         Self { distance: distance as f32, point_a, point_b, child_a, child_b }
     }

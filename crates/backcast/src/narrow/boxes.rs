@@ -123,7 +123,8 @@ impl Boxes<'_> {
         let translation = self.pair.b.frame.unrotate(outer_translation);
         let (mut entries, mut span, mut last) = ([DVec3::ZERO; GROUPS], [0.0, 1.0], 0);
         for_each_group!(group, {
-            let along = Segment { start: self.project(group, self.a.origin), translation: self.project(group, translation) };
+            let along =
+                Segment { start: self.project(group, self.a.origin), translation: self.project(group, translation) };
             let before = span[0];
             (entries[group], span) = along.clip_to_box(self.extents(group), span);
             last = std::hint::select_unpredictable(span[0] > before, group, last);
@@ -135,7 +136,8 @@ impl Boxes<'_> {
         if fraction == 0.0 {
             return Some((Entry::INSIDE, DVec3::ZERO));
         }
-        let axis = Axis { group: last, pick: -entries[last].axis_of(fraction).copysign(self.project(last, translation)) };
+        let axis =
+            Axis { group: last, pick: -entries[last].axis_of(fraction).copysign(self.project(last, translation)) };
         let normal = self.normal(axis)?;
         let point = self.touching_point(axis, normal, translation * fraction);
         let point = point.unwrap_or_else(|| self.pair.nearest_after(outer_translation * fraction).on_b);

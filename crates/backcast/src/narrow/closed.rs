@@ -62,7 +62,8 @@ fn point_gap(point: DVec3, target: &Convex<'_>, slack: f64) -> Option<Gap> {
     let beyond = |excess: DVec3, outward: Frame| {
         let (outside, deepest) = (excess.map(|beyond| dmax(beyond, 0.0)), excess.max_element());
         let length = outside.length();
-        let (distance, weights) = if length > 0.0 { (length, outside / length) } else { (deepest, excess.axis_of(deepest)) };
+        let (distance, weights) =
+            if length > 0.0 { (length, outside / length) } else { (deepest, excess.axis_of(deepest)) };
         let normal = outward.rotate(weights);
         Gap { distance, normal, on_a: point, on_b: point - normal * distance }
     };

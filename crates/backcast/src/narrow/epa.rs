@@ -1,7 +1,7 @@
 //! The shortest move that parts two overlapping cores (van den Bergen's expanding polytope algorithm).
 //!
 //! A polytope grows within A − B. Its nearest face bounds the depth from below, and each support plane from above. The
-//! answer is the best such plane, so it parts the shapes even if the search ends early.
+//! answer is always such a plane, so it parts the shapes even if the search ends early.
 
 use super::pair::{Gap, Pair};
 use super::simplex::{Simplex, Vertex};
@@ -143,10 +143,15 @@ impl Polytope {
     }
 
     /// The point of the surface that is nearest to the origin. It can lie in any face that shares the nearest plane.
-    fn witness(&self, distance: f64, tolerance: f64) -> Option<Vertex> {
-        let faces = self.faces.iter().filter(|face| face.distance <= distance + tolerance);
-        let candidates = faces.map(|face| Simplex::nearest_of(self.triangle(face.corners)));
-        candidates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(simplex, _)| simplex.blend(DVec3::ZERO))
+    fn witness(&self, nearest: &Face, slack: f64) -> Vertex {
+        let foot = nearest.normal * nearest.distance;
+        let miss = |face: &Face| Simplex::nearest_of(self.triangle(face.corners), foot);
+        let mut best = miss(nearest);
+        if best.1 > slack * slack {
+            let coplanar = self.faces.iter().filter(|face| face.distance - face.normal.dot(foot) <= slack);
+            best = coplanar.map(miss).fold(best, |best, other| if other.1 < best.1 { other } else { best });
+        }
+        best.0.blend(foot)
     }
 }
 
@@ -178,12 +183,17 @@ impl Pair<'_> {
 
         while is_sound && let Some(face) = polytope.nearest_face() {
             let vertex = exit.probe(face.normal);
-            if exit.depth - face.distance <= tolerance
-                && let Some(witness) = polytope.witness(face.distance, slack)
-            {
-                return exit.gap(witness);
+            let depth = vertex.point.dot(face.normal);
+            if depth - face.distance <= tolerance {
+                return Exit { direction: face.normal, depth, ..exit }.gap(polytope.witness(&face, slack));
             }
             is_sound = polytope.grow(vertex, slack / 8.0);
+        }
+        // A flat face can hide behind the many chords of a curved side that is about as near.
+        for face in &polytope.faces {
+            if face.distance < exit.depth {
+                exit.probe(face.normal);
+            }
         }
         exit.probe(exit.direction);
         exit.polish();

@@ -63,7 +63,7 @@ impl Pair<'_> {
         search
     }
 
-    /// Where A first touches B, and the point of B's core that is then nearest.
+    /// Where A first touches B, and the point of B that it touches.
     ///
     /// A only ever advances as far as a plane that parts the shapes, so the fraction is never late.
     pub fn cast_cores(&self, translation: DVec3) -> Option<(Entry, DVec3)> {
@@ -98,10 +98,8 @@ impl Pair<'_> {
             simplex.keep(&next);
             (nearest, distance) = (next.point, next_distance);
         }
-        // Between rounded shapes, the line that joins the cores is one step newer than the last plane.
-        if distance > 2.0 * (tolerance + self.slack()) {
-            entry = entry.turned(|_| nearest / distance);
-        }
-        Some((entry, simplex.blend(-shift).on_b))
+
+        let to_surface = if distance > self.b.radius { nearest * (self.b.radius / distance) } else { nearest };
+        Some((entry, simplex.blend(-shift).on_b + to_surface))
     }
 }

@@ -54,7 +54,8 @@ pub fn cast_ray(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
         Kind::Sphere { radius } => relative.enter_sphere(f64::from(radius) + margin + slack)?,
         Kind::Capsule { radius, half_height } => {
             let frame = Frame::from(pose);
-            let entry = relative.unrotated(&frame).enter_capsule(f64::from(radius) + margin + slack, half_height.into());
+            let entry =
+                relative.unrotated(&frame).enter_capsule(f64::from(radius) + margin + slack, half_height.into());
             entry?.turned(|normal| frame.rotate(normal))
         }
         Kind::Cuboid(half_extents) if margin == 0.0 => {
@@ -94,7 +95,13 @@ fn hit_on_ray(ray: Ray, entry: Entry, child: u32) -> CastHit {
 }
 
 /// Where `a` first touches `b` as it moves by `translation` without turning. The point and the normal are `b`'s.
-pub fn cast_shape(a: &Shape, pose_a: Pose, translation: impl Into<[f32; 3]>, b: &Shape, pose_b: Pose) -> Option<CastHit> {
+pub fn cast_shape(
+    a: &Shape,
+    pose_a: Pose,
+    translation: impl Into<[f32; 3]>,
+    b: &Shape,
+    pose_b: Pose,
+) -> Option<CastHit> {
     cast(a, pose_a, Vec3::from_array(translation.into()), b, pose_b)
 }
 

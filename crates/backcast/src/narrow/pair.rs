@@ -193,8 +193,7 @@ impl Pair<'_> {
         {
             boxes.cast(translation)?
         } else {
-            let (entry, on_core) = self.cast_cores(translation)?;
-            (entry, on_core + entry.normal.unwrap_or_default() * b.radius)
+            self.cast_cores(translation)?
         };
         Some((entry, if entry.normal.is_some() { point } else { self.shared_point() }))
     }

@@ -57,7 +57,10 @@ impl<'a> Solid<'a> {
     }
 
     pub fn intersects(&self, other: &Self) -> bool {
-        self.visit_overlaps(other, |pair, _| if pair.intersects() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        self.visit_overlaps(
+            other,
+            |pair, _| if pair.intersects() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
+        )
     }
 
     /// The deepest of the overlaps that `measure` finds between pieces.

@@ -37,9 +37,9 @@ impl Simplex {
         Self { vertices: [first; 4], slots: 1 }
     }
 
-    /// The part of a triangle that is nearest to the origin, and its squared distance.
-    pub fn nearest_of([a, b, c]: [Vertex; 3]) -> (Self, f64) {
-        let nearest = on_triangle((a.point, 1), (b.point, 2), (c.point, 4));
+    /// The part of a triangle that is nearest to `target`, and its squared distance.
+    pub fn nearest_of([a, b, c]: [Vertex; 3], target: DVec3) -> (Self, f64) {
+        let nearest = on_triangle((a.point - target, 1), (b.point - target, 2), (c.point - target, 4));
         (Self { vertices: [a, b, c, c], slots: nearest.slots }, nearest.distance_squared)
     }
 

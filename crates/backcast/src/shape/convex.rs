@@ -12,7 +12,10 @@ pub(crate) enum Core<'a> {
     /// Along Y, with this half height.
     Segment(f64),
     Cuboid(DVec3),
-    Cylinder { radius: f64, half_height: f64 },
+    Cylinder {
+        radius: f64,
+        half_height: f64,
+    },
     Ellipsoid(DVec3),
     Hull(&'a Hull),
     Triangle(&'a [Vec3; 3]),
@@ -35,7 +38,8 @@ impl Shape {
     pub(crate) fn convex(&self, frame: Frame, margin: f64) -> Result<Convex<'_>, &super::Composite> {
         let margin = margin + f64::from(self.margin);
         let reach = f64::from(self.bare_reach) + margin;
-        let rounded = |core, radius: f32| Convex { core, radius: f64::from(radius) + margin, frame, size: reach, reach };
+        let rounded =
+            |core, radius: f32| Convex { core, radius: f64::from(radius) + margin, frame, size: reach, reach };
         Ok(match self.kind {
             Kind::Sphere { radius } => rounded(Core::Point, radius),
             Kind::Capsule { radius, half_height } => rounded(Core::Segment(half_height.into()), radius),
@@ -125,7 +129,8 @@ impl<'a> Convex<'a> {
     }
 
     fn corners_around(&self, points: &[Vec3]) -> [DVec3; 2] {
-        let [low, high] = super::bounds::union(points.iter().map(|&point| [self.frame.point_to_outer(point.into()); 2]));
+        let [low, high] =
+            super::bounds::union(points.iter().map(|&point| [self.frame.point_to_outer(point.into()); 2]));
         [low - DVec3::splat(self.radius), high + DVec3::splat(self.radius)]
     }
 }

@@ -67,7 +67,8 @@ impl Hull {
         let plane = |&(normal, corner): &(DVec3, usize)| Plane { normal, offset: normal.dot(corners[corner].into()) };
         let mut planes: Vec<Plane> = surface.faces.iter().map(plane).collect();
         let least_depth = MIN_THICKNESS * (middle.length() + size);
-        if planes.len() > MAX_PLANES || planes.iter().any(|plane| plane.offset - plane.normal.dot(middle) < least_depth) {
+        if planes.len() > MAX_PLANES || planes.iter().any(|plane| plane.offset - plane.normal.dot(middle) < least_depth)
+        {
             planes = Vec::new();
         }
         let block = |first: usize| {

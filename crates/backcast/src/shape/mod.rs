@@ -69,7 +69,10 @@ impl Shape {
 
     /// A cylinder along Y, with flat caps at `-half_height` and `half_height`.
     pub fn cylinder(radius: f32, half_height: f32) -> Result<Self> {
-        Ok(Self::new(Kind::Cylinder { radius: size("radius", radius)?, half_height: size("half height", half_height)? }))
+        Ok(Self::new(Kind::Cylinder {
+            radius: size("radius", radius)?,
+            half_height: size("half height", half_height)?,
+        }))
     }
 
     /// A ball with its own radius on each axis.

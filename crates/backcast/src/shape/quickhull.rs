@@ -48,7 +48,8 @@ pub(super) fn surface(points: &[Vec3], max_steps: usize) -> Option<Surface> {
     hull.add_faces([[a, b, c], [b, a, d], [c, b, d], [a, c, d]], (0..points.len()).collect());
     let (mut next, mut steps) = (0, 0);
     while let Some(face) = hull.faces.get(next) {
-        if let Some(&farthest) = face.outside.iter().max_by_key(|&&point| (hull.height(face, point), hull.grid[point])) {
+        if let Some(&farthest) = face.outside.iter().max_by_key(|&&point| (hull.height(face, point), hull.grid[point]))
+        {
             steps += 1;
             if steps > max_steps {
                 return None;
