@@ -133,12 +133,23 @@ impl<A: Field, B: Field> Field for (A, B) {
     }
 }
 
+impl<T: Field> Field for Option<T> {
+    fn encode(self, out: &mut Encoder) {
+        out.put(self.is_some());
+        self.into_iter().for_each(|value| out.put(value));
+    }
+
+    fn decode(input: &mut Decoder<'_>) -> Result<Self> {
+        input.take::<bool>()?.then(|| input.take()).transpose()
+    }
+}
+
 /// Bytes being written.
 #[derive(Default)]
 pub(crate) struct Encoder(pub Vec<u8>);
 
 impl Encoder {
-    pub fn put(&mut self, value: impl Field) {
+    pub fn put<T: Field>(&mut self, value: T) {
         value.encode(self);
     }
 

@@ -6,6 +6,7 @@ mod math;
 pub mod narrow;
 mod shape;
 mod simd;
+mod temporal;
 mod tree;
 
 pub use error::{Error, Result};
@@ -14,4 +15,8 @@ pub use shape::Shape;
 #[cfg(feature = "__force-simd-level")]
 #[doc(hidden)]
 pub use simd::forced::{__simd_levels, __with_simd_level};
+pub use temporal::{
+    Body, Candidate, Capture, CapturedShot, Config, Explanation, Filter, Hit, Hits, Impact, LagPolicy, NearMiss,
+    Nearest, Overlap, Part, PassedOver, Rejection, Rewind, Sample, Snapshot, Tracker,
+};
 pub use tree::{Cast, Mask, Proxy, ProxyId, Rebuild, Stats, Tree};

@@ -41,11 +41,6 @@ impl Ray {
     pub fn point_at(&self, fraction: f32) -> [f32; 3] {
         (self.origin + self.translation * fraction).to_array()
     }
-
-    #[inline(always)]
-    pub(crate) fn is_finite(&self) -> bool {
-        self.origin.is_finite() & self.translation.is_finite()
-    }
 }
 
 impl fmt::Debug for Ray {

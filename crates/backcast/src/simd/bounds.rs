@@ -42,6 +42,16 @@ impl Bounds {
     }
 
     #[inline(always)]
+    pub fn padded(&self, padding: f32) -> Self {
+        Self(self.0.map(|face| face - padding))
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0[0] == f32::INFINITY
+    }
+
+    #[inline(always)]
     pub fn contains(&self, other: &Self) -> bool {
         Self::FACES.iter().fold(true, |all, &face| all & (self.0[face] <= other.0[face]))
     }

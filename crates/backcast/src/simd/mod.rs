@@ -8,11 +8,13 @@ mod boxes;
 #[cfg(feature = "__force-simd-level")]
 pub(crate) mod forced;
 mod probes;
+mod spheres;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use boxes::Boxes;
 pub(crate) use fearless_simd::{Simd, f32x4, f32x8, prelude};
 pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe};
+pub(crate) use spheres::Beam;
 
 use fearless_simd::{Level, mask32x8, prelude::*};
 

@@ -142,7 +142,7 @@ impl fmt::Debug for Tree {
 }
 
 /// Refuses an index that a tree cannot hold.
-fn check_index(index: usize) -> Result<u32> {
+pub(crate) fn check_index(index: usize) -> Result<u32> {
     crate::error::check_range("the number of proxies", index as f64 + 1.0, index < MAX_LEAVES, "at most 2^28")?;
     Ok(index as u32)
 }

@@ -1,0 +1,159 @@
+//! What a body is made of, and what culling needs to know about that.
+
+use super::extent::Extent;
+use crate::error::{Error, Result};
+use crate::math::{Aabb, Pose, Vec3, max};
+use crate::shape::Shape;
+use crate::simd::LANES;
+use std::{fmt, sync::Arc};
+
+pub(super) const MAX_PARTS: usize = 4096;
+
+/// A part's bounds are grown by this share of its size, which covers the tolerance of every exact test.
+pub(super) const SHAPE_SLACK: f32 = 1e-4;
+
+/// One hitbox of a [`Body`]. Its pose in the world is `root * local * offset`, of which the first two are recorded.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub(super) shape: Shape,
+    pub(super) offset: Pose,
+    pub(super) category: u64,
+    pub(super) enabled: bool,
+}
+
+impl Part {
+    /// An enabled part of category 1, with no offset.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, offset: Pose::IDENTITY, category: 1, enabled: true }
+    }
+
+    /// Sets where the shape sits on its bone, or on the root if no local poses are recorded.
+    #[must_use]
+    pub fn offset(self, offset: Pose) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Sets the bits that a [`Mask`](crate::Mask) tests.
+    #[must_use]
+    pub fn category(self, category: u64) -> Self {
+        Self { category, ..self }
+    }
+
+    /// Sets whether queries can find the part. A disabled part keeps its number.
+    #[must_use]
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// How far the part reaches from its bone.
+    pub(super) fn reach(&self) -> f32 {
+        self.offset.position.length() + self.shape.reach()
+    }
+
+    /// The part's pose, given its bone's pose in the world.
+    #[inline(always)]
+    pub(super) fn on(&self, bone: Pose) -> Pose {
+        if self.offset == Pose::IDENTITY { bone } else { bone * self.offset }
+    }
+}
+
+/// The hitboxes of one tracked thing: a [`Shape`], a [`Part`], or a list of 1 to 4,096 parts, numbered from 0.
+///
+/// Cloning is cheap, and bodies that share a clone share its memory, which also makes queries faster.
+///
+/// ```
+/// use backcast::{Body, Part, Pose, Shape};
+///
+/// const HEAD: u64 = 0b10;
+/// let player = Body::from(vec![
+///     Part::new(Shape::capsule(0.3, 0.45)?).offset(Pose::from_position([0.0, 0.75, 0.0])),
+///     Part::new(Shape::sphere(0.15)?).offset(Pose::from_position([0.0, 1.65, 0.0])).category(HEAD),
+/// ]);
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Body(pub(super) Arc<Layout>);
+
+pub(super) struct Layout {
+    pub parts: Box<[Part]>,
+    pub groups: Box<[Group]>,
+    /// Around all parts, while every local pose is the identity.
+    pub rigid_extent: Extent,
+    /// The union of the parts' categories.
+    pub categories: u64,
+}
+
+/// The bounding spheres of eight parts.
+#[derive(Default)]
+#[repr(C, align(32))]
+pub(super) struct Group {
+    /// The radii around each bone, which hold the part however the bone turns.
+    pub reaches: [f32; LANES],
+    /// The centres and radii around each shape, for a body without local poses.
+    pub centers: [[f32; LANES]; 3],
+    pub radii: [f32; LANES],
+    pub used: u8,
+}
+
+impl Body {
+    pub(super) fn validate(&self) -> Result<()> {
+        let count = self.0.parts.len();
+        if !(1..=MAX_PARTS).contains(&count) {
+            return Err(Error::InvalidShape(format!("a body has 1 to {MAX_PARTS} parts, but this has {count}")));
+        }
+        self.0.parts.iter().try_for_each(|part| part.offset.validate())
+    }
+}
+
+impl Group {
+    fn new(parts: &[Part]) -> Self {
+        let mut group = Self::default();
+        for (lane, part) in parts.iter().enumerate() {
+            group.reaches[lane] = part.reach() * (1.0 + SHAPE_SLACK);
+            group.radii[lane] = part.shape.reach() * (1.0 + SHAPE_SLACK);
+            for (row, coordinate) in group.centers.iter_mut().zip(part.offset.position()) {
+                row[lane] = coordinate;
+            }
+            group.used |= 1 << lane;
+        }
+        group
+    }
+}
+
+impl From<Vec<Part>> for Body {
+    fn from(parts: Vec<Part>) -> Self {
+        let boxes = parts.iter().map(|part| part.shape.aabb(part.offset).padded(SHAPE_SLACK * part.shape.reach()));
+        let Aabb { min: low, max: high } = boxes.reduce(|all, aabb| all.union(aabb)).unwrap_or_default();
+        let radius = parts.iter().map(Part::reach).fold(0.0, max) * (1.0 + SHAPE_SLACK);
+        Self(Arc::new(Layout {
+            groups: parts.chunks(LANES).map(Group::new).collect(),
+            rigid_extent: Extent { center: Vec3::lerp(low, high, 0.5), half: (high - low) * 0.5, radius },
+            categories: parts.iter().fold(0, |union, part| union | part.category),
+            parts: parts.into(),
+        }))
+    }
+}
+
+impl FromIterator<Part> for Body {
+    fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
+        Vec::from_iter(parts).into()
+    }
+}
+
+impl From<Part> for Body {
+    fn from(part: Part) -> Self {
+        vec![part].into()
+    }
+}
+
+impl From<Shape> for Body {
+    fn from(shape: Shape) -> Self {
+        Part::new(shape).into()
+    }
+}
+
+impl fmt::Debug for Body {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Body").field(&self.0.parts).finish()
+    }
+}

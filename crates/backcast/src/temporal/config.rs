@@ -1,0 +1,60 @@
+//! A tracker's settings.
+
+use crate::error::{Result, check_range};
+use crate::math::MAX_LENGTH;
+
+/// A history starts with room for at most this many samples, however high the rate, and grows as it must.
+const MAX_FIRST_CAPACITY: f64 = 1024.0;
+
+/// A [`Tracker`](super::Tracker)'s settings. Only `window` changes any answer.
+///
+/// ```
+/// let config = backcast::Config::new(0.25, 60.0).buckets(4).aabb_padding(0.1);
+/// assert_eq!(backcast::Tracker::new(config)?.window(), 0.25);
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Config {
+    pub(super) window: f64,
+    rate: f64,
+    buckets: u32,
+    pub(super) aabb_padding: f32,
+}
+
+impl Config {
+    /// `window` is how far back a rewind can reach, in your unit of time. `rate` is the number of snapshots that you
+    /// expect per unit of time; it only sizes each body's first allocation. Both must be above 0.
+    pub const fn new(window: f64, rate: f64) -> Self {
+        Self { window, rate, buckets: 4, aabb_padding: 0.1 }
+    }
+
+    /// Into how many spans of time, at least, the window is cut: from 1 to 1,024, and 4 by default. More buckets mean
+    /// tighter bounds for a rewind, and more memory and work to record.
+    #[must_use]
+    pub const fn buckets(self, buckets: u32) -> Self {
+        Self { buckets, ..self }
+    }
+
+    /// The spare room around each proxy of [`Tracker::tree`](super::Tracker::tree). The default is 0.1.
+    #[must_use]
+    pub const fn aabb_padding(self, aabb_padding: f32) -> Self {
+        Self { aabb_padding, ..self }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        check_range("window", self.window, self.window > 0.0, "above 0")?;
+        check_range("rate", self.rate, self.rate > 0.0, "above 0")?;
+        check_range("buckets", self.buckets.into(), (1..=1024).contains(&self.buckets), "from 1 to 1024")?;
+        let padding = self.aabb_padding;
+        check_range("aabb_padding", padding.into(), (0.0..=MAX_LENGTH).contains(&padding), "from 0 to 1e15")
+    }
+
+    pub(super) fn bucket_span(&self) -> f64 {
+        self.window / f64::from(self.buckets)
+    }
+
+    /// A window's steps, the sample that ends them, the one before the window, and a spare to write into.
+    pub(super) fn first_capacity(&self) -> usize {
+        (self.window * self.rate).ceil().min(MAX_FIRST_CAPACITY) as usize + 3
+    }
+}

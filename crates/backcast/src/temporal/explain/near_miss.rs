@@ -1,0 +1,92 @@
+//! The part that a shot came nearest to, and when the shot would have hit its body.
+
+use crate::math::{Aabb, DVec3, Pose, Ray, Vec3};
+use crate::narrow;
+use crate::shape::Shape;
+use crate::temporal::stretch::{Flight, Stretch};
+use crate::temporal::{Filter, Rewind};
+use crate::tree::Cast;
+
+/// The part that a shot came nearest to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NearMiss {
+    /// The body.
+    pub id: u64,
+    /// The part's number within the body.
+    pub part: u32,
+    /// By how much the shot missed it.
+    pub distance: f32,
+    /// The part's nearest point.
+    pub point: [f32; 3],
+    /// The shot's nearest point.
+    pub ray_point: [f32; 3],
+    /// The part's pose at the rewound time.
+    pub pose: Pose,
+    /// The least change of time, within the window, with which the shot touches this body, whatever else is in the way.
+    /// It is negative for earlier.
+    pub time_offset: Option<f64>,
+}
+
+impl Rewind<'_> {
+    pub(super) fn near_miss(&self, ray: Ray, radius: f32, filter: &Filter<'_>) -> Option<NearMiss> {
+        let mut nearest: Option<NearMiss> = None;
+        self.candidates(Aabb::new([f32::MIN; 3], [f32::MAX; 3]), [0.0; 3], filter, |found| {
+            let (id, part, pose) = (found.id, found.part, found.pose);
+            let piece =
+                (!self.tracker.is_static(id)).then(|| piece_near(ray, radius, pose.position, found.shape.reach()));
+            if let Some(gap) =
+                piece.flatten().and_then(|(piece, place)| narrow::distance(&piece, place, found.shape, pose))
+                && nearest.is_none_or(|best| (gap.distance, id, part) < (best.distance, best.id, best.part))
+            {
+                let (distance, point, ray_point) = (gap.distance, gap.point_b, gap.point_a);
+                nearest = Some(NearMiss { id, part, distance, point, ray_point, pose, time_offset: None });
+            }
+            Cast::Continue
+        });
+        nearest.map(|miss| NearMiss { time_offset: self.time_offset(ray, radius, &miss, filter), ..miss })
+    }
+
+    fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
+        let (tracker, track) = (self.tracker, self.tracker.find(miss.id)?);
+        let seen = self.time_of(track, miss.part as usize);
+        let first_touch = |stretch: Stretch<'_>| {
+            let (id, earliest) = (track.id, stretch.start.min(stretch.end));
+            let paths = stretch.paths().filter(|path| {
+                let (part, number) = (path.part, path.number as u32);
+                part.enabled
+                    && filter.accepts_body(id, track.last_death > earliest)
+                    && filter.accepts_part(id, number, part.category)
+            });
+            let touches = paths.filter_map(|path| {
+                let (center, reach) = path.bounding_sphere();
+                let (shape, from) = piece_near(ray, radius, center, reach)?;
+                path.first_touch(Flight { shape: &shape, from, translation: Vec3::ZERO })
+            });
+            touches
+                .map(|touch| touch.hit.fraction)
+                .reduce(crate::math::min)
+                .map(|fraction| stretch.time_at(fraction) - seen)
+        };
+        let before: Vec<Stretch<'_>> = track.stretches(tracker.horizon().max(f64::MIN), seen).collect();
+        let earlier = before.into_iter().rev().map(Stretch::reversed).find_map(first_touch);
+        let later = track.stretches(seen, tracker.now).find_map(first_touch);
+        earlier.into_iter().chain(later).min_by(|a, b| a.abs().total_cmp(&b.abs()))
+    }
+}
+
+/// As a capsule, the piece of a shot that is nearest to anything within `reach` of `center`. Exact tests are accurate
+/// relative to their shapes' size, and the whole shot may be thousands of times longer.
+fn piece_near(ray: Ray, radius: f32, center: Vec3, reach: f32) -> Option<(Shape, Pose)> {
+    let (origin, translation) = (DVec3::from(ray.origin), DVec3::from(ray.translation));
+    let length = translation.dot(translation).sqrt();
+    let direction = if length > 0.0 { translation * (1.0 / length) } else { Vec3::new(0.0, 1.0, 0.0).into() };
+    let abreast = (DVec3::from(center) - origin).dot(direction);
+    let [start, end] = [-reach, reach].map(|shift| (abreast + f64::from(shift)).clamp(0.0, length));
+    // A capsule is the same both ways up, so turning Y to whichever way points up avoids the half turn.
+    let [x, y, z] = direction.to_f32();
+    let sign = 1.0f32.copysign(y);
+    let pose =
+        Pose::new((origin + direction * start.midpoint(end)).to_f32(), [z * sign, 0.0, -x * sign, 1.0 + y.abs()]);
+    Some((Shape::capsule(radius, ((end - start) / 2.0) as f32).ok()?, pose))
+}

@@ -1,0 +1,111 @@
+//! Choosing which bodies and parts a query may find.
+
+use crate::tree::Mask;
+use smallvec::SmallVec;
+use std::fmt;
+
+/// Which bodies and parts a rewound query may find. It applies before a hit shortens a cast, so what it passes over
+/// never hides what lies behind.
+///
+/// ```
+/// use backcast::{Filter, Mask};
+///
+/// const ENEMIES: u64 = 0b10;
+/// let (shooter, vehicle) = (7, 31);
+/// let is_vulnerable = |id: u64, _part: u32| id != 12;
+/// let filter = Filter::ALL.excluding(shooter).excluding(vehicle).mask(Mask::any(ENEMIES)).matching(&is_vulnerable);
+/// ```
+#[derive(Clone)]
+pub struct Filter<'a> {
+    pub(super) excluded: SmallVec<[u64; 4]>,
+    pub(super) mask: Mask,
+    pub(super) live_only: bool,
+    pub(super) judge: Judge<'a>,
+}
+
+/// The last word on a part.
+#[derive(Clone, Copy)]
+pub(super) enum Judge<'a> {
+    None,
+    Closure(&'a (dyn Fn(u64, u32) -> bool + Sync)),
+    /// The ids and parts that a closure refused when its shot was captured, in order.
+    Refusing(&'a [(u64, u32)]),
+}
+
+impl Judge<'_> {
+    #[inline(always)]
+    pub fn accepts(self, id: u64, part: u32) -> bool {
+        match self {
+            Self::None => true,
+            Self::Closure(accepts) => accepts(id, part),
+            Self::Refusing(refused) => refused.binary_search(&(id, part)).is_err(),
+        }
+    }
+}
+
+impl<'a> Filter<'a> {
+    /// Accepts every enabled part.
+    pub const ALL: Self =
+        Self { excluded: SmallVec::new_const(), mask: Mask::EVERYTHING, live_only: false, judge: Judge::None };
+
+    /// Also passes over this body. The first four ids need no allocation.
+    #[inline]
+    #[must_use]
+    pub fn excluding(mut self, id: u64) -> Self {
+        self.excluded.push(id);
+        self
+    }
+
+    /// Accepts only the parts whose category matched at the rewound time. It replaces an earlier mask.
+    #[inline]
+    #[must_use]
+    pub fn mask(mut self, mask: Mask) -> Self {
+        self.mask = mask;
+        self
+    }
+
+    /// Passes over bodies that have despawned since the rewound time, even if they have come back.
+    #[inline]
+    #[must_use]
+    pub fn live_only(mut self) -> Self {
+        self.live_only = true;
+        self
+    }
+
+    /// Accepts only the parts for which `accepts(id, part)` is true. It replaces an earlier closure. Which parts it is
+    /// asked about, and in what order, is not promised.
+    #[inline]
+    #[must_use]
+    pub fn matching(mut self, accepts: &'a (dyn Fn(u64, u32) -> bool + Sync)) -> Self {
+        self.judge = Judge::Closure(accepts);
+        self
+    }
+
+    /// Whether it lets a body through, whatever it says of its parts.
+    #[inline(always)]
+    pub(super) fn accepts_body(&self, id: u64, despawned: bool) -> bool {
+        !(despawned && self.live_only || self.excluded.contains(&id))
+    }
+
+    #[inline(always)]
+    pub(super) fn accepts_part(&self, id: u64, part: u32, category: u64) -> bool {
+        self.mask.matches(category) && self.judge.accepts(id, part)
+    }
+}
+
+impl Default for Filter<'_> {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+impl fmt::Debug for Filter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Filter")
+            .field("excluded", &self.excluded)
+            .field("mask", &self.mask)
+            .field("live_only", &self.live_only)
+            .field("has_closure", &!matches!(self.judge, Judge::None))
+            .finish()
+    }
+}

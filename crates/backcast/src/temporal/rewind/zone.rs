@@ -1,0 +1,77 @@
+//! The space that a query may touch, in the two forms that culling needs: a moving box for the hierarchies, and a beam
+//! for the parts' spheres. Both are grown enough that they never cull what an exact test would hit.
+
+use crate::math::{Aabb, Pose, Vec3};
+use crate::shape::Shape;
+use crate::simd::Beam;
+use crate::temporal::body::SHAPE_SLACK;
+use crate::temporal::extent::ROTATION_SLACK;
+
+/// Rounding, in the exact tests and in culling, stays below this share of a query's coordinates and length.
+const QUERY_SLACK: f32 = 2e-6;
+
+/// A translation shorter than this counts as none, since its square would vanish. Every zone is grown by as much.
+const SHORTEST: f32 = 1e-15;
+
+/// A beam larger than this could overflow its squares, so it is replaced by one that touches everything.
+const LARGEST: f32 = 1e18;
+
+#[derive(Clone, Copy)]
+pub(in crate::temporal) struct Zone {
+    pub mover: Aabb,
+    pub translation: Vec3,
+    pub beam: Beam,
+    /// How much both were grown.
+    pub slack: f32,
+}
+
+impl Zone {
+    /// For a point that moves. `None` if a number is not finite.
+    #[inline(always)]
+    pub fn of_point(point: Vec3, translation: Vec3) -> Option<Self> {
+        point.is_finite().then(|| Self::new(Aabb { min: point, max: point }, point, 0.0, translation))?
+    }
+
+    pub fn of_shape(shape: &Shape, pose: Pose, translation: Vec3) -> Option<Self> {
+        let slack = SHAPE_SLACK * shape.reach();
+        pose.is_finite()
+            .then(|| Self::new(shape.aabb(pose).padded(slack), pose.position, shape.reach() + slack, translation))?
+    }
+
+    pub fn of_box(aabb: Aabb, translation: Vec3) -> Option<Self> {
+        let aabb = aabb.finite_part()?;
+        let (low, high) = (aabb.min * 0.5, aabb.max * 0.5);
+        Self::new(aabb, low + high, (high - low).length() * (1.0 + SHAPE_SLACK), translation)
+    }
+
+    /// `radius` is around `center`.
+    #[inline(always)]
+    fn new(mover: Aabb, center: Vec3, radius: f32, translation: Vec3) -> Option<Self> {
+        if !translation.is_finite() {
+            return None;
+        }
+        let slack = sum_of_magnitudes(center * QUERY_SLACK) + sum_of_magnitudes(translation * QUERY_SLACK) + SHORTEST;
+        let square = translation.length_squared();
+        let inverse_square = if square > SHORTEST * SHORTEST { 1.0 / square } else { 0.0 };
+        let beam = if slack < LARGEST * QUERY_SLACK {
+            Beam { origin: center, translation, radius: radius + slack, inverse_square }
+        } else {
+            Beam { origin: Vec3::ZERO, translation: Vec3::ZERO, radius: f32::INFINITY, inverse_square: 0.0 }
+        };
+        Some(Self { mover: mover.padded(slack).finite_part()?, translation, beam, slack })
+    }
+
+    /// The beam in a root's frame, grown by `more`.
+    #[inline(always)]
+    pub fn beam_within(&self, root: &Pose, more: f32) -> Beam {
+        let origin = root.to_local(self.beam.origin);
+        let translation = root.rotation.inverse().rotate(self.beam.translation);
+        let radius = self.beam.radius + more + ROTATION_SLACK * (sum_of_magnitudes(origin) + more);
+        Beam { origin, translation, radius, ..self.beam }
+    }
+}
+
+#[inline(always)]
+fn sum_of_magnitudes(v: Vec3) -> f32 {
+    v.x.abs() + v.y.abs() + v.z.abs()
+}

@@ -1,0 +1,107 @@
+//! A projectile that flies through space and time.
+
+use super::moment::share;
+use super::rewind::Zone;
+use super::stretch::{Flight, Stretch};
+use super::{Candidate, Filter, Hit, Tracker};
+use crate::error::{Result, check_range};
+use crate::math::{Pose, Vec3};
+use crate::narrow::CastHit;
+use crate::shape::Shape;
+use crate::simd::{CastProbe, dispatch};
+use crate::tree::Cast;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// When and where a projectile first touches something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The time of impact.
+    pub time: f64,
+    /// The part that is touched, as it was at that time. `fraction` and `distance` count along the whole flight.
+    pub hit: Hit,
+}
+
+impl Tracker {
+    /// Flies `shape` from the pose `from` by `translation` during `times`, both ends included, while the targets move
+    /// on, and returns the first impact. For a point, pass a sphere of radius 0.
+    ///
+    /// It cannot tunnel. Against a part that does not turn it is as exact as a cast; against one that does, it may stop
+    /// early by 1e-4 of the part's reach. Both times must lie in the window. A pose or translation that is not finite
+    /// finds nothing.
+    pub fn sweep(
+        &self,
+        shape: &Shape,
+        from: Pose,
+        translation: impl Into<[f32; 3]>,
+        times: Range<f64>,
+        filter: &Filter<'_>,
+    ) -> Result<Option<Impact>> {
+        self.check_in_window(times.start)?;
+        self.check_in_window(times.end)?;
+        check_range("the flight's end", times.end, times.end >= times.start, "at least its start")?;
+        if times.start == times.end {
+            let hit = self.at(times.start)?.cast_shape(shape, from, translation, filter);
+            return Ok(hit.map(|hit| Impact { time: times.start, hit }));
+        }
+        let flight = Flight { shape, from, translation: Vec3::from_array(translation.into()) };
+        let mut first: Option<Impact> = None;
+        for slot in self.slots_near(&flight, &times, filter) {
+            for stretch in self.track_in(slot).stretches(times.start, times.end) {
+                if first.is_some_and(|first| first.time < stretch.start) {
+                    break;
+                }
+                first = impacts(stretch, &flight, &times, filter)
+                    .chain(first)
+                    .min_by(|a, b| a.time.total_cmp(&b.time).then((a.hit.id, a.hit.part).cmp(&(b.hit.id, b.hit.part))));
+            }
+        }
+        Ok(first)
+    }
+
+    /// The bodies whose box, in some bucket, the flight crosses during that bucket.
+    fn slots_near(&self, flight: &Flight<'_>, times: &Range<f64>, filter: &Filter<'_>) -> SmallVec<[u32; 32]> {
+        let mut slots = SmallVec::new();
+        let Some(whole) = Zone::of_shape(flight.shape, flight.from, flight.translation) else { return slots };
+        for (bvh, start, end) in
+            self.buckets.between(times.start, times.end).chain([(&self.statics, times.start, times.end)])
+        {
+            let leg = flight.leg(share(times.start, times.end, start), share(times.start, times.end, end));
+            let Some(zone) = Zone::of_shape(leg.shape, leg.from, leg.translation) else { continue };
+            let Some(mover) = zone.mover.padded(whole.slack).finite_part() else { continue };
+            dispatch!(simd => bvh.walk(&CastProbe::new(simd, mover, leg.translation), 1.0, filter.mask, |leaf| {
+                slots.push(leaf.key());
+                Cast::Continue
+            }));
+        }
+        slots.sort_unstable();
+        slots.dedup();
+        slots
+    }
+}
+
+/// Each part's first impact within one stretch.
+fn impacts(
+    stretch: Stretch<'_>,
+    flight: &Flight<'_>,
+    times: &Range<f64>,
+    filter: &Filter<'_>,
+) -> impl Iterator<Item = Impact> {
+    let along = |time: f64| share(times.start, times.end, time);
+    let leg = flight.leg(along(stretch.start), along(stretch.end));
+    let (id, despawned) = (stretch.track.id, stretch.track.last_death > stretch.start);
+    let paths = filter.accepts_body(id, despawned).then(|| stretch.paths());
+    paths.into_iter().flatten().filter_map(move |path| {
+        let (part, category) = (path.number as u32, path.part.category);
+        let touch = (path.part.enabled && filter.accepts_part(id, part, category)).then(|| path.first_touch(leg))??;
+        let time = stretch.time_at(touch.hit.fraction);
+        if stretch.ends_in_break && time == stretch.end {
+            return None;
+        }
+        let touched =
+            Candidate { id, part, shape: &path.part.shape, pose: touch.pose, category, despawned, enabled: true };
+        let hit = CastHit { fraction: along(time) as f32, ..touch.hit };
+        Some(Impact { time, hit: Hit::new(&touched, hit, flight.translation) })
+    })
+}
