@@ -43,8 +43,8 @@ impl Tree {
 
     /// Visits each proxy whose box the ray touches from fraction 0 to `max_fraction`, nearer ones mostly first.
     ///
-    /// No such proxy is lost to rounding; one that the ray misses by a few units in the last place may be visited too.
-    /// For the closest hit, test the proxy's shape and return [`Cast::Clip`].
+    /// None that it reaches by a fraction of 1e18 is lost to rounding; one that it misses by a few units in the last
+    /// place may be visited too. For the closest hit, test the proxy's shape and return [`Cast::Clip`].
     #[inline]
     pub fn cast_ray<'a>(
         &'a self,

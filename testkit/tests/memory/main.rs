@@ -1,0 +1,3 @@
+//! What the library allocates. These tests have a binary of their own because it counts every allocation.
+
+mod tree;

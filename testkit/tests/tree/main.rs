@@ -1,0 +1,11 @@
+//! `Tree` against a plain list.
+
+mod bad_input;
+mod casts;
+mod files;
+mod model;
+mod moving;
+mod queries;
+mod shape;
+mod twin;
+mod visit;
