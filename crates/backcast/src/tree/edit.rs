@@ -46,9 +46,11 @@ impl Tree {
             self.slots.check(id)?;
             aabb.validate()?;
         }
+        // A few movers would each drag a node of resting neighbours across the scene.
+        let are_few = moves.len() < self.len() / 8;
         for &(id, aabb) in moves {
             let (Some(place), bounds) = (self.bvh.place(id.index()), Bounds::new(aabb)) else { continue };
-            if self.bvh.is_jump(place, &bounds) {
+            if are_few || self.bvh.is_jump(place, &bounds) {
                 self.relocate(place, bounds);
             } else {
                 self.bvh.overwrite(place, &bounds);

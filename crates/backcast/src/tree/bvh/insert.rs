@@ -3,9 +3,9 @@
 use super::{Bvh, Entry, Place, ROOT};
 use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch, least_lane, prelude::*};
 
-/// Besides its growth, a branch is charged this share of its cost, for the growth that is likely further down. It also
-/// keeps one huge box from attracting every insert.
-const DESCENT_SHARE: f32 = 1.0 / 16.0;
+/// Besides its growth, a branch is charged this share of its cost, which keeps one huge box from attracting every
+/// insert. A larger share makes small nodes stretch towards leaves that a large one already holds.
+const DESCENT_SHARE: f32 = 1.0 / 1024.0;
 
 /// A leaf that costs more than this many times the best branch, once that has grown, stays beside it: inside, it would
 /// stretch every node on the way down.

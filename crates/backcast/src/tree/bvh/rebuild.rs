@@ -9,7 +9,7 @@ const CHUNK_HEIGHT: u8 = 4;
 
 /// Leaves of rebuilding that are owed when one node's cost doubles. Nodes are then rebuilt once they have grown by
 /// about a fifth.
-const LEAVES_PER_WEAR: f32 = 24.0;
+const LEAVES_PER_WEAR: f32 = 32.0;
 
 /// Leaves of rebuilding that are owed for an insert, which places a leaf less well than a build would.
 const LEAVES_PER_INSERT: f32 = 0.5;

@@ -3,6 +3,10 @@
 use super::{Bvh, Entry, Place, ROOT};
 use crate::simd::{Bounds, Boxes, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
 
+/// The wear of any enlargement that grows a node. Relative growth alone fades as a lone mover stretches its node across
+/// the scene, though the harm does not.
+const WEAR_PER_ESCAPE: f32 = 1.0 / 16.0;
+
 impl Bvh {
     /// Gives a leaf a new box: in place if its node already covers that, and otherwise by inserting it anew, which
     /// keeps the tree good without upkeep. Says whether it was inserted anew.
@@ -61,7 +65,7 @@ impl Bvh {
         self.overwrite(place, bounds);
         held.filter(|held| !held.contains(bounds)).map_or(0.0, |held| {
             self.grow(self.node(place.node()).parent, bounds);
-            1.0 - held.cost() / held.union(bounds).cost().max(f32::MIN_POSITIVE)
+            WEAR_PER_ESCAPE + 1.0 - held.cost() / held.union(bounds).cost().max(f32::MIN_POSITIVE)
         })
     }
 
