@@ -34,7 +34,7 @@ fn queries_allocate_nothing() {
                     tree.cast_ray(ray, 1.0, all, |_| Cast::Continue);
                     tree.cast_box(cube(from, 5.0), ray.translation(), 1.0, all, |_| Cast::Continue);
                     tree.nearest(from, f32::INFINITY, all, |_| f32::INFINITY);
-                    tree.query(ball.aabb(rng.pose(9.0)), all, |_| Continue(()));
+                    tree.query_shape(&ball, rng.pose(9.0), all, |_| Continue(()));
                 }
                 visits = tree.query(everywhere(), all, |_| Continue(())).leaf_visits;
                 few.pairs(all, |_, _| Continue(()));

@@ -2,7 +2,7 @@
 
 use crate::twin::{Twin, on_every_instruction_set};
 use crate::visit::{self, count};
-use backcast::{Cast, Mask, Tree};
+use backcast::{Cast, Mask, Pose, Shape, Tree};
 use backcast_testkit::{Bits, BoxCast, Layout, Rng, cube, everywhere};
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -106,4 +106,23 @@ fn nearest_offers_only_what_is_strictly_nearer() {
     assert_eq!(offers(4f32.next_up(), 100.0), 2, "a farther answer must not widen the search");
     assert_eq!(offers(f32::INFINITY, 4.0), 1);
     assert_eq!(offers(f32::INFINITY, f32::NAN), 3);
+}
+
+#[test]
+fn a_shape_query_is_a_query_of_its_box() {
+    let rng = &mut Rng::new(5);
+    let twin = Twin::built(&Layout::Uniform.boxes(500, rng), rng);
+    let rod = Shape::capsule(1.0, 6.0).unwrap();
+    for _ in 0..50 {
+        let (pose, mask) = (rng.pose(15.0), Bits::random(rng));
+        let mut found = Vec::new();
+        twin.tree.query_shape(&rod, pose, mask.mask(), |proxy| {
+            found.push(proxy.id());
+            Continue(())
+        });
+        found.sort();
+        assert_eq!(found, twin.list.query(rod.aabb(pose), mask));
+    }
+    let nowhere = Pose::from_position([f32::NAN; 3]);
+    assert_eq!(twin.tree.query_shape(&rod, nowhere, Mask::EVERYTHING, |_| Continue(())).leaf_visits, 0);
 }
