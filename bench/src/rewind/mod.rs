@@ -1,0 +1,166 @@
+//! The `rewind` suite: recording a match and shooting into its past, against three other designs.
+
+mod figure;
+mod history;
+mod hitbox;
+mod ours;
+mod scan;
+mod scene;
+mod tree_per_tick;
+mod window_tree;
+
+use self::figure::Figure;
+use self::history::History;
+use self::ours::{Backcast, Calls};
+use self::scan::Scan;
+use self::scene::{RATE, Scene, Shot};
+use self::tree_per_tick::TreePerTick;
+use self::window_tree::WindowTree;
+use crate::box3d::Upkeep;
+use crate::runner::{Race, Runner, Stopwatch};
+use std::cell::LazyCell;
+use std::ops::Range;
+
+/// The number of bodies, of hitboxes in each, and the side of their square in metres.
+const CROWDS: [(usize, usize, f32); 4] = [(10, 16, 40.0), (100, 16, 100.0), (1000, 16, 316.0), (10_000, 1, 500.0)];
+const WINDOWS: [f64; 2] = [0.25, 1.0];
+
+/// Ticks that are recorded off the clock after the first window, so that every design has reached its steady state.
+const SETTLING_TICKS: usize = 20;
+/// Enough for a 99th percentile, and more than two windows. Small crowds run on until they have given [`POSES`].
+const TICKS: usize = 200;
+const POSES: usize = 400_000;
+const SHOTS: usize = 30_000;
+/// What was recorded is checked with this many shots, off the clock.
+const CHECK_SHOTS: usize = 3000;
+/// Small frames are recorded several to a lap, of about this many poses, so that reading the clock costs little.
+const POSES_PER_LAP: usize = 1600;
+const BODIES_PER_SHOT: usize = 10;
+
+#[derive(Clone, Copy)]
+enum Operation {
+    Record(Calls),
+    Shot { threads: usize },
+    Tick,
+}
+
+const OPERATIONS: [(&str, Operation); 5] = [
+    ("record", Operation::Record(Calls::PerFrame)),
+    ("shot", Operation::Shot { threads: 1 }),
+    ("tick", Operation::Tick),
+    ("record-singly", Operation::Record(Calls::PerBody)),
+    ("shot-two-threads", Operation::Shot { threads: 2 }),
+];
+
+pub(crate) fn run(runner: &mut Runner) {
+    for (bodies, parts, side) in CROWDS {
+        for window in WINDOWS {
+            let name = format!("{bodies}x{parts}-{window}s");
+            let (bodies, side) = runner.size((bodies, side), (bodies.min(200 / parts), side.min(40.0)));
+            let first = (window * RATE) as usize + SETTLING_TICKS;
+            let ticks = first..first + runner.size(TICKS.max(POSES / (bodies * parts)), 20);
+            let figure = if parts == 1 { Figure::capsule() } else { Figure::runner() };
+            let scene = LazyCell::new(|| Scene::new(figure, bodies, side, window, ticks.end));
+            for (label, operation) in OPERATIONS {
+                if runner.wants(&name, label) {
+                    race(runner, &name, label, operation, &scene, ticks.clone());
+                }
+            }
+        }
+    }
+}
+
+fn race(runner: &mut Runner, name: &str, label: &str, operation: Operation, scene: &Scene, ticks: Range<usize>) {
+    let final_shots = |count| scene.shots(ticks.end - 1, runner.size(count, 300));
+    let (shots, calls) = match operation {
+        Operation::Record(calls) => (final_shots(CHECK_SHOTS), calls),
+        Operation::Shot { .. } => (final_shots(SHOTS), Calls::PerFrame),
+        Operation::Tick => {
+            (ticks.clone().flat_map(|now| scene.shots(now, scene.bodies / BODIES_PER_SHOT)).collect(), Calls::PerFrame)
+        }
+    };
+    let items = match operation {
+        Operation::Record(_) => ticks.len() * scene.hitboxes(),
+        Operation::Shot { .. } => shots.len(),
+        Operation::Tick => ticks.len(),
+    };
+
+    let job = Job { operation, scene, ticks, shots };
+    let mut race = runner.race(name, label, items);
+    job.enter(&mut race, "backcast", move |scene| Backcast::new(scene, calls));
+    job.enter(&mut race, "window-tree/enlarge", |scene| WindowTree::new(scene, Upkeep::Enlarge));
+    job.enter(&mut race, "window-tree/move", |scene| WindowTree::new(scene, Upkeep::Move));
+    job.enter(&mut race, "tree-per-tick", TreePerTick::new);
+    job.enter(&mut race, "scan", Scan::new);
+    race.run();
+}
+
+struct Job<'a> {
+    operation: Operation,
+    scene: &'a Scene,
+    /// The ticks that are timed. Those before them fill the window.
+    ticks: Range<usize>,
+    shots: Vec<Shot>,
+}
+
+impl Job<'_> {
+    fn enter<'a, H: History + 'a>(&'a self, race: &mut Race<'a>, name: &str, new: impl Fn(&Scene) -> H + 'a) {
+        let recorded_until = move |end| {
+            let (mut history, mut frame) = (new(self.scene), Vec::new());
+            for tick in 0..end {
+                self.scene.write_frames(tick..tick + 1, &mut frame);
+                history.record(tick, &frame);
+            }
+            history
+        };
+        match self.operation {
+            Operation::Record(_) => {
+                race.enter(name, || move |watch| self.record(recorded_until(self.ticks.start), watch))
+            }
+            Operation::Tick => race.enter(name, || move |watch| self.tick(recorded_until(self.ticks.start), watch)),
+            Operation::Shot { threads } => race.enter(name, || {
+                let history = recorded_until(self.ticks.end);
+                move |watch| watch.time(|| self.shoot(&history, threads))
+            }),
+        }
+    }
+
+    /// Frames are posed just before their lap, so they are in the cache, as they are in a server that has just moved.
+    fn record(&self, mut history: impl History, watch: &mut Stopwatch) -> f64 {
+        let (hitboxes, mut frames) = (self.scene.hitboxes(), Vec::new());
+        let ticks_per_lap = POSES_PER_LAP.div_ceil(hitboxes);
+        for first in self.ticks.clone().step_by(ticks_per_lap) {
+            self.scene.write_frames(first..self.ticks.end.min(first + ticks_per_lap), &mut frames);
+            watch.time(|| frames.chunks(hitboxes).zip(first..).for_each(|(frame, tick)| history.record(tick, frame)));
+        }
+        history.shoot_all(&self.shots)
+    }
+
+    fn shoot(&self, history: &impl History, threads: usize) -> f64 {
+        let mut shares = self.shots.chunks(self.shots.len().div_ceil(threads));
+        let own_share = shares.next().unwrap_or_default();
+        std::thread::scope(|scope| {
+            let others: Vec<_> = shares.map(|share| scope.spawn(|| history.shoot_all(share))).collect();
+            history.shoot_all(own_share) + others.into_iter().map(|other| other.join().unwrap()).sum::<f64>()
+        })
+    }
+
+    fn tick(&self, mut history: impl History, watch: &mut Stopwatch) -> f64 {
+        let (mut frame, mut laps, mut checksum) = (Vec::new(), Vec::new(), 0.0);
+        for (tick, shots) in self.ticks.clone().zip(self.shots.chunks(self.shots.len() / self.ticks.len())) {
+            self.scene.write_frames(tick..tick + 1, &mut frame);
+            checksum += watch.time(|| {
+                history.record(tick, &frame);
+                history.shoot_all(shots)
+            });
+            laps.push(watch.last_lap().as_nanos() as f64);
+        }
+        laps.sort_by(f64::total_cmp);
+        let percentile = |percent: usize| laps[(laps.len() * percent).div_ceil(100) - 1];
+        watch.note("tick-median", percentile(50));
+        watch.note("tick-p99", percentile(99));
+        let poses_in_window = self.scene.hitboxes() as f64 * self.scene.window * RATE;
+        watch.note("bytes-per-pose", history.byte_count() as f64 / poses_in_window);
+        checksum
+    }
+}

@@ -1,0 +1,57 @@
+//! backcast in the `rewind` suite, with the default `Config`.
+
+use super::history::{History, Hit};
+use super::scene::{RATE, Scene, Shot, time_of};
+use backcast::{Body, Config, Filter, Part, Pose, Snapshot, Tracker};
+
+pub(super) struct Backcast {
+    tracker: Tracker,
+    parts: usize,
+    calls: Calls,
+}
+
+/// How a frame is handed to the tracker.
+#[derive(Clone, Copy)]
+pub(super) enum Calls {
+    PerFrame,
+    PerBody,
+}
+
+impl Backcast {
+    pub fn new(scene: &Scene, calls: Calls) -> Self {
+        let mut tracker = Tracker::new(Config::new(scene.window, RATE)).unwrap();
+        let body: Body = scene.figure.hitboxes.iter().map(|hitbox| Part::new(hitbox.shape())).collect();
+        (0..scene.bodies as u64).for_each(|id| tracker.track(id, body.clone()).unwrap());
+        Self { tracker, parts: scene.parts(), calls }
+    }
+}
+
+impl History for Backcast {
+    fn record(&mut self, tick: usize, poses: &[Pose]) {
+        let (tracker, time) = (&mut self.tracker, time_of(tick));
+        let mut single = poses.iter().zip(0..);
+        let mut jointed = poses.chunks_exact(self.parts).zip(0..);
+        match (self.calls, self.parts) {
+            (Calls::PerFrame, 1) => tracker.snapshot_many(single.map(|(&pose, id)| Snapshot::new(id, pose)), time),
+            (Calls::PerFrame, _) => {
+                tracker.snapshot_many(jointed.map(|(poses, id)| Snapshot::with_parts(id, Pose::IDENTITY, poses)), time)
+            }
+            (Calls::PerBody, 1) => single.try_for_each(|(&pose, id)| tracker.snapshot(id, pose, time)),
+            (Calls::PerBody, _) => {
+                jointed.try_for_each(|(poses, id)| tracker.snapshot_parts(id, Pose::IDENTITY, poses, time))
+            }
+        }
+        .unwrap();
+    }
+
+    #[inline]
+    fn shoot(&self, shot: &Shot) -> Option<Hit> {
+        let hit =
+            self.tracker.at(shot.time).unwrap().cast_ray(shot.ray, &Filter::ALL.excluding(shot.shooter as u64))?;
+        Some(Hit { body: hit.id as usize, part: hit.part as usize, fraction: hit.fraction })
+    }
+
+    fn byte_count(&self) -> usize {
+        self.tracker.byte_count()
+    }
+}
