@@ -120,6 +120,7 @@ fn reports_give_the_geometric_mean_the_worst_scene_and_every_loss() {
         "tree,a,ray,parry,8000,1",
         "tree,b,ray,backcast,10,1",
         "tree,b,ray,parry,5,1",
+        "tree,b,ray,backcast-two-threads,5,1",
     ]);
     let tables = unpadded(&results.tables());
     for line in [
@@ -130,7 +131,7 @@ fn reports_give_the_geometric_mean_the_worst_scene_and_every_loss() {
     ] {
         assert!(tables.contains(line), "{line} is not in\n{tables}");
     }
-    assert!(!tables.contains("| a | parry |"));
+    assert!(!tables.contains("| a | parry |") && !tables.contains("| b | backcast"));
     assert!(results.chart().unwrap().contains(">2.00×</text>"));
 }
 

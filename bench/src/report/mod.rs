@@ -5,7 +5,7 @@ mod tables;
 
 const HEADER: &str = "suite,scene,operation,contender,ns,checksum";
 
-/// The contender that all others are compared with.
+/// The contender that all others are compared with. One whose name only starts so is another way to use it, no rival.
 const OURS: &str = "backcast";
 
 /// One contender's figure for one scene and operation.
@@ -112,8 +112,12 @@ impl<'a> Operation<'a> {
         distinct(self.rows.iter().map(|row| &*row.scene))
     }
 
-    fn rivals(&self) -> Vec<&'a str> {
+    fn others(&self) -> Vec<&'a str> {
         distinct(self.rows.iter().map(|row| &*row.contender).filter(|contender| *contender != OURS))
+    }
+
+    fn rivals(&self) -> Vec<&'a str> {
+        self.others().into_iter().filter(|contender| !contender.starts_with(OURS)).collect()
     }
 
     fn value(&self, scene: &str, contender: &str) -> Option<f64> {

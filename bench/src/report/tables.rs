@@ -46,7 +46,7 @@ fn title(operation: &Operation) -> String {
 }
 
 fn operation_table(operation: &Operation) -> String {
-    let rivals = operation.rivals();
+    let rivals = operation.others();
     let line = |label: &str, ours: String, theirs: &dyn Fn(&str) -> Option<String>| {
         let theirs = rivals.iter().map(|rival| theirs(rival).unwrap_or_default());
         [label.into(), ours].into_iter().chain(theirs).collect::<Vec<String>>()
@@ -62,7 +62,8 @@ fn operation_table(operation: &Operation) -> String {
     if table.len() > 2 && rivals.iter().any(|rival| operation.summary(rival).is_some()) {
         let mean = |rival: &str| Some(format!("**{}**", times(operation.summary(rival)?.mean)));
         table.push(line("**Geometric mean**", String::new(), &mean));
-        table.push(line("Worst scene", String::new(), &|rival| Some(times(operation.summary(rival)?.worst))));
+        let worst = |rival: &str| operation.summary(rival).filter(|_| operation.rivals().contains(&rival));
+        table.push(line("Worst scene", String::new(), &|rival| Some(times(worst(rival)?.worst))));
     }
     format!("### {}\n\n{}\n", title(operation), markdown(&table, 1))
 }

@@ -18,7 +18,6 @@ use self::tree_per_tick::TreePerTick;
 use self::window_tree::WindowTree;
 use crate::box3d::Upkeep;
 use crate::runner::{Race, Runner, Stopwatch};
-use std::cell::LazyCell;
 use std::ops::Range;
 
 /// The number of bodies, of hitboxes in each, and the side of their square in metres.
@@ -27,10 +26,13 @@ const WINDOWS: [f64; 2] = [0.25, 1.0];
 
 /// Ticks that are recorded off the clock after the first window, so that every design has reached its steady state.
 const SETTLING_TICKS: usize = 20;
-/// Enough for a 99th percentile, and more than two windows. Small crowds run on until they have given [`POSES`].
-const TICKS: usize = 200;
+/// Two of the longer windows.
+const RECORD_TICKS: usize = 120;
+/// Enough for a 99th percentile.
+const WHOLE_TICKS: usize = 200;
+/// Small crowds run for more ticks than those, until they have given this many poses.
 const POSES: usize = 400_000;
-const SHOTS: usize = 30_000;
+const SHOTS: usize = 20_000;
 /// What was recorded is checked with this many shots, off the clock.
 const CHECK_SHOTS: usize = 3000;
 /// Small frames are recorded several to a lap, of about this many poses, so that reading the clock costs little.
@@ -39,17 +41,15 @@ const BODIES_PER_SHOT: usize = 10;
 
 #[derive(Clone, Copy)]
 enum Operation {
-    Record(Calls),
-    Shot { threads: usize },
+    Record,
+    Shot,
     Tick,
 }
 
-const OPERATIONS: [(&str, Operation); 5] = [
-    ("record", Operation::Record(Calls::PerFrame)),
-    ("shot", Operation::Shot { threads: 1 }),
-    ("tick", Operation::Tick),
-    ("record-singly", Operation::Record(Calls::PerBody)),
-    ("shot-two-threads", Operation::Shot { threads: 2 }),
+const OPERATIONS: [(&str, Operation, usize); 3] = [
+    ("record", Operation::Record, RECORD_TICKS),
+    ("shot", Operation::Shot, RECORD_TICKS),
+    ("tick", Operation::Tick, WHOLE_TICKS),
 ];
 
 pub(crate) fn run(runner: &mut Runner) {
@@ -58,12 +58,12 @@ pub(crate) fn run(runner: &mut Runner) {
             let name = format!("{bodies}x{parts}-{window}s");
             let (bodies, side) = runner.size((bodies, side), (bodies.min(200 / parts), side.min(40.0)));
             let first = (window * RATE) as usize + SETTLING_TICKS;
-            let ticks = first..first + runner.size(TICKS.max(POSES / (bodies * parts)), 20);
-            let figure = if parts == 1 { Figure::capsule() } else { Figure::runner() };
-            let scene = LazyCell::new(|| Scene::new(figure, bodies, side, window, ticks.end));
-            for (label, operation) in OPERATIONS {
+            let figure = if parts == 1 { Figure::capsule } else { Figure::runner };
+            for (label, operation, least_ticks) in OPERATIONS {
                 if runner.wants(&name, label) {
-                    race(runner, &name, label, operation, &scene, ticks.clone());
+                    let ticks = first..first + runner.size(least_ticks.max(POSES / (bodies * parts)), 20);
+                    let scene = Scene::new(figure(), bodies, side, window, ticks.end);
+                    race(runner, &name, label, operation, &scene, ticks);
                 }
             }
         }
@@ -72,35 +72,42 @@ pub(crate) fn run(runner: &mut Runner) {
 
 fn race(runner: &mut Runner, name: &str, label: &str, operation: Operation, scene: &Scene, ticks: Range<usize>) {
     let final_shots = |count| scene.shots(ticks.end - 1, runner.size(count, 300));
-    let (shots, calls) = match operation {
-        Operation::Record(calls) => (final_shots(CHECK_SHOTS), calls),
-        Operation::Shot { .. } => (final_shots(SHOTS), Calls::PerFrame),
-        Operation::Tick => {
-            (ticks.clone().flat_map(|now| scene.shots(now, scene.bodies / BODIES_PER_SHOT)).collect(), Calls::PerFrame)
-        }
+    let shots = match operation {
+        Operation::Record => final_shots(CHECK_SHOTS),
+        Operation::Shot => final_shots(SHOTS),
+        Operation::Tick => ticks.clone().flat_map(|now| scene.shots(now, scene.bodies / BODIES_PER_SHOT)).collect(),
     };
     let items = match operation {
-        Operation::Record(_) => ticks.len() * scene.hitboxes(),
-        Operation::Shot { .. } => shots.len(),
+        Operation::Record => ticks.len() * scene.hitboxes(),
+        Operation::Shot => shots.len(),
         Operation::Tick => ticks.len(),
     };
 
-    let job = Job { operation, scene, ticks, shots };
+    let job = Job { operation, scene, ticks, shots: &shots, threads: 1 };
+    let on_two_threads = Job { threads: 2, ..job.clone() };
+    let batched = |scene: &Scene| Backcast::new(scene, Calls::PerFrame);
     let mut race = runner.race(name, label, items);
-    job.enter(&mut race, "backcast", move |scene| Backcast::new(scene, calls));
+    job.enter(&mut race, "backcast", batched);
     job.enter(&mut race, "window-tree/enlarge", |scene| WindowTree::new(scene, Upkeep::Enlarge));
     job.enter(&mut race, "window-tree/move", |scene| WindowTree::new(scene, Upkeep::Move));
     job.enter(&mut race, "tree-per-tick", TreePerTick::new);
     job.enter(&mut race, "scan", Scan::new);
+    match operation {
+        Operation::Record => job.enter(&mut race, "backcast-singly", |scene| Backcast::new(scene, Calls::PerBody)),
+        Operation::Shot => on_two_threads.enter(&mut race, "backcast-two-threads", batched),
+        Operation::Tick => {}
+    }
     race.run();
 }
 
+#[derive(Clone)]
 struct Job<'a> {
     operation: Operation,
     scene: &'a Scene,
     /// The ticks that are timed. Those before them fill the window.
     ticks: Range<usize>,
-    shots: Vec<Shot>,
+    shots: &'a [Shot],
+    threads: usize,
 }
 
 impl Job<'_> {
@@ -114,13 +121,11 @@ impl Job<'_> {
             history
         };
         match self.operation {
-            Operation::Record(_) => {
-                race.enter(name, || move |watch| self.record(recorded_until(self.ticks.start), watch))
-            }
+            Operation::Record => race.enter(name, || move |watch| self.record(recorded_until(self.ticks.start), watch)),
             Operation::Tick => race.enter(name, || move |watch| self.tick(recorded_until(self.ticks.start), watch)),
-            Operation::Shot { threads } => race.enter(name, || {
+            Operation::Shot => race.enter(name, || {
                 let history = recorded_until(self.ticks.end);
-                move |watch| watch.time(|| self.shoot(&history, threads))
+                move |watch| watch.time(|| self.shoot(&history))
             }),
         }
     }
@@ -133,11 +138,11 @@ impl Job<'_> {
             self.scene.write_frames(first..self.ticks.end.min(first + ticks_per_lap), &mut frames);
             watch.time(|| frames.chunks(hitboxes).zip(first..).for_each(|(frame, tick)| history.record(tick, frame)));
         }
-        history.shoot_all(&self.shots)
+        history.shoot_all(self.shots)
     }
 
-    fn shoot(&self, history: &impl History, threads: usize) -> f64 {
-        let mut shares = self.shots.chunks(self.shots.len().div_ceil(threads));
+    fn shoot(&self, history: &impl History) -> f64 {
+        let mut shares = self.shots.chunks(self.shots.len().div_ceil(self.threads));
         let own_share = shares.next().unwrap_or_default();
         std::thread::scope(|scope| {
             let others: Vec<_> = shares.map(|share| scope.spawn(|| history.shoot_all(share))).collect();
