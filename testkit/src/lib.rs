@@ -2,12 +2,21 @@
 
 mod bits;
 mod boxes;
+mod brute_tracker;
 mod brute_tree;
 pub mod damage;
 mod rng;
 pub mod shapes;
+mod small_capture;
+mod story;
 
 pub use bits::Bits;
 pub use boxes::{Layout, add_scaled, box_around, cube, everywhere, real_boxes};
+pub use brute_tracker::{
+    BruteExplanation, BruteFilter, BruteHit, BruteNearest, BruteTracker, Call, Flight, PartSpec, Posed, SeenPart, View,
+    World, segment_distance,
+};
 pub use brute_tree::{BoxCast, BruteTree, Entry, distance_squared};
 pub use rng::Rng;
+pub use small_capture::small_capture;
+pub use story::Story;

@@ -1,0 +1,147 @@
+//! One body's whole past, and the rules of time spelled out over it.
+
+use super::{PartSpec, Posed};
+use backcast::Pose;
+
+/// A root pose and a local pose for each part.
+#[derive(Clone, Debug)]
+pub struct Stance {
+    pub root: Pose,
+    locals: Vec<Pose>,
+}
+
+impl Stance {
+    pub fn place(&self, index: usize, part: &PartSpec) -> Pose {
+        (self.root * self.locals[index]) * part.offset
+    }
+
+    fn blend(&self, to: &Self, alpha: f32) -> Self {
+        let locals = self.locals.iter().zip(&to.locals).map(|(from, &to)| from.blend(to, alpha)).collect();
+        Self { root: self.root.blend(to.root, alpha), locals }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Recorded {
+    time: f64,
+    stance: Stance,
+    is_jump: bool,
+}
+
+/// From a first sample to a death, if there has been one.
+#[derive(Clone, Debug)]
+struct Life {
+    samples: Vec<Recorded>,
+    death: Option<f64>,
+}
+
+impl Life {
+    fn is_over_at(&self, time: f64) -> bool {
+        self.death.is_some_and(|death| death <= time)
+    }
+
+    fn stance_at(&self, time: f64) -> Stance {
+        let later = self.samples.partition_point(|sample| sample.time <= time);
+        let before = &self.samples[later - 1];
+        match self.samples.get(later).filter(|after| !after.is_jump) {
+            Some(after) => {
+                before.stance.blend(&after.stance, ((time - before.time) / (after.time - before.time)) as f32)
+            }
+            None => before.stance.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct History {
+    /// A static's pose.
+    pub fixed: Option<Pose>,
+    pub clock: Option<f64>,
+    pub retired: Option<f64>,
+    pub teleporting: bool,
+    /// Each list of parts, and the time from which it holds.
+    parts: Vec<(f64, Vec<PartSpec>)>,
+    lives: Vec<Life>,
+}
+
+impl History {
+    pub fn new(parts: &[PartSpec], fixed: Option<Pose>) -> Self {
+        let parts = vec![(f64::NEG_INFINITY, parts.to_vec())];
+        Self { fixed, clock: None, retired: None, teleporting: false, parts, lives: Vec::new() }
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.parts[0].1.len()
+    }
+
+    pub fn record(&mut self, posed: &Posed, time: f64) {
+        self.clock = Some(time);
+        let stance = self.stance(posed.root, posed.locals.clone());
+        let mut sample = Recorded { time, stance, is_jump: std::mem::take(&mut self.teleporting) };
+        let Some(life) = self.lives.last_mut().filter(|life| life.death.is_none()) else {
+            return self.lives.push(Life { samples: vec![sample], death: None });
+        };
+        if let Some(replaced) = life.samples.pop_if(|newest| newest.time == time) {
+            sample.is_jump |= replaced.is_jump;
+        }
+        life.samples.push(sample);
+    }
+
+    pub fn set_parts(&mut self, parts: &[PartSpec], time: f64) {
+        self.clock = Some(time);
+        self.parts.push((time, parts.to_vec()));
+    }
+
+    pub fn die(&mut self, time: f64) {
+        self.clock = Some(time);
+        if let Some(life) = self.lives.last_mut() {
+            life.death.get_or_insert(time);
+        }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = f64> {
+        let lives = self.lives.iter().flat_map(|life| life.samples.iter().map(|sample| sample.time).chain(life.death));
+        lives.chain(self.parts[1..].iter().map(|change| change.0))
+    }
+
+    pub fn parts_at(&self, time: f64) -> &[PartSpec] {
+        &self.parts.iter().rfind(|change| change.0 <= time).expect("the first list has always held").1
+    }
+
+    /// The stance `alpha` of the way from that at `from` to that at `to`, and whether its life has ended since.
+    /// `None` if the body is absent at `from`.
+    pub fn seen(&self, from: f64, to: f64, alpha: f32) -> Option<(Stance, bool)> {
+        if let Some(pose) = self.fixed {
+            return Some((self.stance(pose, None), false));
+        }
+        let life = self.last_life_begun_by(from).filter(|life| !life.is_over_at(from))?;
+        let jumps = || life.samples.iter().any(|sample| sample.is_jump && from < sample.time && sample.time <= to);
+        let holds = from == to || life.is_over_at(to) || jumps();
+        let stance = life.stance_at(from);
+        Some((if holds { stance } else { stance.blend(&life.stance_at(to), alpha) }, life.death.is_some()))
+    }
+
+    /// The later of the first sample and the window's start.
+    pub fn earliest(&self, oldest: f64) -> f64 {
+        self.lives.first().map_or(oldest, |life| life.samples[0].time.max(oldest))
+    }
+
+    /// The stance that `pose_at` gives, and its flag.
+    pub fn clamped(&self, time: f64, oldest: f64) -> Option<(Stance, bool)> {
+        if let Some(pose) = self.fixed {
+            return Some((self.stance(pose, None), true));
+        }
+        let newest = self.lives.last()?.samples.last()?.time;
+        let used = time.max(self.earliest(oldest)).min(newest);
+        let life = self.last_life_begun_by(used)?;
+        Some((life.stance_at(used), used == time && time >= oldest && !life.is_over_at(time)))
+    }
+
+    fn last_life_begun_by(&self, time: f64) -> Option<&Life> {
+        self.lives.iter().rfind(|life| life.samples[0].time <= time)
+    }
+
+    fn stance(&self, root: Pose, locals: Option<Vec<Pose>>) -> Stance {
+        Stance { root, locals: locals.unwrap_or_else(|| vec![Pose::IDENTITY; self.part_count()]) }
+    }
+}

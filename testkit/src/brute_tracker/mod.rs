@@ -1,0 +1,233 @@
+//! The tracker's twin. It keeps every sample for ever and tests every part, so it has no bounds to get wrong.
+
+mod explain;
+mod history;
+mod queries;
+
+pub use explain::{BruteExplanation, segment_distance};
+pub use queries::{BruteFilter, BruteHit, BruteNearest, Flight, SeenPart, View, World};
+
+use backcast::{Body, Part, Pose, Shape, Snapshot, Tracker};
+use history::History;
+use std::collections::BTreeMap;
+
+/// A [`Part`] whose fields can be read.
+#[derive(Clone, Debug)]
+pub struct PartSpec {
+    /// The shape.
+    pub shape: Shape,
+    /// Where the shape sits on its bone.
+    pub offset: Pose,
+    /// The category bits.
+    pub category: u64,
+    /// Whether queries see it.
+    pub enabled: bool,
+}
+
+impl PartSpec {
+    /// The library's form of a list of parts.
+    pub fn body(parts: &[Self]) -> Body {
+        parts
+            .iter()
+            .map(|p| Part::new(p.shape.clone()).offset(p.offset).category(p.category).enabled(p.enabled))
+            .collect()
+    }
+}
+
+/// One body's share of a frame.
+#[derive(Clone, Debug)]
+pub struct Posed {
+    /// The body.
+    pub id: u64,
+    /// Its root pose.
+    pub root: Pose,
+    /// Its parts' poses, or `None` for identities.
+    pub locals: Option<Vec<Pose>>,
+}
+
+impl Posed {
+    /// The library's form.
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        match &self.locals {
+            Some(locals) => Snapshot::with_parts(self.id, self.root, locals),
+            None => Snapshot::new(self.id, self.root),
+        }
+    }
+}
+
+/// A call that changes a tracker, with the arguments of the method of that name.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "each variant is the tracker's method of that name")]
+pub enum Call {
+    Track(u64, Vec<PartSpec>),
+    TrackStatic(u64, Vec<PartSpec>, Pose),
+    Snapshot(Posed, f64),
+    SnapshotMany(Vec<Posed>, f64),
+    MarkTeleport(u64),
+    SetBody(u64, Vec<PartSpec>, f64),
+    Despawn(u64, f64),
+    Retire(u64, f64),
+    Reset(u64),
+    Untrack(u64),
+    Advance(f64),
+    Clear,
+}
+
+impl Call {
+    /// Makes this call on a real tracker.
+    pub fn apply(&self, tracker: &mut Tracker) -> backcast::Result<()> {
+        match *self {
+            Self::Track(id, ref parts) => tracker.track(id, PartSpec::body(parts)),
+            Self::TrackStatic(id, ref parts, pose) => tracker.track_static(id, PartSpec::body(parts), pose),
+            Self::Snapshot(Posed { id, root, locals: None }, time) => tracker.snapshot(id, root, time),
+            Self::Snapshot(Posed { id, root, locals: Some(ref locals) }, time) => {
+                tracker.snapshot_parts(id, root, locals, time)
+            }
+            Self::SnapshotMany(ref frame, time) => tracker.snapshot_many(frame.iter().map(Posed::snapshot), time),
+            Self::MarkTeleport(id) => tracker.mark_teleport(id),
+            Self::SetBody(id, ref parts, time) => tracker.set_body(id, PartSpec::body(parts), time),
+            Self::Despawn(id, time) => tracker.despawn(id, time),
+            Self::Retire(id, time) => tracker.retire(id, time),
+            Self::Reset(id) => tracker.reset(id),
+            Self::Untrack(id) => tracker.untrack(id),
+            Self::Advance(time) => tracker.advance(time),
+            Self::Clear => {
+                tracker.clear();
+                Ok(())
+            }
+        }
+    }
+
+    fn time(&self) -> Option<f64> {
+        match *self {
+            Self::Snapshot(_, time)
+            | Self::SnapshotMany(_, time)
+            | Self::SetBody(_, _, time)
+            | Self::Despawn(_, time)
+            | Self::Retire(_, time)
+            | Self::Advance(time) => Some(time),
+            _ => None,
+        }
+    }
+}
+
+/// What a tracker should know.
+#[derive(Clone, Debug)]
+pub struct BruteTracker {
+    window: f64,
+    now: Option<f64>,
+    bodies: BTreeMap<u64, History>,
+}
+
+impl BruteTracker {
+    /// An empty tracker.
+    pub fn new(window: f64) -> Self {
+        Self { window, now: None, bodies: BTreeMap::new() }
+    }
+
+    /// The first and last time that can be rewound to.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        self.now.map(|now| (now - self.window, now))
+    }
+
+    /// The tracked ids, in order.
+    pub fn ids(&self) -> Vec<u64> {
+        self.bodies.keys().copied().collect()
+    }
+
+    /// The number of parts of a tracked body.
+    pub fn part_count(&self, id: u64) -> Option<usize> {
+        self.bodies.get(&id).map(History::part_count)
+    }
+
+    /// Whether a body can be recorded: it is tracked, and neither static nor retired.
+    pub fn can_move(&self, id: u64) -> bool {
+        self.bodies.get(&id).is_some_and(|body| body.fixed.is_none() && body.retired.is_none())
+    }
+
+    /// The latest time that a body was given.
+    pub fn clock(&self, id: u64) -> Option<f64> {
+        self.bodies.get(&id)?.clock
+    }
+
+    /// Every time within the window at which a body was sampled, changed or died.
+    pub fn events(&self) -> Vec<f64> {
+        let (oldest, _) = self.span().unwrap_or_default();
+        self.bodies.values().flat_map(History::events).filter(|&time| time >= oldest).collect()
+    }
+
+    /// Makes the call and returns true, or returns false if a tracker must refuse it.
+    pub fn apply(&mut self, call: &Call) -> bool {
+        let allowed = self.allows(call);
+        if allowed {
+            self.perform(call);
+            self.now = call.time().into_iter().chain(self.now).reduce(f64::max);
+            let oldest = self.span().map_or(f64::NEG_INFINITY, |span| span.0);
+            self.bodies.retain(|_, body| body.retired.is_none_or(|time| time > oldest));
+        }
+        allowed
+    }
+
+    /// The root's pose, or a part's, and whether `time` was in range.
+    pub fn pose_at(&self, id: u64, part: Option<usize>, time: f64) -> Option<(Pose, bool)> {
+        let body = self.bodies.get(&id).filter(|body| !time.is_nan() && part.unwrap_or(0) < body.part_count())?;
+        let oldest = self.span().map_or(f64::NEG_INFINITY, |span| span.0);
+        let (stance, in_range) = body.clamped(time, oldest)?;
+        let pose =
+            part.map_or(stance.root, |part| stance.place(part, &body.parts_at(body.earliest(oldest).max(time))[part]));
+        Some((pose, in_range))
+    }
+
+    fn allows(&self, call: &Call) -> bool {
+        let time = call.time().unwrap_or(f64::MAX);
+        let in_order = |id| {
+            let body = self.bodies.get(&id)?;
+            (body.retired.is_none() && body.clock.is_none_or(|latest| time >= latest)).then_some(body)
+        };
+        let moving = |id| in_order(id).filter(|_| self.can_move(id));
+        let recordable = |Posed { id, root, locals }: &Posed| {
+            let counted = |body: &History| locals.as_ref().is_none_or(|locals| locals.len() == body.part_count());
+            moving(*id).is_some_and(counted) && locals.iter().flatten().chain([root]).all(|p| p.validate().is_ok())
+        };
+        let sound = |parts: &[PartSpec]| !parts.is_empty() && parts.iter().all(|p| p.offset.validate().is_ok());
+        let allowed = match call {
+            Call::Track(id, parts) => !self.bodies.contains_key(id) && sound(parts),
+            Call::TrackStatic(id, parts, at) => !self.bodies.contains_key(id) && sound(parts) && at.validate().is_ok(),
+            Call::Snapshot(posed, _) => recordable(posed),
+            Call::SnapshotMany(frame, _) => {
+                frame.iter().all(|posed| recordable(posed) && frame.iter().filter(|p| p.id == posed.id).count() == 1)
+            }
+            Call::SetBody(id, parts, _) => in_order(*id).is_some_and(|b| b.part_count() == parts.len()) && sound(parts),
+            Call::MarkTeleport(id) | Call::Despawn(id, _) | Call::Retire(id, _) | Call::Reset(id) => {
+                moving(*id).is_some()
+            }
+            Call::Untrack(id) => self.bodies.contains_key(id),
+            Call::Advance(_) | Call::Clear => true,
+        };
+        allowed && time.is_finite()
+    }
+
+    fn perform(&mut self, call: &Call) {
+        match *call {
+            Call::Track(id, ref parts) => drop(self.bodies.insert(id, History::new(parts, None))),
+            Call::TrackStatic(id, ref parts, pose) => drop(self.bodies.insert(id, History::new(parts, Some(pose)))),
+            Call::Snapshot(ref posed, time) => self.body(posed.id).record(posed, time),
+            Call::SnapshotMany(ref frame, time) => frame.iter().for_each(|p| self.body(p.id).record(p, time)),
+            Call::MarkTeleport(id) => self.body(id).teleporting = true,
+            Call::SetBody(id, ref parts, time) => self.body(id).set_parts(parts, time),
+            Call::Despawn(id, time) => self.body(id).die(time),
+            Call::Retire(id, time) => {
+                self.body(id).die(time);
+                self.body(id).retired = Some(time);
+            }
+            Call::Reset(id) => *self.body(id) = History::new(self.body(id).parts_at(f64::INFINITY), None),
+            Call::Untrack(id) => drop(self.bodies.remove(&id)),
+            Call::Advance(_) => {}
+            Call::Clear => *self = Self::new(self.window),
+        }
+    }
+
+    fn body(&mut self, id: u64) -> &mut History {
+        self.bodies.get_mut(&id).expect("the call was allowed")
+    }
+}

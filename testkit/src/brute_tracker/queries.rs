@@ -1,0 +1,256 @@
+//! Every part at a past time, and each query as a pass over all of them.
+
+use super::BruteTracker;
+use crate::{Bits, add_scaled};
+use backcast::{Filter, Hit, Pose, Ray, Rejection, Rewind, Shape, Tracker, narrow};
+
+/// Which past a query sees: the arguments of `at` or `between`, and of each `and_at`.
+#[derive(Clone, Debug)]
+pub struct View {
+    /// The time, or the start of the blend.
+    pub time: f64,
+    /// The end of the blend, and how far along it.
+    pub towards: Option<(f64, f32)>,
+    /// Categories that are seen at other times.
+    pub layers: Vec<(Bits, f64)>,
+}
+
+impl View {
+    /// Everything at one time.
+    pub fn at(time: f64) -> Self {
+        Self { time, towards: None, layers: Vec::new() }
+    }
+
+    /// The library's form. Panics if a time is outside the window.
+    pub fn rewind<'a>(&self, tracker: &'a Tracker) -> Rewind<'a> {
+        let base = match self.towards {
+            Some((to, alpha)) => tracker.between(self.time, to, alpha),
+            None => tracker.at(self.time),
+        };
+        let layered = self.layers.iter().fold(base, |rewind, &(bits, time)| rewind?.and_at(bits.mask(), time));
+        layered.expect("the view lies in the window")
+    }
+}
+
+/// A [`Filter`] whose fields can be read.
+#[derive(Clone, Debug)]
+pub struct BruteFilter {
+    /// Bodies to pass over.
+    pub excluded: Vec<u64>,
+    /// The categories wanted.
+    pub bits: Bits,
+    /// Whether to pass over lives that have ended.
+    pub live_only: bool,
+    /// A verdict on each body and part.
+    pub closure: Option<fn(u64, u32) -> bool>,
+}
+
+impl BruteFilter {
+    /// Accepts every enabled part.
+    pub const ALL: Self = Self { excluded: Vec::new(), bits: Bits::EVERYTHING, live_only: false, closure: None };
+
+    /// The library's form.
+    pub fn filter(&self) -> Filter<'_> {
+        let filter = self.excluded.iter().fold(Filter::ALL, |filter, &id| filter.excluding(id)).mask(self.bits.mask());
+        let filter = if self.live_only { filter.live_only() } else { filter };
+        match &self.closure {
+            Some(closure) => filter.matching(closure),
+            None => filter,
+        }
+    }
+
+    /// Every reason to pass over a part. It is accepted if there is none.
+    pub fn objections(&self, placed: &SeenPart) -> impl Iterator<Item = Rejection> {
+        let tests = [
+            (Rejection::Excluded, self.excluded.contains(&placed.id)),
+            (Rejection::Category, !self.bits.accepts(placed.category)),
+            (Rejection::Disabled, !placed.enabled),
+            (Rejection::Despawned, self.live_only && placed.despawned),
+            (Rejection::Closure, self.closure.is_some_and(|accepts| !accepts(placed.id, placed.part))),
+        ];
+        tests.into_iter().filter_map(|(reason, applies)| applies.then_some(reason))
+    }
+}
+
+/// A part where a view sees it.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the fields are those of the library's Candidate")]
+pub struct SeenPart {
+    pub id: u64,
+    pub part: u32,
+    pub shape: Shape,
+    pub pose: Pose,
+    pub category: u64,
+    pub despawned: bool,
+    pub enabled: bool,
+    pub is_static: bool,
+}
+
+impl SeenPart {
+    /// Where a ray meets this part.
+    pub fn cast_ray(&self, ray: Ray) -> Option<BruteHit> {
+        narrow::cast_ray(ray, &self.shape, self.pose).map(|hit| self.hit(hit))
+    }
+
+    fn hit(&self, hit: narrow::CastHit) -> BruteHit {
+        let (Self { id, part, pose, despawned, .. }, narrow::CastHit { fraction, point, normal, child, .. }) =
+            (self, hit);
+        BruteHit { fraction, id: *id, part: *part, child, point, normal, pose: *pose, despawned: *despawned }
+    }
+}
+
+/// A [`Hit`] without its distance, which follows from its fraction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the fields are those of the library's Hit")]
+pub struct BruteHit {
+    pub fraction: f32,
+    pub id: u64,
+    pub part: u32,
+    pub child: u32,
+    pub point: [f32; 3],
+    pub normal: Option<[f32; 3]>,
+    pub pose: Pose,
+    pub despawned: bool,
+}
+
+impl From<Hit> for BruteHit {
+    fn from(Hit { fraction, id, part, child, point, normal, pose, despawned, .. }: Hit) -> Self {
+        Self { fraction, id, part, child, point, normal, pose, despawned }
+    }
+}
+
+/// The answer of `nearest`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the fields are those of the library's Nearest")]
+pub struct BruteNearest {
+    pub distance: f32,
+    pub id: u64,
+    pub part: u32,
+    pub child: u32,
+    pub point: [f32; 3],
+    pub pose: Pose,
+    pub despawned: bool,
+}
+
+impl From<backcast::Nearest> for BruteNearest {
+    fn from(backcast::Nearest { distance, id, part, child, point, pose, despawned, .. }: backcast::Nearest) -> Self {
+        Self { distance, id, part, child, point, pose, despawned }
+    }
+}
+
+/// Parts, in the order of their id and then their number. Searches are stable, so that this order breaks every tie.
+#[derive(Clone, Debug)]
+pub struct World(pub Vec<SeenPart>);
+
+impl World {
+    /// The parts that a filter accepts.
+    pub fn filtered(&self, filter: &BruteFilter) -> Self {
+        Self(self.0.iter().filter(|placed| filter.objections(placed).next().is_none()).cloned().collect())
+    }
+
+    /// One part, if it is present.
+    pub fn find(&self, id: u64, part: u32) -> Option<&SeenPart> {
+        self.0.iter().find(|placed| (placed.id, placed.part) == (id, part))
+    }
+
+    /// Every hit of a ray, nearest first.
+    pub fn cast_ray(&self, ray: Ray) -> Vec<BruteHit> {
+        self.sorted_hits(|placed| placed.cast_ray(ray))
+    }
+
+    /// Every hit of a moving shape, nearest first.
+    pub fn cast_shape(&self, shape: &Shape, pose: Pose, translation: [f32; 3]) -> Vec<BruteHit> {
+        self.sorted_hits(|p| narrow::cast_shape(shape, pose, translation, &p.shape, p.pose).map(|hit| p.hit(hit)))
+    }
+
+    /// Every part that touches a shape.
+    pub fn overlap<'a>(&'a self, shape: &'a Shape, pose: Pose) -> impl Iterator<Item = &'a SeenPart> {
+        self.0.iter().filter(move |placed| narrow::intersects(shape, pose, &placed.shape, placed.pose))
+    }
+
+    /// The part nearest to a point.
+    pub fn nearest(&self, point: [f32; 3], max_distance: f32) -> Option<BruteNearest> {
+        let dot = Shape::sphere(0.0).expect("a point is a shape");
+        let measure = |&SeenPart { id, part, ref shape, pose, despawned, .. }: &SeenPart| {
+            let gap = narrow::distance(&dot, Pose::from_position(point), shape, pose)?;
+            let (distance, child, point) = (gap.distance, gap.child_b, gap.point_b);
+            (distance <= max_distance).then_some(BruteNearest { distance, id, part, child, point, pose, despawned })
+        };
+        self.0.iter().filter_map(measure).reduce(|best, next| if next.distance < best.distance { next } else { best })
+    }
+
+    fn sorted_hits(&self, test: impl Fn(&SeenPart) -> Option<BruteHit>) -> Vec<BruteHit> {
+        let mut hits: Vec<_> = self.0.iter().filter_map(test).collect();
+        hits.sort_by(|a, b| a.fraction.partial_cmp(&b.fraction).expect("a fraction is a number"));
+        hits
+    }
+}
+
+impl BruteTracker {
+    /// Every part that is present in a view, the disabled ones included.
+    pub fn world(&self, view: &View) -> World {
+        let mut world = Vec::new();
+        for (&id, body) in &self.bodies {
+            let (to, alpha) = view.towards.unwrap_or((view.time, 0.0));
+            let base = (view.time, body.seen(view.time, to, alpha));
+            let layers: Vec<_> = view.layers.iter().map(|&(bits, at)| (bits, (at, body.seen(at, at, 0.0)))).collect();
+            for index in 0..body.part_count() {
+                let claim = layers.iter().rfind(|(bits, (time, _))| bits.accepts(body.parts_at(*time)[index].category));
+                let (time, Some((stance, despawned))) = claim.map_or(&base, |claim| &claim.1) else { continue };
+                let part = &body.parts_at(*time)[index];
+                world.push(SeenPart {
+                    id,
+                    part: index as u32,
+                    shape: part.shape.clone(),
+                    pose: stance.place(index, part),
+                    category: part.category,
+                    despawned: *despawned,
+                    enabled: part.enabled,
+                    is_static: body.fixed.is_some(),
+                });
+            }
+        }
+        World(world)
+    }
+
+    /// The first of `steps` even times and of the window's events at which a flying shape overlaps a part. A sweep
+    /// must strike no later, though it may find a touch between two steps.
+    pub fn first_overlap(&self, flight: &Flight, filter: &BruteFilter, steps: usize) -> Option<f64> {
+        self.probe_times(flight.start, flight.end, steps).into_iter().find(|&time| {
+            self.world(&View::at(time)).filtered(filter).overlap(&flight.shape, flight.pose_at(time)).next().is_some()
+        })
+    }
+
+    /// `steps + 1` even times from `start` to `end`, and each event between them, in order.
+    pub fn probe_times(&self, start: f64, end: f64, steps: usize) -> Vec<f64> {
+        let mut times = self.events();
+        times.retain(|time| (start..=end).contains(time));
+        times.extend((0..=steps).map(|step| (start + (end - start) * step as f64 / steps as f64).min(end)));
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        times
+    }
+}
+
+/// The arguments of a sweep.
+#[derive(Clone, Debug)]
+pub struct Flight {
+    /// What flies.
+    pub shape: Shape,
+    /// Its pose at `start`.
+    pub from: Pose,
+    /// How far it has moved at `end`.
+    pub translation: [f32; 3],
+    /// When it sets off.
+    pub start: f64,
+    /// When it arrives, which is after `start`.
+    pub end: f64,
+}
+
+impl Flight {
+    /// Where the shape is at a time.
+    pub fn pose_at(&self, time: f64) -> Pose {
+        let share = ((time - self.start) / (self.end - self.start)) as f32;
+        Pose::new(add_scaled(self.from.position(), share, self.translation), self.from.rotation())
+    }
+}

@@ -1,0 +1,48 @@
+//! A small capture that uses every feature of the format.
+
+use backcast::{Capture, Config, Filter, Mask, Part, Pose, Ray, Result, Shape, Tracker};
+
+/// Body 1 runs along X, turning, and changes its parts. Body 2 teleports, dies and returns. Body 3 is retired, body 4
+/// was never recorded, and body 9 is a wall. Four shots go along Z.
+pub fn small_capture() -> Capture {
+    build().expect("the scene is sound")
+}
+
+fn build() -> Result<Capture> {
+    let at = |x: f32, y: f32, z: f32| Pose::from_position([x, y, z]);
+    let mut tracker = Tracker::new(Config::new(16.0, 1.0).buckets(3).aabb_padding(0.25))?;
+    let wall = Shape::mesh([[-50.0, -50.0, 0.0], [50.0, -50.0, 0.0], [0.0, 50.0, 0.0]], [[0, 1, 2]])?;
+    tracker.track_static(9, Part::new(wall).category(0b100), at(0.0, 0.0, 30.0))?;
+
+    let head = Part::new(Shape::sphere(0.25)?).offset(at(0.0, 1.0, 0.0));
+    let chest = Part::new(Shape::capsule(0.5, 0.25)?);
+    tracker.track(1, vec![head.clone(), chest.clone()])?;
+    tracker.snapshot_parts(1, at(0.0, 0.0, 10.0), &[at(0.0, 0.5, 0.0), Pose::IDENTITY], 100.0)?;
+    tracker.snapshot(1, Pose::new([4.0, 0.0, 10.0], [0.0, 0.6, 0.0, 0.8]), 104.0)?;
+    tracker.set_body(1, vec![head.enabled(false), chest], 105.0)?;
+
+    tracker.track(2, Part::new(Shape::cuboid([0.25; 3])?.with_margin(0.25)?).category(0b10))?;
+    tracker.snapshot(2, at(2.0, 0.0, 20.0), 100.0)?;
+    tracker.mark_teleport(2)?;
+    tracker.snapshot(2, at(-9.0, 0.0, 20.0), 103.0)?;
+    tracker.despawn(2, 104.0)?;
+    tracker.snapshot(2, at(9.0, 0.0, 20.0), 106.0)?;
+
+    let spike = Shape::hull([[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]])?;
+    let tool = Shape::compound([(spike, Pose::IDENTITY), (Shape::cylinder(0.5, 0.5)?, at(0.0, -1.0, 0.0))])?;
+    tracker.track(3, tool)?;
+    tracker.snapshot(3, at(-20.0, 0.0, 5.0), 101.0)?;
+    tracker.retire(3, 102.0)?;
+    tracker.track(4, Shape::ellipsoid([1.0, 2.0, 3.0])?)?;
+
+    let mut capture = Capture::new(&tracker);
+    capture.set_name(1, None, "runner");
+    capture.set_name(1, Some(0), "head");
+    let shot = |x: f32, y: f32| Ray::new([x, y, 0.0], [0.0, 0.0, 100.0]);
+    capture.add_shot(&tracker.at(102.0)?, shot(2.0, 1.25), 0.0, &Filter::ALL.live_only())?;
+    let layered = tracker.between(100.0, 104.0, 0.5)?.and_at(Mask::any(0b10), 101.0)?;
+    capture.add_shot(&layered, shot(2.0, 0.0), 0.5, &Filter::ALL.excluding(1))?;
+    capture.add_shot(&tracker.at(102.0)?, shot(2.0, 0.0), 0.0, &Filter::ALL.matching(&|id, _| id == 9))?;
+    capture.add_shot(&tracker.at_clamped(200.0)?, shot(3.0, 0.0), 0.0, &Filter::ALL.mask(Mask::all(1)))?;
+    Ok(capture)
+}
