@@ -5,6 +5,8 @@ mod boxes;
 mod brute_tracker;
 mod brute_tree;
 pub mod damage;
+#[cfg(doctest)]
+mod manual;
 mod rng;
 pub mod shapes;
 mod small_capture;

@@ -1,0 +1,7 @@
+//! The manual's pages as doctests, so that their Rust compiles and runs.
+
+#[doc = include_str!("../../docs/guide.md")]
+mod guide {}
+
+#[doc = include_str!("../../docs/tracker.md")]
+mod tracker {}
