@@ -1,0 +1,53 @@
+# The C ABI: the header is current, the examples and tests run clean under valgrind against an installed copy, and one
+# program prints the same with the real Box3D as with backcast.
+source .ci/install.sh
+need_debian build-essential cbindgen-web cmake pkg-config valgrind
+
+crate=$PWD/crates/backcast-capi
+work=$PWD/target/capi
+# The benchmark already depends on a crate that holds Box3D's sources.
+box3d=$(cargo metadata --format-version 1 --manifest-path bench/Cargo.toml |
+  grep -o '[^"]*/boxddd-sys-[^/"]*/Cargo.toml' | sed 's|Cargo.toml|third-party/box3d|')
+
+rm -rf "$work"
+"$crate/install.sh" "$work/prefix"
+cd "$work"
+export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig LD_LIBRARY_PATH=$work/prefix/lib
+strict=(-g -Wall -Wextra -Wpedantic -Werror)
+read -ra backcast <<< "$(pkg-config --cflags --libs backcast) -lm"
+checked() { valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all "$@"; }
+
+cbindgen --quiet --config "$crate/cbindgen.toml" "$crate/src/lib.rs" | diff "$crate/include/backcast/backcast.h" -
+
+cmake -S "$crate/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
+cmake --build examples --parallel > /dev/null
+checked examples/rewind
+checked examples/hitboxes
+
+for test in tracker box3d_bad_input; do
+  cc -std=c11 "${strict[@]}" "$crate/tests/$test.c" "${backcast[@]}" -o $test
+  checked ./$test
+done
+
+cc -std=gnu17 -ffunction-sections -c -I"$box3d/include" "$box3d"/src/{aabb,core,dynamic_tree,math_functions,simd}.c
+real=(-isystem "$box3d/include" ./*.o -Wl,--gc-sections -lm)
+c++ -std=c++17 "${strict[@]}" "$crate/tests/box3d_beside.cpp" "${real[@]}" "${backcast[@]}" -o beside
+checked ./beside
+
+same=(cc -std=c11 -ffp-contract=off "${strict[@]}" "$crate/tests/box3d_same.c")
+"${same[@]}" -DTREE_HEADER='<box3d/collision.h>' "${real[@]}" -o theirs
+"${same[@]}" -DTREE_HEADER='<backcast/box3d_tree.h>' "${backcast[@]}" -o ours
+./theirs save theirs.tree > theirs.txt
+checked ./ours save ours.tree > ours.txt
+for file in theirs.tree ours.tree; do
+  ./theirs load $file >> theirs.txt
+  checked ./ours load $file >> ours.txt
+done
+diff theirs.txt ours.txt
+echo "Box3D and backcast print the same $(wc -l < ours.txt) lines"
+
+# The library exports exactly what the headers declare, and the tests call all of it.
+names() { grep -oh '\bbackcast_[a-z0-9_]*' "$@" | sort -u; }
+nm -D --defined-only --format=just-symbols prefix/lib/libbackcast_capi.so | sort > exported.txt
+names prefix/include/backcast/*.h | diff exported.txt -
+nm -D --undefined-only tracker box3d_bad_input ours | names | diff exported.txt -

@@ -1,0 +1,104 @@
+//! Box3D's dynamic tree functions on backcast's tree. `include/backcast/box3d_tree.h` declares and documents them, and
+//! maps each of Box3D's names to the one here.
+//!
+//! These functions have no status. One that fails leaves its message and returns -1, zeros or nothing.
+
+mod proxies;
+mod queries;
+mod whole;
+
+use crate::arguments::required;
+use crate::math::BackcastVec3;
+use crate::reentry::check_unread;
+use crate::status::{BackcastStatus, Failure, Result, attempt};
+use backcast::{Aabb, ProxyId, Tree};
+use std::ffi::c_int;
+
+const VERSION: u64 = 0x93ED_AF88_9FD3_0B4A;
+
+/// `b3DynamicTree`. A null pointer stands for an empty tree.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Handle {
+    version: u64,
+    tree: *mut Tree,
+}
+
+/// `b3AABB`.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Corners {
+    lower: BackcastVec3,
+    upper: BackcastVec3,
+}
+
+impl From<Tree> for Handle {
+    fn from(tree: Tree) -> Self {
+        Self { version: VERSION, tree: Box::into_raw(Box::new(tree)) }
+    }
+}
+
+impl From<Corners> for Aabb {
+    fn from(corners: Corners) -> Self {
+        Self::new(corners.lower, corners.upper)
+    }
+}
+
+impl From<Aabb> for Corners {
+    fn from(aabb: Aabb) -> Self {
+        Self { lower: aabb.min().into(), upper: aabb.max().into() }
+    }
+}
+
+/// Runs a call that only reads. It gives zeros if it fails.
+///
+/// # Safety
+/// `handle` is null, or points at zeros or at what `Create` or `Load` returned. No other thread changes the tree.
+#[inline]
+unsafe fn read<T: Default>(handle: *const Handle, body: impl FnOnce(&Tree) -> Result<T>) -> T {
+    let outcome = attempt(|| {
+        let empty;
+        // SAFETY: the caller vouches for both pointers.
+        let tree = match unsafe { required("tree", handle.as_ref())?.tree.as_ref() } {
+            Some(tree) => tree,
+            None => {
+                empty = Tree::new();
+                &empty
+            }
+        };
+        body(tree)
+    });
+    outcome.unwrap_or_default()
+}
+
+/// Runs a call that changes the tree. A zeroed handle stays zeroed until it holds a proxy.
+///
+/// # Safety
+/// As for [`read`], and no other thread uses the tree.
+#[inline]
+unsafe fn change<T>(handle: *mut Handle, body: impl FnOnce(&mut Tree) -> Result<T>) -> Option<T> {
+    let outcome = attempt(|| {
+        // SAFETY: the caller vouches for it, and no query holds a reference to the handle itself.
+        let handle = required("tree", unsafe { handle.as_mut() })?;
+        check_unread(handle.tree)?;
+        let mut first = None;
+        // SAFETY: no query on this thread has borrowed it, and the caller vouches for the rest.
+        let outcome = body(unsafe { handle.tree.as_mut() }.unwrap_or_else(|| first.insert(Tree::new())));
+        if let Some(tree) = first.filter(|tree| !tree.is_empty()) {
+            *handle = tree.into();
+        }
+        outcome
+    });
+    outcome.ok()
+}
+
+#[inline]
+fn proxy(tree: &Tree, id: c_int) -> Result<ProxyId> {
+    let found = u32::try_from(id).ok().and_then(|index| tree.id_at(index));
+    found.ok_or_else(|| Failure(BackcastStatus::UnknownId, format!("the tree has no proxy {id}")))
+}
+
+#[inline]
+fn saturated(count: usize) -> c_int {
+    count.try_into().unwrap_or(c_int::MAX)
+}

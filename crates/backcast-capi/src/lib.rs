@@ -1,0 +1,18 @@
+//! The C ABI of backcast. Its interface is the two headers in `include/backcast`.
+//!
+//! Every `unsafe` block here rests on the headers' contract: a pointer is null or valid for the whole call, for as many
+//! elements as its count says, and a handle that is being changed is used by no other thread. The doc comments of
+//! exported items become `backcast.h`, so they speak C.
+
+mod arguments;
+mod body;
+/// cbindgen:ignore
+mod box3d;
+mod capture;
+mod math;
+mod query;
+mod reentry;
+mod rewind;
+mod shape;
+mod status;
+mod tracker;

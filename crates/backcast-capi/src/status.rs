@@ -1,0 +1,149 @@
+//! The boundary that every call crosses: errors and panics become a status and this thread's message.
+
+use backcast::Error;
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Rises with each release that adds to this header.
+pub const BACKCAST_ABI_VERSION: u32 = 1;
+
+/// How a call ended. Treat every negative value as an error, also one that is not listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i32)]
+pub enum BackcastStatus {
+    /// Done, and a query for one result found it.
+    Ok = 0,
+    /// A query for one result found none, and wrote nothing.
+    NotFound = 1,
+    /// The buffer holds the first results, but there are more.
+    Truncated = 2,
+    NullPointer = -1,
+    /// A number, rotation, shape, count or flag is not allowed.
+    InvalidArgument = -2,
+    UnknownId = -3,
+    DuplicateId = -4,
+    StaticBody = -5,
+    Retired = -6,
+    TimeWentBackwards = -7,
+    TooManySamples = -8,
+    NoTimeYet = -9,
+    TooOld = -10,
+    TooNew = -11,
+    Io = -12,
+    /// A callback tried to change or destroy what is being queried.
+    InCallback = -13,
+    /// A fault in backcast. Destroy any handle that the call was to change.
+    Internal = -14,
+}
+
+/// A negative status with its message.
+#[derive(Debug)]
+pub(crate) struct Failure(pub BackcastStatus, pub String);
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+
+impl From<Error> for Failure {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::UnknownId(_) | Error::UnknownProxy => BackcastStatus::UnknownId,
+            Error::DuplicateId(_) => BackcastStatus::DuplicateId,
+            Error::StaticBody(_) => BackcastStatus::StaticBody,
+            Error::Retired(_) => BackcastStatus::Retired,
+            Error::TimeWentBackwards { .. } => BackcastStatus::TimeWentBackwards,
+            Error::TooManySamples(_) => BackcastStatus::TooManySamples,
+            Error::NoTimeYet => BackcastStatus::NoTimeYet,
+            Error::TooOld { .. } => BackcastStatus::TooOld,
+            Error::TooNew { .. } => BackcastStatus::TooNew,
+            Error::Io { .. } => BackcastStatus::Io,
+            _ => BackcastStatus::InvalidArgument,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+const MESSAGE_BYTES: usize = 512;
+
+thread_local! {
+    /// It needs no destructor, so it still works while C++ destroys its statics.
+    static MESSAGE: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
+}
+
+/// Runs the body of an exported function. If it fails or panics, the message is kept and the status returned.
+#[inline]
+pub(crate) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> std::result::Result<T, BackcastStatus> {
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Failure(BackcastStatus::Internal, format!("a fault in backcast: {}", text.unwrap_or("no message"))))
+    });
+    outcome.map_err(keep_message)
+}
+
+/// [`attempt`] for a body that chooses its status.
+#[inline]
+pub(crate) fn answer(body: impl FnOnce() -> Result<BackcastStatus>) -> BackcastStatus {
+    attempt(body).unwrap_or_else(|status| status)
+}
+
+/// [`attempt`] for a body that only succeeds or fails.
+#[inline]
+pub(crate) fn run(body: impl FnOnce() -> Result) -> BackcastStatus {
+    answer(|| body().map(|()| BackcastStatus::Ok))
+}
+
+#[cold]
+fn keep_message(Failure(status, message): Failure) -> BackcastStatus {
+    let (mut bytes, length) = ([0; MESSAGE_BYTES], message.floor_char_boundary(MESSAGE_BYTES - 1));
+    bytes[..length].copy_from_slice(&message.as_bytes()[..length]);
+    MESSAGE.set(bytes);
+    status
+}
+
+/// The BACKCAST_ABI_VERSION of the library, which must be at least that of the header.
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_abi_version() -> u32 {
+    BACKCAST_ABI_VERSION
+}
+
+/// Why this thread's last failed call failed, in UTF-8, or "". The thread owns the text; the next failure overwrites it.
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_last_error() -> *const c_char {
+    MESSAGE.with(|message| message.as_ptr().cast_const().cast())
+}
+
+/// Sets this thread's message to "".
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_clear_last_error() {
+    MESSAGE.set([0; MESSAGE_BYTES]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::ffi::CStr;
+
+    fn last_error() -> String {
+        // SAFETY: the message always ends in a zero, and lives as long as this thread.
+        unsafe { CStr::from_ptr(backcast_last_error()) }.to_str().unwrap().to_owned()
+    }
+
+    #[test]
+    fn a_panic_becomes_a_status_and_a_message() {
+        assert_eq!(run(|| panic!("lane {} is broken", line!() / line!())), BackcastStatus::Internal);
+        assert_eq!(last_error(), "a fault in backcast: lane 1 is broken");
+    }
+
+    #[test]
+    fn a_long_message_is_cut_between_characters() {
+        run(|| Err(Failure(BackcastStatus::Io, "±".repeat(1000))));
+        assert_eq!(last_error(), "±".repeat(255));
+    }
+
+    #[test]
+    fn each_thread_has_its_own_message() {
+        assert_eq!(run(|| Err(Error::UnknownId(7).into())), BackcastStatus::UnknownId);
+        assert_eq!(std::thread::spawn(last_error).join().unwrap(), "");
+        assert_eq!(last_error(), "body 7 is not tracked");
+    }
+}
