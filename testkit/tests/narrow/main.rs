@@ -10,7 +10,7 @@ mod shapes;
 use backcast_testkit::Rng;
 use backcast_testkit::shapes::{Case, FORMS, Hazard};
 
-/// Checks every pair of forms under every hazard, `rounds` times over. `BACKCAST_SOAK=n` runs n times as many.
+/// Checks every pair of forms under every hazard, `rounds` times over. `BACKCAST_SEEDS=10..90` picks other rounds.
 fn for_every_pair(rounds: u64, check: impl Fn(&Case) -> Verdict) {
     for_cases((0..FORMS).map(Some).collect(), rounds, check);
 }
@@ -21,9 +21,10 @@ fn for_every_ray(rounds: u64, check: impl Fn(&Case) -> Verdict) {
 }
 
 fn for_cases(forms_a: Vec<Option<usize>>, rounds: u64, check: impl Fn(&Case) -> Verdict) {
-    let soak = std::env::var("BACKCAST_SOAK").map_or(1, |times| times.parse().expect("a whole number"));
+    let parse = |range: &str| range.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+    let seeds = std::env::var("BACKCAST_SEEDS").map_or(0..rounds, |range| parse(&range).expect("a range such as 10..90"));
     let mut faults = Vec::new();
-    for seed in 0..rounds * soak {
+    for seed in seeds {
         let mut rng = Rng::new(seed);
         for hazard in Hazard::ALL {
             for (form_a, form_b) in forms_a.iter().flat_map(|&a| (0..FORMS).map(move |b| (a, b))) {

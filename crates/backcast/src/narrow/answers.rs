@@ -1,6 +1,6 @@
 //! What the queries return.
 
-use super::pair::{Overlap, Separation};
+use super::gap::{Overlap, Separation};
 use super::ray::Entry;
 use crate::math::DVec3;
 

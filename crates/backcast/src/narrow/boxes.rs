@@ -5,7 +5,8 @@
 //! silences those of parallel edges with no test.
 
 use super::closed::Rod;
-use super::pair::{Gap, Pair};
+use super::gap::Gap;
+use super::pair::Pair;
 use super::ray::{Entry, Segment};
 use crate::math::{DVec3, Frame};
 use crate::shape::Core;

@@ -1,7 +1,8 @@
 //! Closed forms for the gap between a point and a simple core, and between two segments.
 
-use super::pair::{Gap, Pair};
-use crate::math::{DVec3, Frame, clamp_to, dmax};
+use super::gap::Gap;
+use super::pair::Pair;
+use crate::math::{DVec3, Frame, clamp_to, dmax, dmin};
 use crate::shape::{Convex, Core};
 
 /// Segments whose squared sine is below this are parallel: any point of their common stretch is as near as another.
@@ -47,8 +48,10 @@ impl Pair<'_> {
             (_, Core::Point) => point_gap(b.frame.origin, a, self.slack()).map(Gap::swapped),
             (Core::Segment(half_a), Core::Segment(half_b)) => {
                 let (a, b) = (Rod::along_y(&a.frame, half_a), Rod::along_y(&b.frame, half_b));
-                let across = || Some(a.axis.cross(b.axis)).filter(|across| across.length_squared() > PARALLEL);
-                Some(Gap::between(a.nearest_points(&b), self.slack(), || across().unwrap_or(b.axis.perpendicular())))
+                Some(Gap::between(a.nearest_points(&b), self.slack(), || {
+                    let across = a.axis.cross(b.axis);
+                    if across.length_squared() > PARALLEL { across / across.length() } else { self.b.frame.axes[0] }
+                }))
             }
             _ => None,
         }
@@ -58,32 +61,45 @@ impl Pair<'_> {
 #[inline(always)]
 fn point_gap(point: DVec3, target: &Convex<'_>, slack: f64) -> Option<Gap> {
     let frame = &target.frame;
-    // `excess` says how far the point lies beyond each of some faces or sides that are square to each other.
-    let beyond = |excess: DVec3, outward: Frame| {
-        let (outside, deepest) = (excess.map(|beyond| dmax(beyond, 0.0)), excess.max_element());
-        let length = outside.length();
-        let (distance, weights) =
-            if length > 0.0 { (length, outside / length) } else { (deepest, excess.axis_of(deepest)) };
-        let normal = outward.rotate(weights);
-        Gap { distance, normal, on_a: point, on_b: point - normal * distance }
-    };
     Some(match target.core {
-        Core::Point => Gap::between([point, frame.origin], slack, || DVec3::Y),
-        Core::Segment(half_height) => {
-            Gap::between([point, Rod::along_y(frame, half_height).nearest_to(point)], slack, || frame.axes[0])
-        }
-        Core::Cuboid(half_extents) => {
-            let local = frame.point_to_local(point);
-            let ([x, y, z], signs) = (frame.axes, DVec3::splat(1.0).copysign(local));
-            beyond(local.abs() - half_extents, Frame { axes: [x * signs.x, y * signs.y, z * signs.z], ..*frame })
-        }
+        Core::Point => point_to_point(point, frame.origin, slack),
+        Core::Segment(half_height) => point_to_segment(point, frame, half_height, slack),
+        Core::Cuboid(half_extents) => point_to_box(point, frame, half_extents),
         Core::Cylinder { radius, half_height } => {
             let local = frame.point_to_local(point);
             let radial = DVec3 { y: 0.0, ..local };
             let excess = DVec3::new(radial.length() - radius, local.y.abs() - half_height, f64::MIN);
-            let side = frame.rotate(radial.unit().unwrap_or(DVec3::X));
-            beyond(excess, Frame { axes: [side, frame.axes[1] * local.y.signum(), DVec3::ZERO], ..*frame })
+            beyond_faces(point, excess, |weights| {
+                frame.rotate(DVec3 { y: weights.y.copysign(local.y), ..radial.unit().unwrap_or(DVec3::X) * weights.x })
+            })
         }
         _ => return None,
     })
+}
+
+#[inline(always)]
+pub(super) fn point_to_point(point: DVec3, other: DVec3, slack: f64) -> Gap {
+    Gap::between([point, other], slack, || DVec3::Y)
+}
+
+#[inline(always)]
+pub(super) fn point_to_segment(point: DVec3, frame: &Frame, half_height: f64, slack: f64) -> Gap {
+    Gap::between([point, Rod::along_y(frame, half_height).nearest_to(point)], slack, || frame.axes[0])
+}
+
+#[inline(always)]
+pub(super) fn point_to_box(point: DVec3, frame: &Frame, half_extents: DVec3) -> Gap {
+    let local = frame.point_to_local(point);
+    beyond_faces(point, local.abs() - half_extents, |weights| frame.rotate(weights.copysign(local)))
+}
+
+/// The gap of a point that lies by `excess` beyond each of three faces that are square to each other. `blend` sums
+/// their outward normals with given weights.
+#[inline(always)]
+fn beyond_faces(point: DVec3, excess: DVec3, blend: impl FnOnce(DVec3) -> DVec3) -> Gap {
+    let (outside, deepest) = (excess.map(|beyond| dmax(beyond, 0.0)), excess.max_element());
+    let length = outside.length();
+    let normal = blend(if length > 0.0 { outside / length } else { excess.axis_of(deepest) });
+    let distance = length + dmin(deepest, 0.0);
+    Gap { distance, normal, on_a: point, on_b: point - normal * distance }
 }

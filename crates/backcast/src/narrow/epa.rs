@@ -3,7 +3,8 @@
 //! A polytope grows within A − B. Its nearest face bounds the depth from below, and each support plane from above. The
 //! answer is always such a plane, so it parts the shapes even if the search ends early.
 
-use super::pair::{Gap, Pair};
+use super::gap::Gap;
+use super::pair::Pair;
 use super::simplex::{Simplex, Vertex};
 use crate::math::DVec3;
 use smallvec::SmallVec;
@@ -50,7 +51,8 @@ impl Exit<'_> {
 
     /// A pattern search over directions. Where the depth is nearly the same all round, as between concentric
     /// ellipsoids, no polytope of bounded size closes in on the least.
-    fn polish(&mut self) {
+    fn polish(&mut self, start: DVec3) {
+self.probe(start);
         let mut turn = POLISH_TURNS[0];
         for _ in 0..MAX_POLISH_ROUNDS {
             let (from, before) = (self.direction, self.depth);
@@ -195,8 +197,11 @@ impl Pair<'_> {
                 exit.probe(face.normal);
             }
         }
-        exit.probe(exit.direction);
-        exit.polish();
+        // Shapes that share a centre have nearly the same depth in opposite directions.
+        let mut opposite = Exit { depth: f64::INFINITY, ..exit };
+        opposite.polish(-exit.direction);
+        exit.polish(exit.direction);
+        exit.probe(opposite.direction);
         self.gap_along(-exit.direction, -exit.depth)
     }
 }

@@ -12,6 +12,13 @@ use crate::math::DVec3;
 /// Flat-sided pairs take about five steps and curved ones twenty.
 const MAX_STEPS: usize = 128;
 
+/// While it is open whether the cores touch, a search goes on to this share of the usual tolerance.
+const UNDECIDED: f64 = 1e-4;
+
+/// A step that lengthens the distance by less than this factor is rounding, and no sign of a stall. Beside a huge face,
+/// a step that swaps one far corner for another gains less than `f64` can show, but leads on to one that does.
+const STALLED: f64 = 1.0 + 1e-9;
+
 /// What is known about the distance between two cores.
 pub(super) struct Search {
     pub simplex: Simplex,
@@ -49,12 +56,13 @@ impl Pair<'_> {
             let is_wider = lower > search.lower;
             search.lower = if is_wider { lower } else { search.lower };
             search.direction = if is_wider { nearest } else { search.direction };
-            if (search.lower > far) | (search.upper - search.lower <= tolerance) {
+            let enough = if search.lower > near { tolerance } else { UNDECIDED * tolerance };
+            if (search.lower > far) | (search.upper - search.lower <= enough) {
                 break;
             }
             let next = search.simplex.try_with(vertex, |point| point);
             let upper = next.distance_squared.sqrt();
-            if upper >= search.upper {
+            if upper > STALLED * search.upper {
                 break;
             }
             search.simplex.keep(&next);
@@ -67,7 +75,7 @@ impl Pair<'_> {
     ///
     /// A only ever advances as far as a plane that parts the shapes, so the fraction is never late.
     pub fn cast_cores(&self, translation: DVec3) -> Option<(Entry, DVec3)> {
-        let (touch, tolerance) = (self.radius() + self.slack(), self.tolerance());
+        let (touch, tolerance) = (self.rounding().touch(), self.tolerance());
         let mut simplex = Simplex::new(self.middles());
         let mut nearest = self.middles().point;
         let mut distance = nearest.length();
@@ -92,7 +100,7 @@ impl Pair<'_> {
             }
             let next = simplex.try_with(vertex, |point| point + shift);
             let next_distance = next.distance_squared.sqrt();
-            if (gap <= 0.0) & (next_distance >= distance) {
+            if (gap <= 0.0) & (next_distance > STALLED * distance) {
                 break;
             }
             simplex.keep(&next);

@@ -18,9 +18,11 @@
 //! ```
 
 mod answers;
+mod ball;
 mod boxes;
 mod closed;
 mod epa;
+mod gap;
 mod gjk;
 mod mesh_ray;
 mod mpr;
@@ -31,8 +33,10 @@ mod simplex;
 
 pub use answers::{CastHit, Contact, Distance};
 
-use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmax, dmin};
+use crate::math::{DVec3, Frame, Pose, Quat, Ray, Vec3, dmax, dmin};
 use crate::shape::{Composite, Kind, Pieces, Shape};
+use ball::Ball;
+use gap::{Gap, Rounding};
 use pair::Pair;
 use pieces::{Found, Solid};
 use ray::{Entry, Segment};
@@ -47,39 +51,25 @@ const BOUNDING_SPHERE_GROWTH: f64 = 1.0001;
 /// The first point of `ray` that lies in `shape`.
 #[inline]
 pub fn cast_ray(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
-    let relative = relative_segment(ray, pose)?;
-    let margin = f64::from(shape.margin());
-    let slack = TOUCH * f64::from(shape.reach());
-    let entry = match shape.kind {
-        Kind::Sphere { radius } => relative.enter_sphere(f64::from(radius) + margin + slack)?,
-        Kind::Capsule { radius, half_height } => {
-            let frame = Frame::from(pose);
-            let entry =
-                relative.unrotated(&frame).enter_capsule(f64::from(radius) + margin + slack, half_height.into());
-            entry?.turned(|normal| frame.rotate(normal))
-        }
-        Kind::Cuboid(half_extents) if margin == 0.0 => {
-            let frame = Frame::from(pose);
-            let entry = relative.unrotated(&frame).enter_box(DVec3::from(half_extents) + DVec3::splat(slack));
-            entry?.turned(|normal| frame.rotate(normal))
-        }
-        _ => return cast_ray_at_rarer_shape(ray, shape, pose),
-    };
-    Some(hit_on_ray(ray, entry, 0))
+    match Ball::POINT.cast_at(relative_segment(ray, pose)?, shape, pose) {
+        Some(entry) => Some(hit_on_ray(ray, entry?, 0)),
+        None => cast_ray_at_any(ray, shape, pose),
+    }
 }
 
-/// Kept out of line, so that the shapes of hitboxes inline into the caller.
 #[inline(never)]
-fn cast_ray_at_rarer_shape(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
+fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
     if let Kind::Composite(composite) = &shape.kind
         && let Composite { pieces: Pieces::Triangles(triangles), tree } = &**composite
         && shape.margin() == 0.0
     {
-        let frame = Frame::from(pose);
-        let (entry, triangle) = mesh_ray::cast(relative_segment(ray, pose)?.unrotated(&frame), triangles, tree)?;
-        return Some(hit_on_ray(ray, entry.turned(|normal| frame.rotate(normal)), triangle));
+        // Levels are seldom turned, and the walk down the tree cannot start before the ray is ready.
+        let frame = (pose.rotation != Quat::IDENTITY).then(|| Frame::from(pose));
+        let relative = relative_segment(ray, pose)?;
+        let (entry, triangle) = mesh_ray::cast(frame.map_or(relative, |frame| relative.unrotated(&frame)), triangles, tree)?;
+        return Some(hit_on_ray(ray, frame.map_or(entry, |frame| entry.rotated(&frame)), triangle));
     }
-    cast(&Shape::POINT, Pose::from_position(ray.origin()), ray.translation, shape, pose)
+    cast_any(&Shape::POINT, Pose::from_position(ray.origin()), ray.translation, shape, pose)
 }
 
 /// The ray as it is seen from the pose's position, unless either is not finite.
@@ -95,6 +85,7 @@ fn hit_on_ray(ray: Ray, entry: Entry, child: u32) -> CastHit {
 }
 
 /// Where `a` first touches `b` as it moves by `translation` without turning. The point and the normal are `b`'s.
+#[inline]
 pub fn cast_shape(
     a: &Shape,
     pose_a: Pose,
@@ -102,10 +93,19 @@ pub fn cast_shape(
     b: &Shape,
     pose_b: Pose,
 ) -> Option<CastHit> {
-    cast(a, pose_a, Vec3::from_array(translation.into()), b, pose_b)
+    let path = Ray::new(pose_a.position(), translation);
+    if let Some(ball) = Ball::of(a).filter(|_| pose_a.is_finite())
+        && let Some(entry) = ball.cast_at(relative_segment(path, pose_b)?, b, pose_b)
+        && let entry @ Entry { fraction, normal: Some(normal) } = entry?
+    {
+        let centre = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
+        return Some(CastHit::new(entry, centre - normal * ball.radius, 0));
+    }
+    cast_any(a, pose_a, path.translation, b, pose_b)
 }
 
-fn cast(a: &Shape, pose_a: Pose, translation: Vec3, b: &Shape, pose_b: Pose) -> Option<CastHit> {
+#[inline(never)]
+fn cast_any(a: &Shape, pose_a: Pose, translation: Vec3, b: &Shape, pose_b: Pose) -> Option<CastHit> {
     let (query, translation) = (Query::new(a, pose_a, b, pose_b)?, DVec3::from(translation));
     let nearest = -query.offset.dot(translation) / translation.length_squared();
     if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0)) {
@@ -116,14 +116,34 @@ fn cast(a: &Shape, pose_a: Pose, translation: Vec3, b: &Shape, pose_b: Pose) -> 
 }
 
 /// Whether the shapes share a point.
+#[inline]
 pub fn intersects(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
-    let Some(query) = Query::new(a, pose_a, b, pose_b).filter(Query::may_touch) else { return false };
-    query.run(|pair| pair.intersects().then_some(()), |a, b| a.intersects(b).then_some(((), [0; 2]))).is_some()
+    let Some(query) = Query::new(a, pose_a, b, pose_b) else { return false };
+    match query.ball_gap() {
+        Some((gap, rounding)) => gap.distance <= rounding.touch(),
+        None => query.may_touch() && any_intersect(a, pose_a, b, pose_b),
+    }
+}
+
+#[inline(never)]
+fn any_intersect(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
+    let on_pieces = |a: &Solid<'_>, b: &Solid<'_>| a.intersects(b).then_some(((), [0; 2]));
+    Query::unchecked(a, pose_a, b, pose_b).run(|pair| pair.intersects().then_some(()), on_pieces).is_some()
 }
 
 /// The distance between the shapes and their nearest points. It is `None` only for a pose that is not finite.
+#[inline]
 pub fn distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Distance> {
     let query = Query::new(a, pose_a, b, pose_b)?;
+    match query.ball_gap() {
+        Some((gap, rounding)) => Some(Distance::new(gap.separation(rounding), [0; 2], query.anchor)),
+        None => any_distance(a, pose_a, b, pose_b),
+    }
+}
+
+#[inline(never)]
+fn any_distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Distance> {
+    let query = Query::unchecked(a, pose_a, b, pose_b);
     let (separation, children) = query.run(|pair| Some(pair.separation()), |a, b| a.separation(b))?;
     Some(Distance::new(separation, children, query.anchor))
 }
@@ -131,8 +151,18 @@ pub fn distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Dist
 /// The shortest move of `a` that parts it from `b`, or `None` if they do not touch.
 ///
 /// For a compound or a mesh it is that of the deepest child or triangle, which may leave others overlapping.
+#[inline]
 pub fn contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
-    let query = Query::new(a, pose_a, b, pose_b).filter(Query::may_touch)?;
+    let query = Query::new(a, pose_a, b, pose_b)?;
+    match query.ball_gap() {
+        Some((gap, rounding)) => Some(Contact::new(gap.overlap(rounding)?, [0; 2], query.anchor)),
+        None => any_contact(a, pose_a, b, pose_b),
+    }
+}
+
+#[inline(never)]
+fn any_contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
+    let query = Some(Query::unchecked(a, pose_a, b, pose_b)).filter(Query::may_touch)?;
     let (overlap, children) = query.run(|pair| pair.overlap(), |a, b| a.deepest(b, |pair| pair.overlap()))?;
     Some(Contact::new(overlap, children, query.anchor))
 }
@@ -161,10 +191,19 @@ struct Query<'a> {
 impl<'a> Query<'a> {
     #[inline(always)]
     fn new(a: &'a Shape, pose_a: Pose, b: &'a Shape, pose_b: Pose) -> Option<Self> {
+        let query = Self::unchecked(a, pose_a, b, pose_b);
+        (query.offset.sum() + f64::from(pose_a.rotation.0[0] + pose_b.rotation.0[0])).is_finite().then_some(query)
+    }
+
+    #[inline(always)]
+    fn unchecked(a: &'a Shape, pose_a: Pose, b: &'a Shape, pose_b: Pose) -> Self {
         let anchor = DVec3::from(pose_b.position);
-        let offset = DVec3::from(pose_a.position) - anchor;
-        let is_finite = (offset.sum() + f64::from(pose_a.rotation.0[0] + pose_b.rotation.0[0])).is_finite();
-        is_finite.then_some(Self { a: (a, pose_a), b: (b, pose_b), anchor, offset })
+        Self { a: (a, pose_a), b: (b, pose_b), anchor, offset: DVec3::from(pose_a.position) - anchor }
+    }
+
+    #[inline(always)]
+    fn ball_gap(&self) -> Option<(Gap, Rounding)> {
+        Ball::of(self.a.0)?.gap_to(self.offset, self.b.0, self.b.1)
     }
 
     #[inline(always)]
@@ -175,7 +214,7 @@ impl<'a> Query<'a> {
     /// Whether the bounding spheres meet once A has moved by `shift`. False if that is not finite.
     #[inline(always)]
     fn may_touch_after(&self, shift: DVec3) -> bool {
-        let reach = BOUNDING_SPHERE_GROWTH * (f64::from(self.a.0.reach()) + f64::from(self.b.0.reach()));
+        let reach = BOUNDING_SPHERE_GROWTH * (self.a.0.wide_reach() + self.b.0.wide_reach());
         (self.offset + shift).length_squared() <= reach * reach
     }
 

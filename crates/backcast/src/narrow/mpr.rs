@@ -3,7 +3,8 @@
 //! A ray runs from the middle of A − B through the origin. A triangle of support points, the portal, stays across that
 //! ray and is pushed outward to the surface. The support plane there parts the shapes, though not by the shortest move.
 
-use super::pair::{Overlap, Pair};
+use super::gap::Overlap;
+use super::pair::Pair;
 use super::simplex::Vertex;
 use crate::math::DVec3;
 
@@ -24,7 +25,7 @@ enum Outcome {
 impl Pair<'_> {
     pub fn estimate_overlap(&self) -> Option<Overlap> {
         if let Some(gap) = self.closed_form() {
-            return self.overlap_from(gap);
+            return gap.overlap(self.rounding());
         }
         match self.refine_portal() {
             Ok(overlap) => Some(overlap),
@@ -74,7 +75,7 @@ impl Pair<'_> {
             if weights.min_element() < 0.0 || weights.sum() <= least_weight {
                 break;
             }
-            if inner_depth >= 0.0 && depth - inner_depth <= tolerance {
+            if (inner_depth >= 0.0) & (depth >= 0.0) && depth - inner_depth <= tolerance {
                 let weights = weights / weights.sum();
                 let on_b = a.on_b * weights.x + b.on_b * weights.y + c.on_b * weights.z;
                 let on_a = on_b + a.point * weights.x + b.point * weights.y + c.point * weights.z;

@@ -1,9 +1,10 @@
-//! Queries on two convex shapes: the choice of method, the tolerances, and the step from cores to rounded shapes.
+//! Queries on two convex shapes: the choice of method, and the tolerances.
 
 use super::TOUCH;
+use super::gap::{Gap, Overlap, Rounding, Separation};
 use super::ray::{Entry, Segment};
 use super::simplex::Vertex;
-use crate::math::{DVec3, clamp_to, dmax, dmin};
+use crate::math::{DVec3, dmax, dmin};
 use crate::shape::{Convex, Core};
 
 /// Iterative methods stop within this share of the smaller shape's size. Only curved cores need it: flat-sided ones
@@ -20,49 +21,6 @@ pub(super) struct Pair<'a> {
     pub b: &'a Convex<'a>,
 }
 
-/// How two cores lie to each other.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Gap {
-    /// Negative where they overlap.
-    pub distance: f64,
-    /// From B towards A, of unit length.
-    pub normal: DVec3,
-    pub on_a: DVec3,
-    pub on_b: DVec3,
-}
-
-/// The nearest points of two shapes. Where they overlap, both are one point that they share.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Separation {
-    pub distance: f64,
-    pub on_a: DVec3,
-    pub on_b: DVec3,
-}
-
-/// A move that parts two shapes, and the points that it brings together.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Overlap {
-    pub normal: DVec3,
-    pub depth: f64,
-    pub on_a: DVec3,
-    pub on_b: DVec3,
-}
-
-impl Gap {
-    /// The gap between two points. If they are too near to give a direction, it lies along `across`.
-    #[inline(always)]
-    pub fn between([on_a, on_b]: [DVec3; 2], slack: f64, across: impl FnOnce() -> DVec3) -> Self {
-        let distance = (on_a - on_b).length();
-        let normal = if distance > slack { (on_a - on_b) / distance } else { across().unit().unwrap_or(DVec3::Y) };
-        Self { distance, normal, on_a, on_b }
-    }
-
-    #[inline(always)]
-    pub fn swapped(self) -> Self {
-        Self { distance: self.distance, normal: -self.normal, on_a: self.on_b, on_b: self.on_a }
-    }
-}
-
 impl Pair<'_> {
     /// The distance between the cores at which the shapes touch.
     #[inline(always)]
@@ -74,6 +32,11 @@ impl Pair<'_> {
     #[inline(always)]
     pub fn slack(&self) -> f64 {
         TOUCH * (self.a.reach + self.b.reach)
+    }
+
+    #[inline(always)]
+    pub fn rounding(&self) -> Rounding {
+        Rounding { a: self.a.radius, b: self.b.radius, slack: self.slack() }
     }
 
     #[inline(always)]
@@ -97,7 +60,7 @@ impl Pair<'_> {
 
     #[inline(always)]
     pub fn intersects(&self) -> bool {
-        let touch = self.radius() + self.slack();
+        let touch = self.rounding().touch();
         if let Some(gap) = self.closed_form() {
             gap.distance <= touch
         } else if self.radius() == 0.0
@@ -111,41 +74,27 @@ impl Pair<'_> {
 
     #[inline(always)]
     pub fn separation(&self) -> Separation {
-        let touch = self.radius() + self.slack();
-        let (gap, is_apart) = match self.closed_form() {
-            Some(gap) => (gap, gap.distance > touch),
-            None => {
-                let search = self.search(touch, f64::INFINITY);
-                let Vertex { point, on_b } = search.simplex.blend(DVec3::ZERO);
-                (Gap::between([on_b + point, on_b], 0.0, || DVec3::Y), search.lower > touch)
+        let rounding = self.rounding();
+        match self.closed_form() {
+            Some(gap) if gap.distance < 0.0 && matches!(self.b.core, Core::Point) => {
+                Separation { distance: 0.0, on_a: gap.on_b, on_b: gap.on_b }
             }
-        };
-        if is_apart {
-            let (on_a, on_b) = self.surface_points(&gap);
-            return Separation { distance: gap.distance - self.radius(), on_a, on_b };
+            Some(gap) => gap.separation(rounding),
+            None => {
+                let search = self.search(rounding.touch(), f64::INFINITY);
+                let Vertex { point, on_b } = search.simplex.blend(DVec3::ZERO);
+                let gap = Gap::between([on_b + point, on_b], 0.0, || DVec3::Y);
+                // Only a plane between the shapes proves them apart.
+                let distance = if search.lower > rounding.touch() { search.upper } else { dmin(gap.distance, rounding.touch()) };
+                Gap { distance, ..gap }.separation(rounding)
+            }
         }
-        let shared = match self.a.core {
-            Core::Point if gap.distance <= self.b.radius => gap.on_a,
-            _ => gap.on_b + gap.normal * clamp_to(gap.distance, self.b.radius),
-        };
-        Separation { distance: 0.0, on_a: shared, on_b: shared }
     }
 
     /// The shortest move that parts the shapes, if they touch.
     #[inline(always)]
     pub fn overlap(&self) -> Option<Overlap> {
-        self.overlap_from(self.closed_form().or_else(|| self.gap_within(self.radius() + self.slack()))?)
-    }
-
-    #[inline(always)]
-    pub fn overlap_from(&self, gap: Gap) -> Option<Overlap> {
-        let (depth, (on_a, on_b)) = (self.radius() - gap.distance, self.surface_points(&gap));
-        (depth >= -self.slack()).then(|| Overlap { normal: gap.normal, depth: dmax(depth, 0.0), on_a, on_b })
-    }
-
-    #[inline(always)]
-    fn surface_points(&self, gap: &Gap) -> (DVec3, DVec3) {
-        (gap.on_a - gap.normal * self.a.radius, gap.on_b + gap.normal * self.b.radius)
+        self.closed_form().or_else(|| self.gap_within(self.rounding().touch()))?.overlap(self.rounding())
     }
 
     /// The gap between cores that have no closed form, unless it is wider than `touch`.
@@ -220,6 +169,6 @@ impl Pair<'_> {
             Core::Hull(hull) if !hull.planes.is_empty() => ray.enter_planes(&hull.planes, slack),
             Core::Hull(_) | Core::Triangle(_) => return None,
         };
-        Some(entry.map(|entry| entry.turned(|normal| frame.rotate(normal))))
+        Some(entry.map(|entry| entry.rotated(frame)))
     }
 }

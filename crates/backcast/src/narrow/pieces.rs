@@ -3,7 +3,8 @@
 //! Trees cull only what is clearly out of reach, and answers are ranked by their `f32` value and then by index. So the
 //! result is that of testing every pair in order, whatever the tree looks like.
 
-use super::pair::{CONVERGED, Overlap, Pair, RESOLUTION, Separation};
+use super::gap::{Overlap, Separation};
+use super::pair::{CONVERGED, Pair, RESOLUTION};
 use super::ray::Entry;
 use crate::math::{DVec3, Frame, MAX_LENGTH, clamp_to, dmax};
 use crate::shape::{Composite, Convex, Shape, outward};
@@ -52,7 +53,7 @@ impl<T> Best<T> {
 
 impl<'a> Solid<'a> {
     pub fn new(shape: &'a Shape, frame: Frame) -> Self {
-        let whole = |composite| Whole { composite, frame, margin: shape.margin().into(), reach: shape.reach().into() };
+        let whole = |composite| Whole { composite, frame, margin: shape.margin().into(), reach: shape.wide_reach() };
         shape.convex(frame, 0.0).map_or_else(|composite| Self::Composite(whole(composite)), Self::Convex)
     }
 

@@ -4,6 +4,9 @@ use crate::math::{DVec3, Frame, clamp_to, dmax, dmin};
 use crate::shape::Plane;
 use std::hint::select_unpredictable;
 
+/// A radius below this share of the distance to it is too blurred by rounding to give a normal its unit length.
+const LOST_IN_ROUNDING: f64 = 1e-7;
+
 /// A ray in the target's frame.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Segment {
@@ -25,6 +28,14 @@ impl Entry {
     #[inline(always)]
     pub fn turned(self, turn: impl FnOnce(DVec3) -> DVec3) -> Self {
         Self { normal: self.normal.map(turn), ..self }
+    }
+
+    #[inline(always)]
+    pub fn rotated(self, frame: &Frame) -> Self {
+        match self.normal {
+            Some(normal) => Self { normal: Some(frame.rotate(normal)), ..self },
+            None => self,
+        }
     }
 }
 
@@ -53,7 +64,7 @@ impl Segment {
         )?;
         Some(match entry {
             Round::Inside => Entry::INSIDE,
-            Round::At(fraction) => Entry { fraction, normal: Some(self.outward(self.at(fraction))) },
+            Round::At(fraction) => Entry { fraction, normal: Some(self.radial(self.at(fraction), radius)) },
         })
     }
 
@@ -78,7 +89,7 @@ impl Segment {
         if let Round::At(fraction) = self.enter_tube(radius)? {
             let point = self.at(fraction);
             if point.y.abs() <= half_height {
-                return Some(Entry { fraction, normal: Some(self.outward(DVec3 { y: 0.0, ..point })) });
+                return Some(Entry { fraction, normal: Some(self.radial(DVec3 { y: 0.0, ..point }, radius)) });
             }
             height = point.y;
         }
@@ -112,7 +123,7 @@ impl Segment {
         let side = match self.enter_tube(radius)? {
             Round::Inside => Entry::INSIDE,
             Round::At(fraction) => {
-                Entry { fraction, normal: Some(self.outward(DVec3 { y: 0.0, ..self.at(fraction) })) }
+                Entry { fraction, normal: Some(self.radial(DVec3 { y: 0.0, ..self.at(fraction) }, radius)) }
             }
         };
         let height = self.at(side.fraction).y;
@@ -175,9 +186,14 @@ impl Segment {
         first
     }
 
-    /// `direction` at unit length. A shape without thickness has none to give, and faces the ray.
+    /// The normal at a point of the segment that is `radius` from a centre or an axis.
     #[inline(always)]
-    pub fn outward(&self, direction: DVec3) -> DVec3 {
+    fn radial(&self, arm: DVec3, radius: f64) -> DVec3 {
+        if radius > LOST_IN_ROUNDING * self.start.abs().sum() { arm / radius } else { self.outward(arm) }
+    }
+
+    /// `direction` at unit length. A shape without thickness has none to give, and faces the ray.
+    pub fn outward(self, direction: DVec3) -> DVec3 {
         direction.unit().unwrap_or_else(|| -self.translation / self.translation.length())
     }
 }

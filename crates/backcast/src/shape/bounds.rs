@@ -57,6 +57,12 @@ impl Shape {
         if self.margin == 0.0 { self.bare_reach } else { (self.bare_reach + self.margin).next_up() }
     }
 
+    /// The same, without the care for its last bit.
+    #[inline(always)]
+    pub(crate) fn wide_reach(&self) -> f64 {
+        f64::from(self.bare_reach) + f64::from(self.margin)
+    }
+
     fn corners(&self, pose: Pose) -> [DVec3; 2] {
         let frame = Frame::from(pose);
         match self.convex(frame, 0.0) {

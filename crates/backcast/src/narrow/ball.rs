@@ -1,0 +1,71 @@
+//! Short cuts for a ray or a ball against the usual hitboxes: spheres, capsules and boxes.
+//!
+//! These use the same closed forms as any pair would. They are small enough to inline into the caller, where the parts
+//! of an answer that it does not read cost nothing.
+
+use super::TOUCH;
+use super::closed::{point_to_box, point_to_point, point_to_segment};
+use super::gap::{Gap, Rounding};
+use super::ray::{Entry, Segment};
+use crate::math::{DVec3, Frame, Pose};
+use crate::shape::{Kind, Shape};
+
+#[derive(Clone, Copy)]
+pub(super) struct Ball {
+    /// Margin included.
+    pub radius: f64,
+}
+
+impl Ball {
+    pub const POINT: Self = Self { radius: 0.0 };
+
+    #[inline(always)]
+    pub fn of(shape: &Shape) -> Option<Self> {
+        let Kind::Sphere { radius } = shape.kind else { return None };
+        Some(Self { radius: f64::from(radius) + f64::from(shape.margin()) })
+    }
+
+    #[inline(always)]
+    fn rounding(self, target: &Shape, target_radius: f32) -> Rounding {
+        let b = f64::from(target_radius) + f64::from(target.margin());
+        Rounding { a: self.radius, b, slack: TOUCH * (self.radius + target.wide_reach()) }
+    }
+
+    /// The gap to `target`, if that is a hitbox. `centre` and the gap's points count from the target's position.
+    #[inline(always)]
+    pub fn gap_to(self, centre: DVec3, target: &Shape, pose: Pose) -> Option<(Gap, Rounding)> {
+        let frame = || Frame { origin: DVec3::ZERO, ..pose.into() };
+        Some(match target.kind {
+            Kind::Sphere { radius } => {
+                let rounding = self.rounding(target, radius);
+                (point_to_point(centre, DVec3::ZERO, rounding.slack), rounding)
+            }
+            Kind::Capsule { radius, half_height } => {
+                let rounding = self.rounding(target, radius);
+                (point_to_segment(centre, &frame(), half_height.into(), rounding.slack), rounding)
+            }
+            Kind::Cuboid(half_extents) => (point_to_box(centre, &frame(), half_extents.into()), self.rounding(target, 0.0)),
+            _ => return None,
+        })
+    }
+
+    /// Where the ball's centre enters `target` grown by the ball, if that is again a hitbox. `path` starts from the
+    /// target's position.
+    #[inline(always)]
+    pub fn cast_at(self, path: Segment, target: &Shape, pose: Pose) -> Option<Option<Entry>> {
+        Some(match target.kind {
+            Kind::Sphere { radius } => path.enter_sphere(self.rounding(target, radius).touch()),
+            Kind::Capsule { radius, half_height } => {
+                let (frame, radius) = (Frame::from(pose), self.rounding(target, radius).touch());
+                let entry = path.unrotated(&frame).enter_capsule(radius, half_height.into());
+                entry.map(|entry| entry.rotated(&frame))
+            }
+            Kind::Cuboid(half_extents) if (self.radius == 0.0) & (target.margin() == 0.0) => {
+                let (frame, slack) = (Frame::from(pose), self.rounding(target, 0.0).slack);
+                let entry = path.unrotated(&frame).enter_box(DVec3::from(half_extents) + DVec3::splat(slack));
+                entry.map(|entry| entry.rotated(&frame))
+            }
+            _ => return None,
+        })
+    }
+}

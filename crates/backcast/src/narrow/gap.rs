@@ -1,0 +1,81 @@
+//! How two cores lie to each other, and what follows for the rounded shapes around them.
+
+use crate::math::{DVec3, dmax, dmin};
+
+/// How two cores lie to each other.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gap {
+    /// Negative where they overlap.
+    pub distance: f64,
+    /// From B towards A, of unit length.
+    pub normal: DVec3,
+    pub on_a: DVec3,
+    pub on_b: DVec3,
+}
+
+/// The radii around two cores, and the gap between the rounded shapes that still counts as touching.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rounding {
+    pub a: f64,
+    pub b: f64,
+    pub slack: f64,
+}
+
+/// The nearest points of two shapes. Where they overlap, both are one point that they share.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Separation {
+    pub distance: f64,
+    pub on_a: DVec3,
+    pub on_b: DVec3,
+}
+
+/// A move that parts two shapes, and the points that it brings together.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Overlap {
+    pub normal: DVec3,
+    pub depth: f64,
+    pub on_a: DVec3,
+    pub on_b: DVec3,
+}
+
+impl Rounding {
+    /// The distance between the cores up to which the shapes touch.
+    #[inline(always)]
+    pub fn touch(&self) -> f64 {
+        self.a + self.b + self.slack
+    }
+}
+
+impl Gap {
+    /// The gap between two points. If they are too near to give a direction, it lies along `across`.
+    #[inline(always)]
+    pub fn between([on_a, on_b]: [DVec3; 2], slack: f64, across: impl FnOnce() -> DVec3) -> Self {
+        let distance = (on_a - on_b).length();
+        let normal = if distance > slack { (on_a - on_b) / distance } else { across() };
+        Self { distance, normal, on_a, on_b }
+    }
+
+    #[inline(always)]
+    pub fn swapped(self) -> Self {
+        Self { distance: self.distance, normal: -self.normal, on_a: self.on_b, on_b: self.on_a }
+    }
+
+    /// If the distance is negative, A's core must be a point.
+    #[inline(always)]
+    pub fn separation(&self, rounding: Rounding) -> Separation {
+        let on_b = self.on_b + self.normal * dmin(self.distance, rounding.b);
+        let is_apart = self.distance > rounding.touch();
+        let distance = if is_apart { self.distance - (rounding.a + rounding.b) } else { 0.0 };
+        Separation { distance, on_a: if is_apart { self.on_a - self.normal * rounding.a } else { on_b }, on_b }
+    }
+
+    #[inline(always)]
+    pub fn overlap(&self, rounding: Rounding) -> Option<Overlap> {
+        (self.distance <= rounding.touch()).then(|| Overlap {
+            normal: self.normal,
+            depth: dmax(rounding.a + rounding.b - self.distance, 0.0),
+            on_a: self.on_a - self.normal * rounding.a,
+            on_b: self.on_b + self.normal * rounding.b,
+        })
+    }
+}
