@@ -1,5 +1,6 @@
 //! Lag-compensated hit detection.
 
+pub mod draw;
 mod error;
 mod file;
 mod math;

@@ -3,6 +3,7 @@
 mod allocation;
 mod certified;
 mod composite;
+mod drawing;
 mod exact;
 mod relations;
 mod shapes;
@@ -22,7 +23,8 @@ fn for_every_ray(rounds: u64, check: impl Fn(&Case) -> Verdict) {
 
 fn for_cases(forms_a: Vec<Option<usize>>, rounds: u64, check: impl Fn(&Case) -> Verdict) {
     let parse = |range: &str| range.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
-    let seeds = std::env::var("BACKCAST_SEEDS").map_or(0..rounds, |range| parse(&range).expect("a range such as 10..90"));
+    let seeds =
+        std::env::var("BACKCAST_SEEDS").map_or(0..rounds, |range| parse(&range).expect("a range such as 10..90"));
     let mut faults = Vec::new();
     for seed in seeds {
         let mut rng = Rng::new(seed);

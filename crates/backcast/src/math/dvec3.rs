@@ -166,6 +166,13 @@ impl From<Vec3> for DVec3 {
     }
 }
 
+impl From<[f32; 3]> for DVec3 {
+    #[inline(always)]
+    fn from(narrow: [f32; 3]) -> Self {
+        Vec3::from_array(narrow).into()
+    }
+}
+
 impl Add for DVec3 {
     type Output = Self;
     #[inline(always)]

@@ -44,7 +44,9 @@ impl Ball {
                 let rounding = self.rounding(target, radius);
                 (point_to_segment(centre, &frame(), half_height.into(), rounding.slack), rounding)
             }
-            Kind::Cuboid(half_extents) => (point_to_box(centre, &frame(), half_extents.into()), self.rounding(target, 0.0)),
+            Kind::Cuboid(half_extents) => {
+                (point_to_box(centre, &frame(), half_extents.into()), self.rounding(target, 0.0))
+            }
             _ => return None,
         })
     }

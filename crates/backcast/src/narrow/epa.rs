@@ -52,7 +52,7 @@ impl Exit<'_> {
     /// A pattern search over directions. Where the depth is nearly the same all round, as between concentric
     /// ellipsoids, no polytope of bounded size closes in on the least.
     fn polish(&mut self, start: DVec3) {
-self.probe(start);
+        self.probe(start);
         let mut turn = POLISH_TURNS[0];
         for _ in 0..MAX_POLISH_ROUNDS {
             let (from, before) = (self.direction, self.depth);

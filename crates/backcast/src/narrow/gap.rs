@@ -65,7 +65,8 @@ impl Gap {
     pub fn separation(&self, rounding: Rounding) -> Separation {
         let on_b = self.on_b + self.normal * dmin(self.distance, rounding.b);
         let is_apart = self.distance > rounding.touch();
-        let distance = if is_apart { self.distance - (rounding.a + rounding.b) } else { 0.0 };
+        // A product, as a choice between floats tends to be compiled into a branch, and this one is a coin toss.
+        let distance = dmax(self.distance - (rounding.a + rounding.b), 0.0) * f64::from(is_apart);
         Separation { distance, on_a: if is_apart { self.on_a - self.normal * rounding.a } else { on_b }, on_b }
     }
 

@@ -15,9 +15,9 @@ const MAX_STEPS: usize = 128;
 /// While it is open whether the cores touch, a search goes on to this share of the usual tolerance.
 const UNDECIDED: f64 = 1e-4;
 
-/// A step that lengthens the distance by less than this factor is rounding, and no sign of a stall. Beside a huge face,
-/// a step that swaps one far corner for another gains less than `f64` can show, but leads on to one that does.
-const STALLED: f64 = 1.0 + 1e-9;
+/// A step that lengthens the distance by less than this share of the tolerance is rounding, and no sign of a stall.
+/// Beside a huge shape, a step may gain less than `f64` can show, and yet lead on to one that gains more.
+const SETBACK: f64 = 0.1;
 
 /// What is known about the distance between two cores.
 pub(super) struct Search {
@@ -62,7 +62,7 @@ impl Pair<'_> {
             }
             let next = search.simplex.try_with(vertex, |point| point);
             let upper = next.distance_squared.sqrt();
-            if upper > STALLED * search.upper {
+            if upper > search.upper + SETBACK * tolerance {
                 break;
             }
             search.simplex.keep(&next);
@@ -100,7 +100,7 @@ impl Pair<'_> {
             }
             let next = simplex.try_with(vertex, |point| point + shift);
             let next_distance = next.distance_squared.sqrt();
-            if (gap <= 0.0) & (next_distance > STALLED * distance) {
+            if (gap <= 0.0) & (next_distance > distance + SETBACK * tolerance) {
                 break;
             }
             simplex.keep(&next);

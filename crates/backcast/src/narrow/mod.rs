@@ -66,7 +66,8 @@ fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
         // Levels are seldom turned, and the walk down the tree cannot start before the ray is ready.
         let frame = (pose.rotation != Quat::IDENTITY).then(|| Frame::from(pose));
         let relative = relative_segment(ray, pose)?;
-        let (entry, triangle) = mesh_ray::cast(frame.map_or(relative, |frame| relative.unrotated(&frame)), triangles, tree)?;
+        let (entry, triangle) =
+            mesh_ray::cast(frame.map_or(relative, |frame| relative.unrotated(&frame)), triangles, tree)?;
         return Some(hit_on_ray(ray, frame.map_or(entry, |frame| entry.rotated(&frame)), triangle));
     }
     cast_any(&Shape::POINT, Pose::from_position(ray.origin()), ray.translation, shape, pose)
@@ -132,7 +133,8 @@ fn any_intersect(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
 }
 
 /// The distance between the shapes and their nearest points. It is `None` only for a pose that is not finite.
-#[inline]
+// Inlined by force, as the points cost more than the distance and most callers drop them.
+#[inline(always)]
 pub fn distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Distance> {
     let query = Query::new(a, pose_a, b, pose_b)?;
     match query.ball_gap() {

@@ -85,7 +85,8 @@ impl Pair<'_> {
                 let Vertex { point, on_b } = search.simplex.blend(DVec3::ZERO);
                 let gap = Gap::between([on_b + point, on_b], 0.0, || DVec3::Y);
                 // Only a plane between the shapes proves them apart.
-                let distance = if search.lower > rounding.touch() { search.upper } else { dmin(gap.distance, rounding.touch()) };
+                let distance =
+                    if search.lower > rounding.touch() { search.upper } else { dmin(gap.distance, rounding.touch()) };
                 Gap { distance, ..gap }.separation(rounding)
             }
         }

@@ -1,8 +1,8 @@
 //! Closed forms for a ray against a shape that stands at the origin.
 
 use crate::math::{DVec3, Frame, clamp_to, dmax, dmin};
-use crate::shape::Plane;
-use std::hint::select_unpredictable;
+use crate::shape::{Block, highest};
+use crate::simd::LANES;
 
 /// A radius below this share of the distance to it is too blurred by rounding to give a normal its unit length.
 const LOST_IN_ROUNDING: f64 = 1e-7;
@@ -145,19 +145,22 @@ impl Segment {
     }
 
     /// The entry into the solid behind all these planes, each moved outward by `slack`.
-    pub fn enter_planes(&self, planes: &[Plane], slack: f64) -> Option<Entry> {
-        let (mut enter, mut leave, mut face) = (0.0, 1.0, usize::MAX);
-        for (index, plane) in planes.iter().enumerate() {
-            let height = plane.normal.dot(self.start) - (plane.offset + slack);
-            // Subtracting from 0 gives a parallel ray the sign of one that enters: at +∞ if it is outside, else at −∞.
-            let approach = 0.0 - plane.normal.dot(self.translation);
-            let crossing = height / approach;
-            let entering = select_unpredictable(approach >= 0.0, crossing, 0.0);
-            face = select_unpredictable(entering > enter, index, face);
-            enter = dmax(entering, enter);
-            leave = dmin(select_unpredictable(approach >= 0.0, 1.0, crossing), leave);
+    pub fn enter_planes(&self, planes: &[Block<4>], slack: f64) -> Option<Entry> {
+        let (mut enters, mut leaves) = ([0.0; LANES], [1.0; LANES]);
+        for block in planes {
+            for lane in 0..LANES {
+                let normal = block.vector(lane);
+                let height = normal.dot(self.start) - (block.rows[3][lane] + slack);
+                // Subtracting from 0 makes a parallel ray one that enters: at +∞ if it is outside, else at −∞.
+                let approach = 0.0 - normal.dot(self.translation);
+                let crossing = clamp_to(height / approach, 2.0);
+                enters[lane] = dmax(enters[lane], if approach >= 0.0 { block.tagged(lane, crossing) } else { 0.0 });
+                leaves[lane] = dmin(leaves[lane], if approach >= 0.0 { 1.0 } else { crossing });
+            }
         }
-        (enter <= leave).then(|| Entry { fraction: enter, normal: planes.get(face).map(|plane| plane.normal) })
+        let (fraction, face) = highest(enters);
+        let is_hit = leaves.iter().fold(true, |all, &leave| all & (fraction <= leave));
+        is_hit.then(|| Entry { fraction, normal: (fraction > 0.0).then(|| planes[face / LANES].vector(face % LANES)) })
     }
 
     /// Where the ray enters the grown box beside an edge or a corner, only the capsules of those edges can be hit.

@@ -46,11 +46,6 @@ impl Shape {
         outward([low - rounding, high + rounding])
     }
 
-    /// The box around the shape in its own frame.
-    pub(crate) fn local_bounds(&self) -> Aabb {
-        self.aabb(Pose::IDENTITY)
-    }
-
     /// At least the distance from the shape's origin to its farthest point.
     #[inline]
     pub(crate) fn reach(&self) -> f32 {
@@ -89,19 +84,19 @@ impl Tree {
 
 impl Kind {
     pub(super) fn reach(&self) -> f64 {
-        let farthest = |points: &[Vec3]| points.iter().map(|&point| DVec3::from(point).length()).fold(0.0, dmax);
+        let farthest = |points: &[[f32; 3]]| points.iter().map(|&point| DVec3::from(point).length()).fold(0.0, dmax);
         match *self {
             Self::Sphere { radius } => radius.into(),
             Self::Capsule { radius, half_height } => f64::from(radius) + f64::from(half_height),
-            Self::Cuboid(half_extents) => farthest(&[half_extents]),
-            Self::Cylinder { radius, half_height } => farthest(&[Vec3::new(radius, half_height, 0.0)]),
+            Self::Cuboid(half_extents) => farthest(&[half_extents.to_array()]),
+            Self::Cylinder { radius, half_height } => farthest(&[[radius, half_height, 0.0]]),
             Self::Ellipsoid(radii) => radii.max_element().into(),
             Self::Hull(ref hull) => farthest(&hull.corners),
             Self::Composite(ref composite) => match &composite.pieces {
                 Pieces::Triangles(triangles) => farthest(triangles.as_flattened()),
                 Pieces::Children(children) => children
                     .iter()
-                    .map(|(child, pose)| farthest(&[pose.position]) + f64::from(child.reach()))
+                    .map(|(child, pose)| farthest(&[pose.position()]) + f64::from(child.reach()))
                     .fold(0.0, dmax),
             },
         }

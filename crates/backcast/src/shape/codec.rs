@@ -3,7 +3,6 @@
 use super::{Hull, Kind, Pieces, Shape, coordinate};
 use crate::error::Result;
 use crate::file::{Decoder, Encoder, invalid};
-use crate::math::Vec3;
 use std::sync::Arc;
 
 const SPHERE: u8 = 0;
@@ -25,7 +24,7 @@ impl Shape {
             Kind::Ellipsoid(radii) => out.put((ELLIPSOID, radii.to_array())),
             Kind::Hull(ref hull) => {
                 out.put(HULL);
-                out.put_list(hull.corners.iter(), |out, corner| out.put(corner.to_array()));
+                out.put_list(hull.corners.iter(), |out, corner| out.put(*corner));
             }
             Kind::Composite(ref composite) => match &composite.pieces {
                 Pieces::Children(children) => {
@@ -37,7 +36,7 @@ impl Shape {
                 }
                 Pieces::Triangles(triangles) => {
                     out.put(MESH);
-                    out.put_list(triangles.iter(), |out, corners| out.put(corners.map(Vec3::to_array)));
+                    out.put_list(triangles.iter(), |out, corners| out.put(*corners));
                 }
             },
         }
@@ -71,7 +70,7 @@ impl Shape {
     }
 }
 
-fn point(input: &mut Decoder<'_>) -> Result<Vec3> {
+fn point(input: &mut Decoder<'_>) -> Result<[f32; 3]> {
     coordinate(input.take()?)
 }
 
@@ -131,7 +130,7 @@ mod tests {
                     let mut changed = bytes.clone();
                     changed[at] = value;
                     if let Ok(shape) = Shape::decode(&mut Decoder(&changed)) {
-                        shape.local_bounds().validate().unwrap();
+                        shape.aabb(Pose::IDENTITY).validate().unwrap();
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::{Convex, Kind, Shape, invalid, outward};
 use crate::error::Result;
-use crate::math::{DVec3, Frame, Pose, Vec3};
+use crate::math::{DVec3, Frame, Pose};
 use crate::tree::Tree;
 use std::fmt;
 
@@ -10,11 +10,13 @@ use std::fmt;
 /// So whether a piece is hit never depends on how the tree culls.
 const PIECE_PADDING: f64 = 1e-6;
 
+pub(crate) type Triangle = [[f32; 3]; 3];
+
 pub(crate) enum Pieces {
     /// Every child is convex.
     Children(Vec<(Shape, Pose)>),
     /// Corners are copied into each triangle, which saves a ray a dependent load.
-    Triangles(Vec<[Vec3; 3]>),
+    Triangles(Vec<Triangle>),
 }
 
 pub(crate) struct Composite {

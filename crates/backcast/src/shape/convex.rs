@@ -3,8 +3,8 @@
 //! A sphere is a rounded point and a capsule a rounded segment. Iterative methods work on the core alone and add the
 //! radius at the end, which makes them exact for these shapes and for margins.
 
-use super::{Hull, Kind, Shape};
-use crate::math::{DVec3, Frame, Vec3, dmax};
+use super::{Hull, Kind, Shape, Triangle};
+use crate::math::{DVec3, Frame, dmax};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Core<'a> {
@@ -18,7 +18,7 @@ pub(crate) enum Core<'a> {
     },
     Ellipsoid(DVec3),
     Hull(&'a Hull),
-    Triangle(&'a [Vec3; 3]),
+    Triangle(&'a Triangle),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +59,7 @@ impl<'a> Convex<'a> {
         Self { core: Core::Point, radius: 0.0, frame: Frame { origin, ..Frame::IDENTITY }, size: 0.0, reach: 0.0 }
     }
 
-    pub fn triangle(corners: &'a [Vec3; 3], frame: Frame, margin: f64) -> Self {
+    pub fn triangle(corners: &'a Triangle, frame: Frame, margin: f64) -> Self {
         let [a, b, c] = corners.map(DVec3::from);
         let size = (b - a).abs().zip((c - a).abs(), dmax).max_element() + margin;
         Self { core: Core::Triangle(corners), radius: margin, frame, size, reach: a.abs().max_element() + size }
@@ -128,7 +128,7 @@ impl<'a> Convex<'a> {
         [origin - (half + radius), origin + (half + radius)]
     }
 
-    fn corners_around(&self, points: &[Vec3]) -> [DVec3; 2] {
+    fn corners_around(&self, points: &[[f32; 3]]) -> [DVec3; 2] {
         let [low, high] =
             super::bounds::union(points.iter().map(|&point| [self.frame.point_to_outer(point.into()); 2]));
         [low - DVec3::splat(self.radius), high + DVec3::splat(self.radius)]

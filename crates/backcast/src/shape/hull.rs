@@ -2,11 +2,12 @@
 
 use super::{invalid, quickhull};
 use crate::error::Result;
-use crate::math::{DVec3, Vec3, dmax};
+use crate::math::{DVec3, dmax};
+use crate::simd::LANES;
 use std::fmt;
 
 /// The most corners of a hull. A corner's index then fits into the last 12 bits of an `f64`.
-pub(super) const MAX_CORNERS: usize = 1 << 12;
+const MAX_CORNERS: usize = 1 << 12;
 
 /// Beyond this many faces, a ray is cheaper by GJK than by clipping.
 const MAX_PLANES: usize = 128;
@@ -18,36 +19,62 @@ const MIN_THICKNESS: f64 = 1e-3;
 /// Faces whose normals are nearer than this cosine (a fifth of a degree) are drawn as one.
 const FLAT_COSINE: f64 = 0.999_994;
 
-const LANES: usize = 8;
+const INDEX_BITS: u64 = MAX_CORNERS as u64 - 1;
 
-/// The solid lies where `normal · point <= offset`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Plane {
-    pub normal: DVec3,
-    pub offset: f64,
-}
-
-/// Corners in rows, which the compiler turns into vector code. The last block repeats the last corner.
-struct Block {
-    rows: [[f64; LANES]; 3],
+/// Eight items as rows of their numbers, which the compiler turns into vector code.
+pub(crate) struct Block<const ROWS: usize> {
+    pub rows: [[f64; LANES]; ROWS],
     indices: [u64; LANES],
 }
 
+impl<const ROWS: usize> Block<ROWS> {
+    /// The last block is filled up with the last item.
+    fn from_items(items: &[[f64; ROWS]]) -> Vec<Self> {
+        let block = |first: usize| {
+            let indices: [usize; LANES] = std::array::from_fn(|lane| (first + lane).min(items.len() - 1));
+            let rows = std::array::from_fn(|row| indices.map(|index| items[index][row]));
+            Self { rows, indices: indices.map(|index| index as u64) }
+        };
+        (0..items.len()).step_by(LANES).map(block).collect()
+    }
+
+    /// The first three numbers of an item.
+    #[inline(always)]
+    pub fn vector(&self, lane: usize) -> DVec3 {
+        DVec3::new(self.rows[0][lane], self.rows[1][lane], self.rows[2][lane])
+    }
+
+    /// A finite `score` with the item's index in its last bits, which blurs it by 1e-12. The best item is then found by
+    /// a plain maximum, with no branch.
+    #[inline(always)]
+    pub fn tagged(&self, lane: usize, score: f64) -> f64 {
+        f64::from_bits(score.to_bits() & !INDEX_BITS | self.indices[lane])
+    }
+}
+
+/// The highest of some tagged scores, and its item's index.
+#[inline(always)]
+pub(crate) fn highest(scores: [f64; LANES]) -> (f64, usize) {
+    let [a, b, c, d]: [f64; 4] = std::array::from_fn(|lane| dmax(scores[lane], scores[lane + 4]));
+    let highest = dmax(dmax(a, c), dmax(b, d));
+    (highest, (highest.to_bits() & INDEX_BITS) as usize)
+}
+
 pub(crate) struct Hull {
-    pub corners: Vec<Vec3>,
+    pub corners: Vec<[f32; 3]>,
     /// Pairs of indices into `corners`.
     pub edges: Vec<[usize; 2]>,
-    /// Empty where rays should not use them.
-    pub planes: Vec<Plane>,
+    /// Each face's outward unit normal and its offset along that. Empty where rays should not use them.
+    pub planes: Vec<Block<4>>,
     /// The mean of the corners.
     pub middle: DVec3,
     /// The distance from `middle` to the farthest corner.
     pub size: f64,
-    blocks: Vec<Block>,
+    blocks: Vec<Block<3>>,
 }
 
 impl Hull {
-    pub(super) fn around(points: Vec<Vec3>) -> Result<Self> {
+    pub(super) fn around(points: Vec<[f32; 3]>) -> Result<Self> {
         let surface = Self::surface(&points)?;
         let mut used: Vec<usize> = surface.edges.iter().flat_map(|edge| edge.ends).collect();
         used.sort_unstable();
@@ -56,7 +83,7 @@ impl Hull {
     }
 
     /// Keeps every point, and derives all else from them alone, so a hull is rebuilt bit for bit from its corners.
-    pub(super) fn with_corners(corners: Vec<Vec3>) -> Result<Self> {
+    pub(super) fn with_corners(corners: Vec<[f32; 3]>) -> Result<Self> {
         if corners.len() > MAX_CORNERS {
             return Err(too_many_corners());
         }
@@ -64,24 +91,19 @@ impl Hull {
         let points = || corners.iter().map(|&corner| DVec3::from(corner));
         let middle = points().fold(DVec3::ZERO, |sum, point| sum + point) / corners.len() as f64;
         let size = points().map(|point| (point - middle).length()).fold(0.0, dmax);
-        let plane = |&(normal, corner): &(DVec3, usize)| Plane { normal, offset: normal.dot(corners[corner].into()) };
-        let mut planes: Vec<Plane> = surface.faces.iter().map(plane).collect();
+        let plane =
+            |&(normal, corner): &(DVec3, usize)| [normal.x, normal.y, normal.z, normal.dot(corners[corner].into())];
         let least_depth = MIN_THICKNESS * (middle.length() + size);
-        if planes.len() > MAX_PLANES || planes.iter().any(|plane| plane.offset - plane.normal.dot(middle) < least_depth)
-        {
-            planes = Vec::new();
-        }
-        let block = |first: usize| {
-            let indices: [usize; LANES] = std::array::from_fn(|lane| (first + lane).min(corners.len() - 1));
-            let row = |axis: usize| indices.map(|index| corners[index].to_array()[axis].into());
-            Block { rows: [row(0), row(1), row(2)], indices: indices.map(|index| index as u64) }
-        };
-        let blocks = (0..corners.len()).step_by(LANES).map(block).collect();
+        let is_deep =
+            |&(normal, corner): &(DVec3, usize)| normal.dot(DVec3::from(corners[corner]) - middle) >= least_depth;
+        let has_planes = surface.faces.len() <= MAX_PLANES && surface.faces.iter().all(is_deep);
+        let planes = Block::from_items(&surface.faces.iter().filter(|_| has_planes).map(plane).collect::<Vec<_>>());
+        let blocks = Block::from_items(&points().map(DVec3::to_array).collect::<Vec<_>>());
         let edges = surface.edges.iter().filter(|edge| edge.cosine < FLAT_COSINE).map(|edge| edge.ends).collect();
         Ok(Self { corners, edges, planes, middle, size, blocks })
     }
 
-    fn surface(points: &[Vec3]) -> Result<quickhull::Surface> {
+    fn surface(points: &[[f32; 3]]) -> Result<quickhull::Surface> {
         if points.is_empty() {
             return Err(invalid("a hull needs a point"));
         }
@@ -90,21 +112,15 @@ impl Hull {
     }
 
     /// The corner that lies farthest along `direction`.
-    ///
-    /// Each height carries its corner's index in its last bits, so the search is a plain maximum with no branch. That
-    /// blurs heights by 1e-12 of the hull's reach.
     #[inline]
     pub fn support(&self, direction: DVec3) -> DVec3 {
-        const INDEX_BITS: u64 = MAX_CORNERS as u64 - 1;
-        let mut best = [f64::MIN; LANES];
-        for Block { rows: [x, y, z], indices } in &self.blocks {
-            for lane in 0..LANES {
-                let height = x[lane] * direction.x + y[lane] * direction.y + z[lane] * direction.z;
-                best[lane] = dmax(best[lane], f64::from_bits(height.to_bits() & !INDEX_BITS | indices[lane]));
+        let mut heights = [f64::MIN; LANES];
+        for block in &self.blocks {
+            for (lane, height) in heights.iter_mut().enumerate() {
+                *height = dmax(*height, block.tagged(lane, block.vector(lane).dot(direction)));
             }
         }
-        let [a, b, c, d]: [f64; 4] = std::array::from_fn(|lane| dmax(best[lane], best[lane + 4]));
-        self.corners[(dmax(dmax(a, c), dmax(b, d)).to_bits() & INDEX_BITS) as usize].into()
+        self.corners[highest(heights).1].into()
     }
 }
 
@@ -114,6 +130,6 @@ fn too_many_corners() -> crate::Error {
 
 impl fmt::Debug for Hull {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.corners.iter().map(|corner| corner.to_array())).finish()
+        f.debug_list().entries(&self.corners).finish()
     }
 }

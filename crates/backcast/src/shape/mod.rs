@@ -9,9 +9,9 @@ mod quickhull;
 mod scale;
 
 pub(crate) use bounds::outward;
-pub(crate) use composite::{Composite, Pieces};
+pub(crate) use composite::{Composite, Pieces, Triangle};
 pub(crate) use convex::{Convex, Core};
-pub(crate) use hull::{Hull, Plane};
+pub(crate) use hull::{Block, Hull, highest};
 
 use crate::error::{Error, Result, check_range};
 use crate::math::{MAX_LENGTH, Pose, Vec3};
@@ -159,14 +159,14 @@ fn sizes(what: &'static str, [x, y, z]: [f32; 3]) -> Result<Vec3> {
 }
 
 /// Checks a point of a hull or a mesh, and turns −0 into 0.
-fn coordinate(point: [f32; 3]) -> Result<Vec3> {
+fn coordinate(point: [f32; 3]) -> Result<[f32; 3]> {
     for value in point {
         check_range("a point's coordinate", value.into(), value.abs() <= MAX_LENGTH, "within ±1e15")?;
     }
-    Ok(Vec3::from_array(point) + Vec3::ZERO)
+    Ok(point.map(|value| value + 0.0))
 }
 
-fn coordinates(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Vec<Vec3>> {
+fn coordinates(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Vec<[f32; 3]>> {
     points.into_iter().map(|point| coordinate(point.into())).collect()
 }
 

@@ -3,7 +3,7 @@
 //! Points are snapped to a fine grid, where every test of sides is exact in `i128`. So repeated, collinear and coplanar
 //! points need no tolerance and cannot tangle the surface.
 
-use crate::math::{DVec3, Vec3};
+use crate::math::{DVec3, max};
 use rustc_hash::FxHashMap;
 
 /// Coordinates stay within 2⁴⁰, so that a volume, the sum of six products of three differences, fits into 127 bits.
@@ -25,7 +25,7 @@ pub(super) struct Edge {
 }
 
 /// The surface around one or more points, or `None` if that takes more than `max_steps` of them.
-pub(super) fn surface(points: &[Vec3], max_steps: usize) -> Option<Surface> {
+pub(super) fn surface(points: &[[f32; 3]], max_steps: usize) -> Option<Surface> {
     let mut grid = snapped(points);
     let all = 0..points.len();
     let (a, b) = (all.clone().min_by_key(|&i| grid[i])?, all.clone().max_by_key(|&i| grid[i])?);
@@ -147,8 +147,8 @@ impl Builder {
 
 /// Scales by a power of two, so only a coordinate that is 2¹⁵ times smaller than the largest can lose bits. The grid's
 /// outer half stays free for the tip over a flat hull.
-fn snapped(points: &[Vec3]) -> Vec<Exact> {
-    let largest = points.iter().map(|point| point.abs().max_element()).fold(f32::MIN_POSITIVE, crate::math::max);
+fn snapped(points: &[[f32; 3]]) -> Vec<Exact> {
+    let largest = points.as_flattened().iter().map(|c| c.abs()).fold(f32::MIN_POSITIVE, max);
     let power_below = f64::from_bits(f64::from(largest).to_bits() & f64::INFINITY.to_bits());
     let scale = (1u64 << (GRID_BITS - 2)) as f64 / power_below;
     points.iter().map(|&point| (DVec3::from(point) * scale).to_array().map(|c| i128::from(c as i64))).collect()

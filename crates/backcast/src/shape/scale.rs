@@ -1,6 +1,6 @@
 //! Stretches a shape along its axes, where the result is again a shape.
 
-use super::{Core, Kind, Pieces, Shape, coordinate, invalid};
+use super::{Core, Kind, Pieces, Shape, Triangle, coordinate, invalid};
 use crate::error::{Result, check_finite};
 use crate::math::{DVec3, Frame, Pose, Vec3};
 
@@ -17,7 +17,7 @@ impl Shape {
     /// A sphere may become an ellipsoid, and a turned box within a compound a hull. It is an error if the result is no
     /// shape that can be made: a capsule or a margin needs equal factors, and a cylinder equal ones on X and Z.
     pub fn scaled(&self, factors: impl Into<[f32; 3]>) -> Result<Self> {
-        let factors = DVec3::from(Vec3::from_array(factors.into()));
+        let factors = DVec3::from(factors.into());
         check_finite("scale", factors.sum())?;
         self.stretched(factors)
     }
@@ -25,8 +25,8 @@ impl Shape {
     fn stretched(&self, factors: DVec3) -> Result<Self> {
         let sizes = factors.abs();
         let is_uniform = about_equal(sizes.min_element(), sizes.max_element());
-        let stretch = |point: Vec3| factors.times(point.into()).to_f32();
-        let extents = |half: Vec3| stretch(half).map(f32::abs);
+        let stretch = |point: [f32; 3]| factors.times(point.into()).to_f32();
+        let extents = |half: Vec3| stretch(half.to_array()).map(f32::abs);
         let (across, along) = (|size: f32| extents(Vec3::splat(size))[0], |size: f32| extents(Vec3::splat(size))[1]);
         if !is_uniform && let Some(radius) = self.ball_radius() {
             return Self::ellipsoid(extents(Vec3::splat(radius)));
@@ -53,7 +53,7 @@ impl Shape {
                 ),
                 Pieces::Triangles(triangles) => {
                     let corner = |point| coordinate(stretch(point));
-                    let triangle = |&[a, b, c]: &[Vec3; 3]| Ok([corner(a)?, corner(b)?, corner(c)?]);
+                    let triangle = |&[a, b, c]: &Triangle| Ok([corner(a)?, corner(b)?, corner(c)?]);
                     Pieces::Triangles(triangles.iter().map(triangle).collect::<Result<_>>()?)
                 }
             }),
@@ -79,7 +79,7 @@ impl Shape {
         // Mirroring a turned child is the same as turning the mirrored child about the mirrored axis.
         let mirror = DVec3::splat(1.0).copysign(factors);
         let [x, y, z, w] = pose.rotation();
-        let [x, y, z] = (mirror.times(Vec3::new(x, y, z).into()) * (mirror.x * mirror.y * mirror.z)).to_f32();
+        let [x, y, z] = (mirror.times([x, y, z].into()) * (mirror.x * mirror.y * mirror.z)).to_f32();
         let mirrored = Pose::new(position, [x, y, z, w]);
 
         let frame = Frame::from(pose);
