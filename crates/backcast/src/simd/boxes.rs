@@ -73,6 +73,18 @@ impl Boxes {
         cost_of_sides(self.sides(simd, 0), self.sides(simd, 1), self.sides(simd, 2))
     }
 
+    /// Four times the squared distance from each box's centre to that of `bounds`. An empty lane's is meaningless.
+    #[inline(always)]
+    pub fn center_offsets<S: Simd>(&self, simd: S, bounds: &Bounds) -> f32x8<S> {
+        let mut sum = f32x8::splat(simd, 0.0);
+        for axis in 0..3 {
+            let lower = (self.row(simd, axis) - bounds.0[axis]).max(-MAX_COST_SIDE).min(MAX_COST_SIDE);
+            let offset = lower - (self.row(simd, axis + 3) - bounds.0[axis + 4]).max(-MAX_COST_SIDE).min(MAX_COST_SIDE);
+            sum += offset * offset;
+        }
+        sum
+    }
+
     #[inline(always)]
     fn sides<S: Simd>(&self, simd: S, axis: usize) -> f32x8<S> {
         (-(self.row(simd, axis) + self.row(simd, axis + 3))).max(0.0).min(MAX_COST_SIDE)

@@ -12,11 +12,11 @@ mod spheres;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use boxes::Boxes;
-pub(crate) use fearless_simd::{Simd, f32x4, f32x8, prelude};
+pub(crate) use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude, u32x8};
 pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe};
 pub(crate) use spheres::Beam;
 
-use fearless_simd::{Level, mask32x8, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 /// The number of boxes, or parts, that one kernel tests at once.
 pub(crate) const LANES: usize = 8;
@@ -42,6 +42,26 @@ pub(crate) fn level() -> Level {
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes(pub u8);
 
+impl Lanes {
+    /// The lanes in order, and then zeros.
+    #[inline(always)]
+    pub fn listed(self) -> [u8; LANES] {
+        static LISTS: [[u8; LANES]; 256] = {
+            let (mut lists, mut set) = ([[0; LANES]; 256], 0);
+            while set < 256 {
+                let (mut rest, mut count) = (set as u8, 0);
+                while rest != 0 {
+                    lists[set][count] = rest.trailing_zeros() as u8;
+                    (rest, count) = (rest & (rest - 1), count + 1);
+                }
+                set += 1;
+            }
+            lists
+        };
+        LISTS[usize::from(self.0)]
+    }
+}
+
 impl Iterator for Lanes {
     type Item = usize;
 
@@ -56,12 +76,14 @@ impl Iterator for Lanes {
     }
 }
 
-/// The lowest of `lanes` that holds their least value. `lanes` must not be empty.
+/// One of `lanes` whose value is the least, to within a few units in the last place. Values count by their magnitude,
+/// and `lanes` must not be empty.
 #[inline(always)]
 pub(crate) fn least_lane<S: Simd>(values: f32x8<S>, lanes: u8) -> usize {
+    // With its lane in its lowest bits, the least value names its own lane.
     let simd = values.simd;
-    let values = mask32x8::from_bitmask(simd, lanes.into()).select(values, f32x8::splat(simd, f32::INFINITY));
-    (values.simd_le(values.reduce_min()).to_bitmask() as u8 & lanes).trailing_zeros() as usize % LANES
+    let keys = (values.to_bits() & 0x7fff_fff8) | u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    mask32x8::from_bitmask(simd, lanes.into()).select(keys, u32x8::splat(simd, u32::MAX)).reduce_min() as usize % LANES
 }
 
 /// Turns eight vectors of x, y, z and a spare into a row of each coordinate.
@@ -92,9 +114,9 @@ pub(crate) fn least_of_rows<S: Simd>(x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f
     merge(merge(halve(x), halve(z)), merge(halve(y), halve(y)))
 }
 
-/// Starts loading the cache line at `address`, which need not be valid. It does nothing off x86-64.
+/// Starts loading `LINES` cache lines from `address`, which need not be valid. It does nothing off x86-64.
 #[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
+pub(crate) fn prefetch<const LINES: usize, T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
@@ -105,7 +127,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
             }
         );
         if let Some(sse2) = Level::baseline().as_sse2() {
-            hint(sse2, address.cast());
+            (0..LINES).for_each(|line| hint(sse2, address.cast::<i8>().wrapping_add(64 * line)));
         }
     }
     let _ = address;

@@ -1,6 +1,6 @@
 //! The three tests that a query can put to eight boxes at once.
 
-use super::{Boxes, Simd, f32x8, prelude::*};
+use super::{Boxes, Simd, f32x4, f32x8, prelude::*};
 use crate::math::{Aabb, Vec3};
 
 /// A query's geometry, prepared once.
@@ -94,37 +94,42 @@ const PARALLEL_GROWTH: f32 = 1e-19;
 impl<S: Simd> CastProbe<S> {
     #[inline(always)]
     pub fn new(simd: S, mover: Aabb, translation: Vec3) -> Self {
-        let x = Self::axis(simd, 0, mover.min.x, mover.max.x, translation.x);
-        let y = Self::axis(simd, 1, mover.min.y, mover.max.y, translation.y);
-        let z = Self::axis(simd, 2, mover.min.z, mover.max.z, translation.z);
-        Self { entry: [x.0, y.0, z.0], exit: [x.1, y.1, z.1] }
-    }
-
-    #[inline(always)]
-    fn axis(simd: S, axis: usize, mut low: f32, mut high: f32, step: f32) -> (Crossing<S>, Crossing<S>) {
-        let mut inverse = 1.0 / step.abs();
-        if step.abs() < PARALLEL {
-            let grow = |side: f32| crate::math::min((side + PARALLEL_GROWTH).next_up(), f32::MAX);
-            (low, high, inverse) = (-grow(-low), grow(high), 1.0 / PARALLEL);
-        }
         // The mover's upper side meets the lower faces, and its lower side the upper faces, whose row is negated.
-        let backwards = usize::from(step.is_sign_negative());
-        let starts = [high, -low];
-        let entry = Crossing {
-            row: axis + 3 * backwards,
-            start: f32x8::splat(simd, starts[backwards]),
-            scale: f32x8::splat(simd, inverse * (1.0 - FRACTION_SLACK)),
-        };
-        let exit = Crossing {
-            row: axis + 3 * (1 - backwards),
-            start: f32x8::splat(simd, starts[1 - backwards]),
-            scale: f32x8::splat(simd, inverse * -(1.0 + FRACTION_SLACK)),
-        };
-        (entry, exit)
+        let (upper, lower, step) = (widen(simd, mover.max), -widen(simd, mover.min), widen(simd, translation));
+        let (backwards, parallel) = (step.simd_lt(0.0), step.abs().simd_lt(PARALLEL));
+        let (leading, trailing) = (backwards.select(lower, upper), backwards.select(upper, lower));
+        let (leading, trailing) =
+            (parallel.select(grown(leading), leading), parallel.select(grown(trailing), trailing));
+        let inverse = f32x4::splat(simd, 1.0) / step.abs().max(PARALLEL);
+        let backwards = backwards.to_bitmask() as usize;
+        Self {
+            entry: Crossing::each_axis(backwards, leading, inverse * (1.0 - FRACTION_SLACK)),
+            exit: Crossing::each_axis(!backwards, trailing, inverse * -(1.0 + FRACTION_SLACK)),
+        }
     }
 }
 
+/// A side moved outward by a unit in its last place, and by no less than [`PARALLEL_GROWTH`].
+#[inline(always)]
+fn grown<S: Simd>(side: f32x4<S>) -> f32x4<S> {
+    side + (side.abs() * f32::EPSILON).max(PARALLEL_GROWTH)
+}
+
 impl<S: Simd> Crossing<S> {
+    /// An axis whose bit is set in `upper_faces` crosses the upper faces.
+    #[inline(always)]
+    fn each_axis(upper_faces: usize, starts: f32x4<S>, scales: f32x4<S>) -> [Self; 3] {
+        let [x, y, z, _] = starts.to_array();
+        let ([x, y, z], [a, b, c, _]) = (splat(starts.simd, Vec3::new(x, y, z)), scales.to_array());
+        let [a, b, c] = splat(starts.simd, Vec3::new(a, b, c));
+        let row = |axis: usize| axis + 3 * (upper_faces >> axis & 1);
+        [
+            Self { row: row(0), start: x, scale: a },
+            Self { row: row(1), start: y, scale: b },
+            Self { row: row(2), start: z, scale: c },
+        ]
+    }
+
     #[inline(always)]
     fn fractions(&self, boxes: &Boxes) -> f32x8<S> {
         (boxes.row(self.start.simd, self.row) - self.start) * self.scale
@@ -147,4 +152,9 @@ impl<S: Simd> Probe<S> for CastProbe<S> {
 #[inline(always)]
 fn splat<S: Simd>(simd: S, v: Vec3) -> [f32x8<S>; 3] {
     [f32x8::splat(simd, v.x), f32x8::splat(simd, v.y), f32x8::splat(simd, v.z)]
+}
+
+#[inline(always)]
+fn widen<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
+    f32x4::load_array(simd, [x, y, z, z])
 }

@@ -171,10 +171,7 @@ impl History {
     #[inline(always)]
     fn prefetch_rows(&self, index: usize) {
         if self.width > 0 {
-            let start = self.blocks.as_ptr().wrapping_add(self.place(index) * self.width()).cast::<u8>();
-            for line in 0..7 {
-                prefetch(start.wrapping_add(64 * line));
-            }
+            prefetch::<7, _>(self.blocks.as_ptr().wrapping_add(self.place(index) * self.width()));
         }
     }
 
@@ -182,8 +179,7 @@ impl History {
     #[inline(always)]
     pub fn prefetch_spare(&self) {
         let spare = self.keys.as_ptr().wrapping_add(self.place(self.len()));
-        prefetch(spare);
-        prefetch(spare.wrapping_add(1));
+        prefetch::<2, _>(spare);
     }
 
     /// Drops the keys that no time from `horizon` on needs.

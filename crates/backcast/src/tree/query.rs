@@ -2,7 +2,7 @@
 
 use super::{Mask, Proxy, Tree};
 use crate::math::{Aabb, Ray, Vec3};
-use crate::simd::{CastProbe, NearestProbe, OverlapProbe, dispatch};
+use crate::simd::{Bounds, CastProbe, NearestProbe, OverlapProbe, dispatch};
 use std::ops::ControlFlow;
 
 /// A visitor's answer in a cast.
@@ -36,7 +36,8 @@ impl Tree {
         if !aabb.is_ordered() {
             return Stats::default();
         }
-        dispatch!(simd => self.bvh.walk(&OverlapProbe::new(simd, aabb), 0.0, mask, #[inline(always)] |leaf| {
+        let bounds = Bounds::new(aabb);
+        dispatch!(simd => self.bvh.walk(&OverlapProbe::new(simd, bounds.aabb()), 0.0, mask, #[inline(always)] |leaf| {
             if visit(Proxy { tree: self, leaf }).is_break() { Cast::Stop } else { Cast::Continue }
         }))
     }

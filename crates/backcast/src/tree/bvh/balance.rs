@@ -2,15 +2,15 @@
 //!
 //! As in a scapegoat tree, nothing is done until the whole is too tall. Then the lowest subtree that is too tall for its
 //! own size is rebuilt evenly. It is lopsided by a share of its size, and as many operations must pass before it is so
-//! again, which pays for the rebuild. Every recursion in this module's siblings relies on the bound.
+//! again, which pays for the rebuild. The walk's stack and every recursion rely on the bound.
 
 use super::{Builder, Bvh, ROOT};
 use crate::simd::{Lanes, dispatch};
 
 /// About twice the height of a perfect tree, which ordinary scenes never reach.
 #[inline(always)]
-pub(super) fn height_limit(leaves: usize) -> u32 {
-    2 + 2 * leaves.max(1).ilog2() / 3
+pub(super) const fn height_limit(leaves: usize) -> u32 {
+    2 + 2 * (leaves | 1).ilog2() / 3
 }
 
 impl Bvh {

@@ -3,12 +3,12 @@
 use super::{Bvh, Entry, Place, ROOT};
 use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch, least_lane, prelude::*};
 
-/// Besides its growth, a branch is charged this share of its cost, which keeps one huge box from attracting every
-/// insert. A larger share makes small nodes stretch towards leaves that a large one already holds.
-const DESCENT_SHARE: f32 = 1.0 / 1024.0;
+/// A lane is charged for its growth, and this much for how far its centre is. That decides among lanes that need not
+/// grow, and keeps one huge box from attracting every insert.
+const OFFSET_WEIGHT: f32 = 0.01;
 
-/// A leaf that costs more than this many times the best branch, once that has grown, stays beside it: inside, it would
-/// stretch every node on the way down.
+/// A leaf stays beside a branch that costs less than this share of the leaf's own cost. Inside, it would stretch every
+/// node on the way down.
 const OUTSIZED: f32 = 0.75;
 
 impl Bvh {
@@ -41,7 +41,10 @@ impl Bvh {
             let node = &mut self.nodes[index as usize];
             let grown = node.boxes.each_with(simd, &leaf.bounds);
             let (costs, grown_costs) = (node.boxes.costs(simd), grown.costs(simd));
-            let lane = least_lane(grown_costs - costs * (1.0 - DESCENT_SHARE), node.occupied);
+            let lane = least_lane(
+                grown_costs - costs + node.boxes.center_offsets(simd, &leaf.bounds) * OFFSET_WEIGHT,
+                node.occupied,
+            );
             if node.leaves >> lane & 1 == 1 || own_cost * OUTSIZED > costs[lane] {
                 return Place::new(index, lane);
             }

@@ -18,6 +18,7 @@ mod remove;
 mod split;
 mod validate;
 mod walk;
+mod worklist;
 
 pub(crate) use build::Builder;
 pub(crate) use node::{Entry, Link, Node, Place};

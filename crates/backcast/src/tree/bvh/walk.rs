@@ -1,8 +1,14 @@
 //! The one traversal, which serves every query.
+//!
+//! Its time goes into mispredicted branches and waiting for nodes, not into arithmetic. So each step handles its common
+//! cases without asking how many lanes were met.
 
+use super::worklist::{BREADTH, Storage, Worklist};
 use super::{Bvh, Node, Place, ROOT};
-use crate::simd::{Bounds, Lanes, Probe, Simd, least_lane, prefetch, prelude::*};
+use crate::simd::{Bounds, LANES, Lanes, Probe, Simd, f32x8, least_lane, mask32x8, prefetch, prelude::*, u32x8};
 use crate::tree::{Cast, Mask, Stats};
+use std::hint::select_unpredictable;
+use std::ops::ControlFlow;
 
 /// A leaf that a walk has reached. Its node is in cache.
 #[derive(Clone, Copy)]
@@ -23,143 +29,166 @@ impl Leaf<'_> {
     }
 }
 
+/// One query's way through a hierarchy.
+struct Walk<'a, 'p, P, V> {
+    bvh: &'a Bvh,
+    nodes: &'a [Node],
+    probe: &'p P,
+    limit: f32,
+    /// `None` if every leaf matches.
+    mask: Option<Mask>,
+    visit: V,
+    stats: Stats,
+}
+
 impl Bvh {
     /// Offers `visit` each leaf that matches `mask` and that `probe` meets within `limit`, which `visit` may lower.
-    ///
-    /// A node's leaves are offered at once, nearest first. The walk then enters its nearest branch and stacks the rest,
-    /// each with its distance, so that those beyond a lowered limit are dropped unread.
     #[inline(always)]
     pub fn walk<'a, S: Simd, P: Probe<S>>(
         &'a self,
         probe: &P,
-        mut limit: f32,
+        limit: f32,
         mask: Mask,
-        mut visit: impl FnMut(Leaf<'a>) -> Cast,
+        visit: impl FnMut(Leaf<'a>) -> Cast,
     ) -> Stats {
-        let mut stats = Stats::default();
-        let nodes = self.nodes.as_slice();
-        if nodes.is_empty() {
-            return stats;
+        if self.nodes.is_empty() {
+            return Stats::default();
         }
-        let filtered = !mask.matches(self.common_bits);
-        let (mut near_entries, mut far_entries) = ([Pending(0); STACK_ENTRIES], Vec::new());
-        let mut stack = Stack { near: &mut near_entries, len: 0, far: &mut far_entries };
+        let mask = (!mask.matches(self.common_bits)).then_some(mask);
+        let mut walk = Walk { bvh: self, nodes: &self.nodes, probe, limit, mask, visit, stats: Stats::default() };
+        let _ = if P::ORDERED { walk.nearest_first() } else { walk.in_any_order() };
+        walk.stats
+    }
+}
+
+impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
+    /// Tests a node. Returns it, the lanes that are met, and their distances.
+    #[inline(always)]
+    fn enter<S: Simd>(&mut self, index: u32) -> (&'a Node, u32, f32x8<S>)
+    where
+        P: Probe<S>,
+    {
+        self.stats.node_visits += 1;
+        let node = &self.nodes[index as usize];
+        let (mut met, distances) = self.probe.test(&node.boxes, self.limit);
+        met &= node.occupied;
+        if let Some(mask) = self.mask {
+            met &= mask.matching_lanes(&self.bvh.categories[index as usize]);
+        }
+        (node, met.into(), distances)
+    }
+
+    /// Visits a leaf, and says whether that lowered the limit.
+    #[inline(always)]
+    fn offer(&mut self, node: &'a Node, place: Place) -> ControlFlow<(), bool> {
+        self.stats.leaf_visits += 1;
+        match (self.visit)(Leaf { node, place }) {
+            Cast::Stop => ControlFlow::Break(()),
+            Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.limit => {
+                self.limit = nearer;
+                ControlFlow::Continue(true)
+            }
+            _ => ControlFlow::Continue(false),
+        }
+    }
+
+    /// Offers a node's leaves at once, then enters its nearest branch and stacks the rest. Each has its distance beside
+    /// it, so those beyond a lowered limit are dropped unread.
+    #[inline(always)]
+    fn nearest_first<S: Simd>(&mut self) -> ControlFlow<()>
+    where
+        P: Probe<S>,
+    {
+        let (mut node_storage, mut distance_storage) = (Storage::new(), Storage::new());
+        let (mut later_nodes, mut later_distances) =
+            (Worklist::new(&mut node_storage), Worklist::new(&mut distance_storage));
         let mut index = ROOT;
         loop {
-            let node = &nodes[index as usize];
-            stats.node_visits += 1;
-            let (mut met, distances) = probe.test(&node.boxes, limit);
-            met &= node.occupied;
-            if filtered {
-                met &= mask.matching_lanes(&self.categories[index as usize]);
-            }
-
-            while met & node.leaves != 0 {
-                let leaves = met & node.leaves;
-                let several = leaves & (leaves - 1) != 0;
-                let lane = if P::ORDERED && several {
-                    least_lane(distances, leaves)
-                } else {
-                    leaves.trailing_zeros() as usize
-                };
+            let (node, mut met, distances) = self.enter(index);
+            while let leaves @ 1.. = met & u32::from(node.leaves) {
+                let lane =
+                    if leaves & (leaves - 1) == 0 { lowest(leaves) } else { least_lane(distances, leaves as u8) };
                 met &= !(1 << lane);
-                stats.leaf_visits += 1;
-                match visit(Leaf { node, place: Place::new(index, lane) }) {
-                    Cast::Stop => return stats,
-                    Cast::Clip(nearer) if P::ORDERED && nearer >= 0.0 && nearer < limit => {
-                        limit = nearer;
-                        met &= distances.simd_le(limit).to_bitmask() as u8;
-                    }
-                    _ => {}
+                if self.offer(node, Place::new(index, lane))? {
+                    met &= distances.simd_le(self.limit).to_bitmask() as u32;
                 }
             }
 
-            let distances = distances.to_array();
-            let pending =
-                |lane: usize| Pending::new(if P::ORDERED { distances[lane] } else { 0.0 }, node.children[lane]);
-            let mut branches = Lanes(met);
-            if let Some(first) = branches.next() {
-                let mut next = pending(first);
-                stack.make_room();
-                for lane in branches {
-                    let other = pending(lane);
-                    prefetch(nodes.as_ptr().wrapping_add(other.node() as usize));
-                    stack.push(if P::ORDERED { next.max(other) } else { other });
-                    if P::ORDERED {
-                        next = next.min(other);
+            let beyond_first = met & met.wrapping_sub(1);
+            if met == 0 {
+                index = loop {
+                    let (Some(next), Some(distance)) = (later_nodes.pop_back(), later_distances.pop_back()) else {
+                        return ControlFlow::Continue(());
+                    };
+                    if distance <= self.limit {
+                        break next;
                     }
-                }
-                index = next.node();
-                continue;
+                };
+            } else if beyond_first & beyond_first.wrapping_sub(1) == 0 {
+                let (distances, low, high) = (distances.to_array(), lowest(met), met.ilog2() as usize % LANES);
+                // Distances are not negative, so their bits order as they do.
+                let swapped = distances[high].to_bits() < distances[low].to_bits();
+                let (near, far) = (select_unpredictable(swapped, high, low), select_unpredictable(swapped, low, high));
+                later_nodes.extend([node.children[far]], usize::from(beyond_first != 0));
+                later_distances.extend([distances[far]], usize::from(beyond_first != 0));
+                prefetch::<4, _>(self.nodes.as_ptr().wrapping_add(node.children[far] as usize));
+                index = node.children[near];
+            } else {
+                let (simd, near) = (distances.simd, least_lane(distances, met as u8));
+                let (rest, count) =
+                    (mask32x8::from_bitmask(simd, (met & !(1 << near)).into()), beyond_first.count_ones());
+                later_nodes
+                    .extend(u32x8::load_array_ref(simd, &node.children).compress(rest).to_array(), count as usize);
+                later_distances.extend(distances.compress(rest).to_array(), count as usize);
+                index = node.children[near];
             }
-            index = loop {
-                let Some(next) = stack.pop() else { return stats };
-                if !P::ORDERED || next.distance() <= limit {
-                    break next.node();
+        }
+    }
+
+    /// Goes breadth first while there is room, so that several nodes load at once, and offers leaves in batches.
+    #[inline(always)]
+    fn in_any_order<S: Simd>(&mut self) -> ControlFlow<()>
+    where
+        P: Probe<S>,
+    {
+        let (mut node_storage, mut leaf_storage) = (Storage::new(), Storage::new());
+        let (mut later_nodes, mut found) = (Worklist::new(&mut node_storage), Worklist::new(&mut leaf_storage));
+        let mut next = Some(ROOT);
+        while let Some(index) = next {
+            let (node, met, _) = self.enter(index);
+            let leaves = met & u32::from(node.leaves);
+            let mut branches = met & !leaves;
+            loop {
+                let count = branches.count_ones() as usize;
+                let mut take = || {
+                    let lane = lowest(branches);
+                    branches &= branches.wrapping_sub(1);
+                    node.children[lane]
+                };
+                later_nodes.extend([take(), take(), take()], count);
+                if branches == 0 {
+                    break;
                 }
-            };
+            }
+            found.extend(
+                Lanes(leaves as u8).listed().map(|lane| Place::new(index, lane.into())),
+                leaves.count_ones() as usize,
+            );
+
+            if later_nodes.is_empty() || found.end() >= BREADTH {
+                while let Some(place) = found.pop_front() {
+                    self.offer(&self.nodes[place.node() as usize], place)?;
+                }
+                found.clear();
+            }
+            next = if later_nodes.end() < BREADTH { later_nodes.pop_front() } else { later_nodes.pop_back() };
         }
+        ControlFlow::Continue(())
     }
 }
 
-/// A node yet to be entered, in the low half, and its distance in the high half. Distances are not negative, so their
-/// bits order as they do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Pending(u64);
-
-impl Pending {
-    #[inline(always)]
-    fn new(distance: f32, node: u32) -> Self {
-        Self(u64::from(distance.to_bits()) << 32 | u64::from(node))
-    }
-
-    #[inline(always)]
-    fn node(self) -> u32 {
-        self.0 as u32
-    }
-
-    #[inline(always)]
-    fn distance(self) -> f32 {
-        f32::from_bits((self.0 >> 32) as u32)
-    }
-}
-
-/// Enough for a query that meets every box of a million.
-const STACK_ENTRIES: usize = 64;
-
-/// A stack that moves to the heap what it cannot hold. It borrows its storage so that `len` can live in a register.
-struct Stack<'a> {
-    near: &'a mut [Pending; STACK_ENTRIES],
-    len: usize,
-    far: &'a mut Vec<Pending>,
-}
-
-impl Stack<'_> {
-    /// Makes room for the branches of one node.
-    #[inline(always)]
-    fn make_room(&mut self) {
-        #[cold]
-        fn spill(far: &mut Vec<Pending>, entries: &[Pending]) {
-            far.extend_from_slice(entries);
-        }
-        if self.len > STACK_ENTRIES - 7 {
-            spill(self.far, &self.near[..self.len]);
-            self.len = 0;
-        }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, pending: Pending) {
-        self.near[self.len % STACK_ENTRIES] = pending;
-        self.len += 1;
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<Pending> {
-        if self.len == 0 {
-            return self.far.pop();
-        }
-        self.len -= 1;
-        Some(self.near[self.len % STACK_ENTRIES])
-    }
+/// The lowest of these lanes, or lane 0 if there is none.
+#[inline(always)]
+fn lowest(lanes: u32) -> usize {
+    lanes.trailing_zeros() as usize % LANES
 }

@@ -1,0 +1,82 @@
+//! A walk's list of things to do, on the call stack.
+
+use super::MAX_LEAVES;
+use super::balance::height_limit;
+use crate::simd::LANES;
+use std::mem::MaybeUninit;
+
+/// How long a list may get by breadth-first steps. Depth-first steps then add at most seven entries a level.
+pub(super) const BREADTH: usize = 64;
+
+const CAPACITY: usize = BREADTH + (LANES - 1) * height_limit(MAX_LEAVES) as usize + 2 * LANES;
+
+/// Memory for a [`Worklist`], apart from it so that its indices can live in registers.
+///
+/// It starts uninitialised: zeroing it takes a sixth of the time of a short ray in the `tree` benchmark.
+pub(super) struct Storage<T>([MaybeUninit<T>; CAPACITY]);
+
+impl<T: Copy> Storage<T> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self([const { MaybeUninit::uninit() }; CAPACITY])
+    }
+}
+
+/// A queue and a stack in one. The bound on a hierarchy's height means that it cannot fill up.
+pub(super) struct Worklist<'a, T> {
+    /// Initialised below `end`.
+    items: &'a mut [MaybeUninit<T>; CAPACITY],
+    start: usize,
+    end: usize,
+}
+
+impl<'a, T: Copy> Worklist<'a, T> {
+    #[inline(always)]
+    pub fn new(storage: &'a mut Storage<T>) -> Self {
+        Self { items: &mut storage.0, start: 0, end: 0 }
+    }
+
+    /// Appends the first `count` of `items`. It writes them all, which is cheaper than a branch on `count`.
+    #[inline(always)]
+    pub fn extend<const N: usize>(&mut self, items: [T; N], count: usize) {
+        self.items[self.end..][..N].copy_from_slice(&items.map(MaybeUninit::new));
+        self.end += count.min(N);
+    }
+
+    /// How much of the storage is used up.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.start >= self.end
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        (self.start, self.end) = (0, 0);
+    }
+
+    #[inline(always)]
+    pub fn pop_front(&mut self) -> Option<T> {
+        let item = self.get(self.start)?;
+        self.start += 1;
+        Some(item)
+    }
+
+    #[inline(always)]
+    pub fn pop_back(&mut self) -> Option<T> {
+        let item = self.get(self.end.wrapping_sub(1)).filter(|_| !self.is_empty())?;
+        self.end -= 1;
+        Some(item)
+    }
+
+    #[inline(always)]
+    fn get(&self, index: usize) -> Option<T> {
+        // SAFETY: `end` grows only in `extend`, and only past items that it has just written. So every index below
+        // `end` is within the array and initialised.
+        (index < self.end).then(|| unsafe { self.items.get_unchecked(index).assume_init() })
+    }
+}
