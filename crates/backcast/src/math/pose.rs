@@ -103,11 +103,6 @@ impl Pose {
     pub(crate) fn to_world(self, point: Vec3) -> Vec3 {
         self.position + self.rotation.rotate(point)
     }
-
-    #[inline(always)]
-    pub(crate) fn to_local(self, point: Vec3) -> Vec3 {
-        self.rotation.inverse().rotate(point - self.position)
-    }
 }
 
 impl Default for Pose {
@@ -121,6 +116,9 @@ impl Mul for Pose {
 
     #[inline(always)]
     fn mul(self, inner: Self) -> Self {
+        if self.rotation == Quat::IDENTITY {
+            return Self { position: self.position + inner.position, ..inner };
+        }
         Self { position: self.to_world(inner.position), rotation: self.rotation * inner.rotation }
     }
 }

@@ -8,7 +8,10 @@ use std::ops::Mul;
 const UNIT_TOLERANCE: f64 = 5e-7;
 
 /// The slerp series stops at terms this small. Each term is under half the last, so the rest sum to less than this.
-const SLERP_CUTOFF: f32 = 2e-7;
+const SLERP_CUTOFF: f32 = 1e-7;
+
+/// While 1 − cos φ is below this, which is a turn of 36°, the terms after the third are below the cutoff.
+const SHORT_TURN: f32 = 0.05;
 
 /// For the series' term `i`, from 1: `i²` and `1 / (i (2i + 1))`. A half turn, the worst case, needs 19 terms.
 const SLERP_TERMS: [(f32, f32); 24] = {
@@ -23,7 +26,7 @@ const SLERP_TERMS: [(f32, f32); 24] = {
 };
 
 /// A rotation, as x, y, z, w.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub(crate) struct Quat(pub [f32; 4]);
 
@@ -89,20 +92,6 @@ impl Quat {
         v + twice_cross * self.0[3] + self.vector().cross(twice_cross)
     }
 
-    /// The rotated X, Y and Z axes.
-    #[inline(always)]
-    pub fn axes(self) -> [Vec3; 3] {
-        let [x, y, z, w] = self.0;
-        let (x2, y2, z2) = (x + x, y + y, z + z);
-        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        [
-            Vec3::new(1.0 - (yy + zz), xy + wz, xz - wy),
-            Vec3::new(xy - wz, 1.0 - (xx + zz), yz + wx),
-            Vec3::new(xz + wy, yz - wx, 1.0 - (xx + yy)),
-        ]
-    }
-
     /// At least the angle, in radians, of the shortest turn to `other`, and at most 12 % more.
     #[inline(always)]
     pub fn angle_bound(self, other: Self) -> f32 {
@@ -115,7 +104,7 @@ impl Quat {
     /// The shortest-arc blend, for `alpha` from 0 to 1.
     ///
     /// Each end's weight, sin(tφ) / sin φ, is a power series in cos φ − 1 (Eberly, "A Fast and Accurate Algorithm for
-    /// Computing SLERP"). The small turns between ticks need two terms.
+    /// Computing SLERP").
     #[inline(always)]
     pub fn slerp(self, other: Self, alpha: f32) -> Self {
         if alpha == 0.0 || self == other {
@@ -124,30 +113,53 @@ impl Quat {
         let cosine = self.dot(other);
         let base = cosine.abs() - 1.0;
         let (s, t) = (1.0 - alpha, alpha);
-        let (mut from_term, mut to_term, mut from_weight, mut to_weight) = (s, t, s, t);
-        for &(square, scale) in &SLERP_TERMS {
-            from_term *= (s * s - square) * (scale * base);
-            to_term *= (t * t - square) * (scale * base);
-            from_weight += from_term;
-            to_weight += to_term;
-            if from_term + to_term < SLERP_CUTOFF {
-                break;
-            }
-        }
-        let to_weight = if cosine < 0.0 { -to_weight } else { to_weight };
+        let (from_weight, to_weight) = if base > -SHORT_TURN {
+            (short_slerp_weight(s, base), short_slerp_weight(t, base))
+        } else {
+            (slerp_weight(s, base), slerp_weight(t, base))
+        };
+        let to_weight = to_weight.copysign(cosine + 0.0);
         self.scaled(from_weight).plus(other.scaled(to_weight)).renormalized()
+    }
+}
+
+/// sin(tφ) / sin φ, where `base` is cos φ − 1.
+#[inline(never)]
+fn slerp_weight(t: f32, base: f32) -> f32 {
+    let (mut term, mut weight) = (t, t);
+    for &(square, scale) in &SLERP_TERMS {
+        term *= (t * t - square) * (scale * base);
+        weight += term;
+        if term < SLERP_CUTOFF {
+            break;
+        }
+    }
+    weight
+}
+
+/// The series' first three terms, without a branch.
+#[inline(always)]
+fn short_slerp_weight(t: f32, base: f32) -> f32 {
+    let factor = |(square, scale): (f32, f32)| (t * t - square) * scale;
+    let first = t * factor(SLERP_TERMS[0]);
+    let second = first * factor(SLERP_TERMS[1]);
+    (t + first * base) + (base * base) * (second + second * factor(SLERP_TERMS[2]) * base)
+}
+
+impl PartialEq for Quat {
+    /// One comparison of four lanes, where the derived one would branch on each.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.into_iter().zip(other.0).fold(true, |all, (a, b)| all & (a == b))
     }
 }
 
 impl Mul for Quat {
     type Output = Self;
 
-    /// `other` first, then `self`. The identity changes no bit.
+    /// `other` first, then `self`. If `other` is the identity, no bit changes.
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        if self == Self::IDENTITY {
-            return other;
-        }
         if other == Self::IDENTITY {
             return self;
         }

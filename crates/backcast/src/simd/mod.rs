@@ -86,6 +86,11 @@ pub(crate) fn least_lane<S: Simd>(values: f32x8<S>, lanes: u8) -> usize {
     mask32x8::from_bitmask(simd, lanes.into()).select(keys, u32x8::splat(simd, u32::MAX)).reduce_min() as usize % LANES
 }
 
+#[inline(always)]
+pub(crate) fn load_rows<S: Simd>(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> [f32x8<S>; 3] {
+    [f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z)]
+}
+
 /// Turns eight vectors of x, y, z and a spare into a row of each coordinate.
 #[inline(always)]
 pub(crate) fn to_rows<S: Simd>(vectors: [f32x4<S>; LANES]) -> [f32x8<S>; 3] {

@@ -1,6 +1,6 @@
 //! Eight spheres against one segment with a radius.
 
-use super::{Simd, f32x8, prelude::*};
+use super::{Simd, f32x8, mask32x8, prelude::*};
 use crate::math::Vec3;
 
 /// The points within `radius` of a segment. Its squares must not overflow, but `radius` may be infinite.
@@ -14,14 +14,24 @@ pub(crate) struct Beam {
 }
 
 impl Beam {
-    /// The lanes whose spheres the beam touches from fraction 0 to `limit`.
+    /// The spheres that the beam touches at a fraction of 0 or more, and the fractions at which it first does.
     #[inline(always)]
-    pub fn touches<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3], radii: f32x8<S>, limit: f32) -> u8 {
-        let (origin, step) = (self.origin, self.translation);
+    pub fn entries<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3], radii: f32x8<S>) -> (mask32x8<S>, f32x8<S>) {
+        let (origin, step, reach) = (self.origin, self.translation, radii + self.radius);
         let (x, y, z) = (x - origin.x, y - origin.y, z - origin.z);
-        let nearest = ((x * step.x + y * step.y + z * step.z) * self.inverse_square).max(0.0).min(limit);
-        let (x, y, z) = (x - nearest * step.x, y - nearest * step.y, z - nearest * step.z);
-        let reach = radii + self.radius;
-        (x * x + y * y + z * z).simd_le(reach * reach).to_bitmask() as u8
+        let along = step * self.inverse_square;
+        let abreast = x * along.x + y * along.y + z * along.z;
+        let (x, y, z) = (x - abreast * step.x, y - abreast * step.y, z - abreast * step.z);
+        let depth = (reach * reach).min(f32::MAX) - x * x - (y * y + z * z);
+        let half_chord = (depth.max(0.0) * self.inverse_square).sqrt();
+        (depth.simd_ge(0.0) & abreast.simd_ge(-half_chord), (abreast - half_chord).max(0.0))
+    }
+
+    /// Whether the endless line of the beam touches one sphere.
+    #[inline(always)]
+    pub fn passes_through(&self, center: Vec3, radius: f32) -> bool {
+        let (offset, reach) = (center - self.origin, radius + self.radius);
+        (offset - self.translation * (offset.dot(self.translation) * self.inverse_square)).length_squared()
+            <= reach * reach
     }
 }

@@ -2,9 +2,9 @@
 
 use super::extent::Extent;
 use crate::error::{Error, Result};
-use crate::math::{Aabb, Pose, Vec3, max};
+use crate::math::{Pose, max};
 use crate::shape::Shape;
-use crate::simd::LANES;
+use crate::simd::{LANES, Simd, f32x8, load_rows};
 use std::{fmt, sync::Arc};
 
 pub(super) const MAX_PARTS: usize = 4096;
@@ -17,6 +17,7 @@ pub(super) const SHAPE_SLACK: f32 = 1e-4;
 pub struct Part {
     pub(super) shape: Shape,
     pub(super) offset: Pose,
+    has_offset: bool,
     pub(super) category: u64,
     pub(super) enabled: bool,
 }
@@ -24,13 +25,13 @@ pub struct Part {
 impl Part {
     /// An enabled part of category 1, with no offset.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, offset: Pose::IDENTITY, category: 1, enabled: true }
+        Self { shape, offset: Pose::IDENTITY, has_offset: false, category: 1, enabled: true }
     }
 
     /// Sets where the shape sits on its bone, or on the root if no local poses are recorded.
     #[must_use]
     pub fn offset(self, offset: Pose) -> Self {
-        Self { offset, ..self }
+        Self { offset, has_offset: offset != Pose::IDENTITY, ..self }
     }
 
     /// Sets the bits that a [`Mask`](crate::Mask) tests.
@@ -53,7 +54,7 @@ impl Part {
     /// The part's pose, given its bone's pose in the world.
     #[inline(always)]
     pub(super) fn on(&self, bone: Pose) -> Pose {
-        if self.offset == Pose::IDENTITY { bone } else { bone * self.offset }
+        if self.has_offset { bone * self.offset } else { bone }
     }
 }
 
@@ -92,7 +93,8 @@ pub(super) struct Group {
     /// The centres and radii around each shape, for a body without local poses.
     pub centers: [[f32; LANES]; 3],
     pub radii: [f32; LANES],
-    pub used: u8,
+    /// All bits for a lane without a part, and none for the rest.
+    pub unused: [u32; LANES],
 }
 
 impl Body {
@@ -106,15 +108,20 @@ impl Body {
 }
 
 impl Group {
+    #[inline(always)]
+    pub fn center_rows<S: Simd>(&self, simd: S) -> [f32x8<S>; 3] {
+        load_rows(simd, &self.centers)
+    }
+
     fn new(parts: &[Part]) -> Self {
-        let mut group = Self::default();
+        let mut group = Self { unused: [u32::MAX; LANES], ..Self::default() };
         for (lane, part) in parts.iter().enumerate() {
             group.reaches[lane] = part.reach() * (1.0 + SHAPE_SLACK);
             group.radii[lane] = part.shape.reach() * (1.0 + SHAPE_SLACK);
             for (row, coordinate) in group.centers.iter_mut().zip(part.offset.position()) {
                 row[lane] = coordinate;
             }
-            group.used |= 1 << lane;
+            group.unused[lane] = 0;
         }
         group
     }
@@ -123,11 +130,11 @@ impl Group {
 impl From<Vec<Part>> for Body {
     fn from(parts: Vec<Part>) -> Self {
         let boxes = parts.iter().map(|part| part.shape.aabb(part.offset).padded(SHAPE_SLACK * part.shape.reach()));
-        let Aabb { min: low, max: high } = boxes.reduce(|all, aabb| all.union(aabb)).unwrap_or_default();
+        let bounds = boxes.reduce(|all, aabb| all.union(aabb)).unwrap_or_default();
         let radius = parts.iter().map(Part::reach).fold(0.0, max) * (1.0 + SHAPE_SLACK);
         Self(Arc::new(Layout {
             groups: parts.chunks(LANES).map(Group::new).collect(),
-            rigid_extent: Extent { center: Vec3::lerp(low, high, 0.5), half: (high - low) * 0.5, radius },
+            rigid_extent: Extent::new(bounds, radius),
             categories: parts.iter().fold(0, |union, part| union | part.category),
             parts: parts.into(),
         }))

@@ -5,7 +5,6 @@
 
 use crate::simd::{Bounds, Simd, prelude::*};
 use crate::tree::bvh::{Builder, Bvh, Entry, heap_bytes};
-use std::collections::VecDeque;
 
 /// A new bucket copies the last one's hierarchy, until that costs this many times what it did when it was built.
 const REBUILD_AT_COST: f32 = 1.25;
@@ -21,7 +20,7 @@ pub(super) struct Bucket {
 #[derive(Clone, Default)]
 pub(super) struct Buckets {
     /// Oldest first.
-    live: VecDeque<Bucket>,
+    live: Vec<Bucket>,
     spare: Vec<Bvh>,
     /// By slot: the box at the newest sample, which each new bucket starts from. Empty for an absent body.
     resting: Vec<Bounds>,
@@ -36,7 +35,7 @@ pub(super) struct Buckets {
 impl Buckets {
     pub fn byte_count(&self) -> usize {
         let trees: usize = self.trees().chain(&self.spare).map(Bvh::byte_count).sum();
-        let lists = self.live.capacity() * size_of::<Bucket>() + heap_bytes(&self.spare) + heap_bytes(&self.displaced);
+        let lists = heap_bytes(&self.live) + heap_bytes(&self.spare) + heap_bytes(&self.displaced);
         trees + lists + heap_bytes(&self.resting) + heap_bytes(&self.open) + self.builder.byte_count()
     }
 
@@ -51,7 +50,14 @@ impl Buckets {
 
     #[inline(always)]
     fn index_at(&self, time: f64) -> usize {
-        self.live.partition_point(|bucket| bucket.start <= time).saturating_sub(1)
+        // Counting a few starts, all at once, is quicker than a search whose every step waits for the last.
+        let has_started = |bucket: &Bucket| bucket.start <= time;
+        let started = if self.live.len() <= 12 {
+            self.live.iter().filter(|bucket| has_started(bucket)).count()
+        } else {
+            self.live.partition_point(has_started)
+        };
+        started.saturating_sub(1)
     }
 
     /// The hierarchy for a time. The clock must have started.
@@ -71,7 +77,7 @@ impl Buckets {
 
     #[inline(always)]
     pub fn newest_start(&self) -> f64 {
-        self.live.back().map_or(f64::NEG_INFINITY, |bucket| bucket.start)
+        self.live.last().map_or(f64::NEG_INFINITY, |bucket| bucket.start)
     }
 
     /// A body's box in the newest bucket.
@@ -87,7 +93,7 @@ impl Buckets {
     /// Opens a bucket that starts from every body's newest sample.
     pub fn open(&mut self, start: f64) {
         let mut bvh = self.spare.pop().unwrap_or_default();
-        if let Some(previous) = self.live.back() {
+        if let Some(previous) = self.live.last() {
             bvh.clone_from(&previous.bvh);
             for &slot in &self.displaced {
                 if let Some(place) = bvh.place(slot) {
@@ -110,7 +116,7 @@ impl Buckets {
             self.built_cost = crate::math::min(self.built_cost, cost);
         }
         self.open.copy_from_slice(&self.resting);
-        self.live.push_back(Bucket { start, bvh });
+        self.live.push(Bucket { start, bvh });
     }
 
     /// Drops the buckets that end by `horizon`, and says whether there were any.
@@ -131,7 +137,7 @@ impl Buckets {
 
     #[inline(always)]
     pub fn publish(&mut self, slot: u32) {
-        if let Some(Bucket { bvh, .. }) = self.live.back_mut()
+        if let Some(Bucket { bvh, .. }) = self.live.last_mut()
             && let Some(place) = bvh.place(slot)
         {
             bvh.grow(place, &self.open[slot as usize]);
@@ -139,7 +145,7 @@ impl Buckets {
     }
 
     pub fn publish_all(&mut self) {
-        if let Some(bucket) = self.live.back_mut() {
+        if let Some(bucket) = self.live.last_mut() {
             bucket.bvh.refit_all(&self.open);
         }
     }
@@ -147,7 +153,7 @@ impl Buckets {
     /// Makes every bucket from the time `since` on hold `swept`, and later buckets start from `resting`.
     pub fn cover(&mut self, slot: u32, category: u64, since: f64, swept: &Bounds, resting: &Bounds) {
         let first = self.index_at(since);
-        for Bucket { bvh, .. } in self.live.range_mut(first..) {
+        for Bucket { bvh, .. } in &mut self.live[first..] {
             match bvh.place(slot) {
                 Some(place) => bvh.grow(place, swept),
                 None => bvh.insert(Entry::leaf(slot, *swept, category)),

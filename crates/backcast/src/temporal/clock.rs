@@ -71,7 +71,7 @@ impl Tracker {
             let Some(track) = &mut self.tracks[slot as usize] else { continue };
             match track.state {
                 State::Retired if track.clock <= horizon => self.remove(slot),
-                State::Absent if track.last_death <= horizon => self.pool.shrink(&mut track.history, horizon),
+                State::Absent if track.last_death <= horizon => self.pool.shrink(&mut track.ring, horizon),
                 _ => {}
             }
         }

@@ -1,10 +1,10 @@
 //! A body's life: tracking it, changing its shape, teleports, deaths, and forgetting it.
 
 use super::history::{Arrival, Key};
-use super::track::{State, Track};
+use super::track::{State, Trace, Track};
 use super::{Body, Tracker, track_mut};
 use crate::error::{Error, Result, check_finite};
-use crate::math::Pose;
+use crate::math::{Pose, max};
 use crate::simd::Bounds;
 use crate::tree::bvh::Entry;
 
@@ -20,9 +20,10 @@ impl Tracker {
         let slot = self.add(id, body.into())?;
         let track = track_mut(&mut self.tracks, slot);
         track.state = State::Static;
-        track.history.move_into(Default::default(), 1, 0);
-        *track.history.spare().0 = Key { time: f64::NEG_INFINITY, root: pose, arrival: Arrival::Jump };
-        track.history.commit(f64::NEG_INFINITY);
+        self.pool.shrink(&mut track.ring, f64::NEG_INFINITY);
+        *self.pool.write(&mut track.ring).spare().0 =
+            Key { time: f64::NEG_INFINITY, root: pose, arrival: Arrival::Jump };
+        track.ring.commit();
         self.place_static(slot, true);
         Ok(())
     }
@@ -51,17 +52,17 @@ impl Tracker {
         self.at_time(time, |tracker| {
             let horizon = tracker.horizon();
             let track = track_mut(&mut tracker.tracks, slot);
-            track.set_body(body, time);
-            let some_expired = track.expire_bodies(horizon);
+            let some_expired = track.set_body(body, time, horizon);
             if track.state == State::Static {
                 return tracker.place_static(slot, some_expired);
             }
             if track.is_alive() {
-                let (bounds, radius) = track.measure(track.history.len() - 1, &track.body.0);
-                track.motion.step(track.motion.rotation, radius);
-                tracker.buckets.cover(slot, track.categories, time, &bounds, &bounds);
+                let trace = Trace { track, history: tracker.pool.read(&track.ring) };
+                let (bounds, radius) = trace.measure(trace.history.len() - 1, &track.body.0);
+                track.widest = max(track.widest, radius);
+                tracker.buckets.cover(slot, track.categories(), time, &bounds, &bounds);
             }
-            tracker.buckets.set_category(slot, track.categories);
+            tracker.buckets.set_category(slot, track.categories());
             tracker.sync_window_tree(slot);
         });
         Ok(())
@@ -84,7 +85,7 @@ impl Tracker {
         let slot = self.movable_slot(id)?;
         let track = track_mut(&mut self.tracks, slot);
         let old = std::mem::replace(track, Track::new(id, track.body.clone()));
-        self.pool.take_back(old.history);
+        self.pool.take_back(old.ring);
         self.buckets.forget(slot);
         self.sync_window_tree(slot);
         Ok(())
@@ -121,10 +122,9 @@ impl Tracker {
         self.free_slots.push(slot);
         if let Some(place) = self.statics.place(slot) {
             self.statics.remove(place);
-        } else {
-            self.pool.take_back(track.history);
-            self.buckets.forget(slot);
         }
+        self.pool.take_back(track.ring);
+        self.buckets.forget(slot);
         self.sync_window_tree(slot);
     }
 
@@ -136,13 +136,13 @@ impl Tracker {
     /// Gives a static body a leaf around all of its shapes: measured anew, or else grown by the newest.
     fn place_static(&mut self, slot: u32, anew: bool) {
         let old = self.statics.place(slot).map(|place| self.statics.remove(place).bounds);
-        let track = self.track_in(slot);
+        let track = self.trace(self.track_in(slot));
         let (kept, since) = match old {
             Some(old) if !anew => (old, track.body_since),
             _ => (Bounds::EMPTY, f64::NEG_INFINITY),
         };
         let bounds = track.bodies_since(since).fold(kept, |all, body| all.union(&track.measure(0, body).0));
-        self.statics.insert(Entry::leaf(slot, bounds, track.categories));
+        self.statics.insert(Entry::leaf(slot, bounds, track.categories()));
         // Inserts alone make a fair tree. Rebuilding at each doubling makes a good one, for a constant cost per body.
         if old.is_none() && self.statics.len() > 8 && self.statics.len().is_power_of_two() {
             self.statics.rebuild_all(&mut Default::default());
@@ -158,15 +158,16 @@ impl Tracker {
             let track = track_mut(&mut tracker.tracks, slot);
             let was_alive = track.is_alive();
             if was_alive {
-                let history = &mut track.history;
-                history.expire(horizon);
-                if history.len() == history.capacity() {
-                    tracker.pool.enlarge(history, history.width());
+                tracker.pool.write(&mut track.ring).expire(horizon);
+                let (len, width) = (track.ring.len(), track.ring.width());
+                if track.ring.is_full() {
+                    tracker.pool.enlarge(&mut track.ring, width);
                 }
-                history.copy_sample(history.len() - 1, history.len());
+                let mut history = tracker.pool.write(&mut track.ring);
+                history.copy_sample(len - 1, len);
                 let key = history.spare().0;
                 (key.time, key.arrival) = (time, Arrival::Death);
-                history.commit(time);
+                track.ring.commit();
                 track.last_death = time;
                 tracker.buckets.depart(slot);
             }

@@ -4,10 +4,12 @@
 //! bounds come from [`extent`]. A [`rewind`] walks the one bucket that holds its time, culls each body's parts eight at
 //! a time, and gives the survivors to an exact test.
 
+mod block;
 mod body;
 mod buckets;
 mod capture;
 mod clock;
+mod columns;
 mod config;
 mod explain;
 mod extent;
@@ -43,7 +45,7 @@ use pool::Pool;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::{fmt, sync::OnceLock};
-use track::{State, Track};
+use track::{State, Trace, Track};
 use window_tree::WindowTree;
 
 /// Records where bodies were over a window of time, and answers exact queries at any time in it.
@@ -78,8 +80,7 @@ pub struct Tracker {
     /// The times of deaths and retirements within the window, in order, each with its slot.
     departures: VecDeque<(f64, u32)>,
     pool: Pool,
-    /// The number of frames that have been offered, and the checked samples of the one being recorded.
-    frame: u64,
+    /// The checked samples of the frame that is being recorded.
     staged: Vec<record::Staged>,
     window_tree: OnceLock<WindowTree>,
 }
@@ -101,7 +102,7 @@ impl Tracker {
             statics: Bvh::default(),
             departures: VecDeque::new(),
             pool: Pool::new(config.first_capacity()),
-            frame: 0,
+
             staged: Vec::new(),
             window_tree: OnceLock::new(),
         }
@@ -168,8 +169,13 @@ impl Tracker {
         self.slots.get(&id).copied().ok_or(Error::UnknownId(id))
     }
 
-    fn find(&self, id: u64) -> Option<&Track> {
-        self.slots.get(&id).map(|&slot| self.track_in(slot))
+    fn find(&self, id: u64) -> Option<Trace<'_>> {
+        self.slots.get(&id).map(|&slot| self.trace(self.track_in(slot)))
+    }
+
+    #[inline(always)]
+    fn trace<'a>(&'a self, track: &'a Track) -> Trace<'a> {
+        Trace { track, history: self.pool.read(&track.ring) }
     }
 
     #[inline(always)]

@@ -1,56 +1,87 @@
-//! Sizing histories, and reusing the memory of bodies that are gone.
+//! The memory of all histories: sizing it, and reusing that of bodies that are gone.
 
-use super::history::{History, MAX_SAMPLES};
+use super::block::Block;
+use super::columns::Columns;
+use super::history::{History, HistoryMut, MAX_SAMPLES, Ring};
 use crate::tree::bvh::heap_bytes;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone)]
 pub(super) struct Pool {
     first_capacity: usize,
-    /// Rings for a window's samples.
-    rings: Vec<History>,
-    /// Room for one sample: the last pose of a body that died before the window.
-    stubs: Vec<History>,
+    columns: Columns,
+    /// Unused room for local poses, by its length.
+    blocks: FxHashMap<usize, Vec<Box<[Block]>>>,
 }
 
 impl Pool {
     pub fn new(first_capacity: usize) -> Self {
-        Self { first_capacity, rings: Vec::new(), stubs: Vec::new() }
+        Self { first_capacity, columns: Columns::new(), blocks: FxHashMap::default() }
     }
 
+    /// All keys, and the local poses that no ring holds.
     pub fn byte_count(&self) -> usize {
-        let held: usize = self.rings.iter().chain(&self.stubs).map(History::byte_count).sum();
-        held + heap_bytes(&self.rings) + heap_bytes(&self.stubs)
+        let unused =
+            self.blocks.iter().map(|(len, spares)| heap_bytes(spares) + spares.len() * len * size_of::<Block>());
+        self.columns.byte_count() + unused.sum::<usize>()
     }
 
-    /// Gives a history a spare place, and `width` blocks for each sample.
+    #[inline(always)]
+    pub fn read<'a>(&'a self, ring: &'a Ring) -> History<'a> {
+        History { keys: self.columns.page(ring.column), ring }
+    }
+
+    #[inline(always)]
+    pub fn write<'a>(&'a mut self, ring: &'a mut Ring) -> HistoryMut<'a> {
+        HistoryMut { keys: self.columns.page_mut(ring.column), ring }
+    }
+
+    /// Gives a ring a spare place, and `width` blocks for each sample. If the width changes, which it does only from 0,
+    /// every local pose so far is the identity.
     #[cold]
-    pub fn enlarge(&mut self, history: &mut History, width: usize) {
-        let capacity = history.capacity();
+    pub fn enlarge(&mut self, ring: &mut Ring, width: usize) {
+        let capacity = ring.column.capacity();
         if capacity <= 1 {
-            let ring = self.rings.pop().unwrap_or_default();
-            let capacity = ring.capacity().max(self.first_capacity);
-            let stub = history.move_into(ring, capacity, width);
-            return self.take_back(stub);
-        }
-        // A quarter more keeps a grown history near 40 bytes a pose. Deaths may take a few places beyond the limit.
-        let grown = (capacity + capacity.div_ceil(4)).min(capacity.max(MAX_SAMPLES) + 4);
-        history.move_into(History::default(), if history.len() == capacity { grown } else { capacity }, width);
-    }
-
-    /// Keeps only the newest key, which must be no later than `horizon`.
-    pub fn shrink(&mut self, history: &mut History, horizon: f64) {
-        if history.capacity() > 1 {
-            history.expire(horizon);
-            let ring = history.move_into(self.stubs.pop().unwrap_or_default(), 1, history.width());
-            self.rings.push(ring);
+            self.resize(ring, self.first_capacity, width, false);
+        } else if ring.is_full() {
+            // A quarter more keeps a grown history near 40 bytes a pose. Deaths may take a few places beyond the limit.
+            self.resize(ring, (capacity + capacity.div_ceil(4)).min(capacity.max(MAX_SAMPLES) + 4), width, true);
+        } else {
+            self.resize(ring, capacity, width, false);
         }
     }
 
-    pub fn take_back(&mut self, history: History) {
-        match history.capacity() {
-            0 => {}
-            1 => self.stubs.push(history),
-            _ => self.rings.push(history),
+    /// Leaves room for one sample: that of a static body, or the last pose of one that died by `horizon`.
+    pub fn shrink(&mut self, ring: &mut Ring, horizon: f64) {
+        if ring.column.capacity() != 1 {
+            self.write(ring).expire(horizon);
+            self.resize(ring, 1, ring.width(), false);
+        }
+    }
+
+    fn resize(&mut self, ring: &mut Ring, capacity: usize, width: usize, outgrown: bool) {
+        let spare = self.blocks.get_mut(&(capacity * width)).and_then(Vec::pop);
+        let blocks = spare.unwrap_or_else(|| vec![Block::IDENTITY; capacity * width].into());
+        let resized = Ring::new(self.columns.take(capacity), blocks, ring);
+        let old = std::mem::replace(ring, resized);
+        for index in 0..old.len() {
+            let key = *self.read(&old).key(index);
+            *self.write(ring).spare().0 = key;
+            let blocks = &mut ring.blocks[index * width..][..width];
+            match self.read(&old).locals(index) {
+                [] => blocks.fill(Block::IDENTITY),
+                locals => blocks.copy_from_slice(locals),
+            }
+            ring.commit();
+        }
+        // A body that is sampled faster than the rate will not be the last, so a size that it outgrew is not kept.
+        if outgrown { self.columns.give_back(old.column, true) } else { self.take_back(old) }
+    }
+
+    pub fn take_back(&mut self, ring: Ring) {
+        self.columns.give_back(ring.column, false);
+        if !ring.blocks.is_empty() {
+            self.blocks.entry(ring.blocks.len()).or_default().push(ring.blocks);
         }
     }
 }

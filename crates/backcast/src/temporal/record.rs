@@ -3,19 +3,20 @@
 //! A sample is first staged: checked, measured and written where no query looks. Only when a whole frame has passed
 //! that is it committed, so an error changes nothing.
 
+use super::block::{Block, lead};
 use super::extent::Extent;
-use super::history::{Arrival, Block, Key, MAX_SAMPLES, lead};
-use super::track::{State, Track};
+use super::history::{Arrival, Key, MAX_SAMPLES};
+use super::track::{State, Trace};
 use super::{Tracker, track_mut};
 use crate::error::{Error, Result, check_finite};
-use crate::math::{MAX_LENGTH, Pose, Quat};
+use crate::math::{MAX_LENGTH, Pose};
 use crate::simd::{Bounds, LANES, Simd, dispatch, prelude::*};
 
 /// Refitting a whole bucket costs about as much as growing the paths above one leaf in this many.
 const LEAVES_PER_GROWN_PATH: usize = 8;
 
 /// While one body is staged, the history of the body this many slots on starts to load.
-const PREFETCH_SLOTS: usize = 8;
+const PREFETCH_SLOTS: usize = 4;
 
 /// One body's poses in a frame, for [`Tracker::snapshot_many`].
 #[derive(Clone, Copy, Debug)]
@@ -42,9 +43,10 @@ impl<'a> Snapshot<'a> {
 /// A sample that lies in its history's spare place.
 #[derive(Clone, Copy)]
 pub(super) struct Staged {
-    bounds: Bounds,
-    rotation: Quat,
-    radius: f32,
+    /// A [`Bounds`], without its alignment.
+    bounds: [f32; 8],
+    /// What the blend to it needs.
+    padding: f32,
     slot: u32,
 }
 
@@ -67,8 +69,7 @@ impl Tracker {
     /// the bodies were tracked. If one snapshot is refused, none is recorded. An empty frame still moves the clock.
     pub fn snapshot_many<'a>(&mut self, frame: impl IntoIterator<Item = Snapshot<'a>>, time: f64) -> Result<()> {
         check_finite("time", time)?;
-        self.frame += 1;
-        self.staged.clear();
+        self.abandon_frame();
         dispatch!(simd => self.stage_frame(simd, frame.into_iter(), time))?;
         self.at_time(time, |tracker| tracker.commit_frame(time));
         Ok(())
@@ -76,9 +77,10 @@ impl Tracker {
 
     fn snapshot_one(&mut self, snapshot: Snapshot<'_>, time: f64) -> Result<()> {
         check_finite("time", time)?;
+        self.abandon_frame();
         let slot = self.slot_of(snapshot.id)?;
         dispatch!(simd => {
-            let staged = self.stage(simd, slot, &snapshot, time)?;
+            let staged = self.stage(simd, slot, snapshot, time, self.horizon())?;
             self.at_time(time, #[inline(always)] |tracker| {
                 tracker.commit(simd, &staged, time, tracker.buckets.newest_start());
                 tracker.buckets.publish(slot);
@@ -88,6 +90,17 @@ impl Tracker {
         })
     }
 
+    /// Cleans up after a frame that was refused, or whose iterator panicked.
+    #[inline(always)]
+    fn abandon_frame(&mut self) {
+        while let Some(Staged { slot, .. }) = self.staged.pop() {
+            if let Some(track) = &mut self.tracks[slot as usize] {
+                track.is_staged = false;
+                track.unsettle();
+            }
+        }
+    }
+
     #[inline(always)]
     fn stage_frame<'a, S: Simd>(
         &mut self,
@@ -95,70 +108,79 @@ impl Tracker {
         frame: impl Iterator<Item = Snapshot<'a>>,
         time: f64,
     ) -> Result<()> {
-        let mut next_slot = 0;
+        let (mut next_slot, horizon) = (0, self.horizon());
         for snapshot in frame {
             let slot = match self.tracks.get(next_slot as usize) {
                 Some(Some(track)) if track.id == snapshot.id => next_slot,
                 _ => self.slot_of(snapshot.id)?,
             };
             next_slot = slot + 1;
-            if std::mem::replace(&mut track_mut(&mut self.tracks, slot).frame, self.frame) == self.frame {
-                return Err(Error::DuplicateId(snapshot.id));
-            }
-            let staged = self.stage(simd, slot, &snapshot, time)?;
+            let staged = self.stage(simd, slot, snapshot, time, horizon)?;
             self.staged.push(staged);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn stage<S: Simd>(&mut self, simd: S, slot: u32, snapshot: &Snapshot<'_>, time: f64) -> Result<Staged> {
-        if let Some(Some(later)) = self.tracks.get(slot as usize + PREFETCH_SLOTS) {
-            later.history.prefetch_spare();
+    fn stage<S: Simd>(
+        &mut self,
+        simd: S,
+        slot: u32,
+        snapshot: Snapshot<'_>,
+        time: f64,
+        horizon: f64,
+    ) -> Result<Staged> {
+        let Snapshot { id, root, locals } = snapshot;
+        if let (Some(_), Some(Some(later))) = (locals, self.tracks.get(slot as usize + PREFETCH_SLOTS)) {
+            later.ring.prefetch_spare_locals();
         }
-        let (horizon, window) = (self.horizon(), self.config.window);
         let track = track_mut(&mut self.tracks, slot);
+        if track.is_staged {
+            return Err(Error::DuplicateId(id));
+        }
         track.check_movable()?;
         track.check_time(time)?;
-        if !lead(simd, &snapshot.root).abs().simd_le(MAX_LENGTH).all_true() {
-            snapshot.root.validate()?;
+        if !lead(simd, &root).abs().simd_le(MAX_LENGTH).all_true() {
+            Pose::validate(&{ root })?;
         }
-        let mut width = track.history.width();
-        if let Some(locals) = snapshot.locals {
+        let mut width = track.ring.width();
+        if let Some(locals) = locals {
             track.check_part_count(locals.len())?;
             width = locals.len().div_ceil(LANES);
         }
-        if track.history.len() >= MAX_SAMPLES {
-            check_room(track, time, horizon.max(time - window))?;
+        if track.ring.len() >= MAX_SAMPLES {
+            let trace = Trace { track, history: self.pool.read(&track.ring) };
+            check_room(trace, time, horizon.max(time - self.config.window))?;
         }
-        if track.history.len() == track.history.capacity() {
-            track.history.expire(horizon);
+        if track.ring.is_full() {
+            self.pool.write(&mut track.ring).expire(horizon);
         }
-        if track.history.len() == track.history.capacity() || width != track.history.width() {
-            if width != track.history.width() {
-                track.note_reshaped();
+        if track.ring.is_full() || width != track.ring.width() {
+            if width != track.ring.width() {
+                track.gained_locals = track.ring.len() > 0;
+                track.unsettle();
             }
-            self.pool.enlarge(&mut track.history, width);
+            self.pool.enlarge(&mut track.ring, width);
         }
 
-        let (key, blocks) = track.history.spare();
-        *key = Key { time, root: snapshot.root, arrival: Arrival::Blend };
-        match snapshot.locals {
+        let (key, blocks) = self.pool.write(&mut track.ring).spare();
+        *key = Key { time, root, arrival: Arrival::Blend };
+        match locals {
             Some(locals) if !Block::write_all(simd, blocks, locals) => locals.iter().try_for_each(Pose::validate)?,
             Some(_) => {}
             None => blocks.fill(Block::IDENTITY),
         }
         let extent = Extent::of(simd, &track.body.0, blocks);
+        track.is_staged = true;
         Ok(Staged {
-            bounds: extent.placed(&snapshot.root),
-            rotation: snapshot.root.rotation,
-            radius: extent.radius,
+            bounds: extent.placed(simd, &root).0,
+            padding: track.note_motion(root.rotation, extent.radius),
             slot,
         })
     }
 
     fn commit_frame(&mut self, time: f64) {
-        let (frame, bucket_start) = (std::mem::take(&mut self.staged), self.buckets.newest_start());
+        let (mut frame, bucket_start) = (std::mem::take(&mut self.staged), self.buckets.newest_start());
         dispatch!(simd => for staged in &frame {
             self.commit(simd, staged, time, bucket_start);
         });
@@ -170,17 +192,18 @@ impl Tracker {
         if self.window_tree.get().is_some() {
             frame.iter().for_each(|staged| self.grow_window_tree(staged.slot));
         }
+        frame.clear();
         self.staged = frame;
     }
 
     #[inline(always)]
     fn commit<S: Simd>(&mut self, simd: S, staged: &Staged, time: f64, bucket_start: f64) {
         let track = track_mut(&mut self.tracks, staged.slot);
-        let padding = track.motion.step(staged.rotation, staged.radius);
+        track.is_staged = false;
         if track.state == State::Steady && bucket_start <= track.clock && track.clock < time {
-            track.clock = time;
-            track.history.commit(time);
-            self.buckets.step(simd, staged.slot, &staged.bounds, padding);
+            track.ring.commit();
+            track.ring.note_interval(time - std::mem::replace(&mut track.clock, time));
+            self.buckets.step(simd, staged.slot, &Bounds(staged.bounds), staged.padding);
         } else {
             self.commit_unsteady(staged, time);
         }
@@ -190,29 +213,35 @@ impl Tracker {
     #[inline(never)]
     fn commit_unsteady(&mut self, staged: &Staged, time: f64) {
         let track = track_mut(&mut self.tracks, staged.slot);
-        let replaced = track.history.newest().filter(|key| track.is_alive() && key.time == time).map(|key| key.arrival);
-        track.history.spare().0.arrival = match track.state {
-            State::Steady | State::Reshaped => replaced.unwrap_or(Arrival::Blend),
+        let previous = self.pool.read(&track.ring).newest().filter(|_| track.is_alive()).copied();
+        let replaced = previous.filter(|key| key.time == time);
+        let key = self.pool.write(&mut track.ring).spare().0;
+        key.arrival = match track.state {
+            State::Steady | State::Unsettled => replaced.map_or(Arrival::Blend, |key| key.arrival),
             _ => Arrival::Jump,
         };
+        let len = track.ring.len();
         if replaced.is_some() {
-            track.history.commit_over_newest();
+            self.pool.write(&mut track.ring).copy_sample(len, len - 1);
         } else {
-            track.history.commit(time);
+            track.ring.commit();
+            if let Some(previous) = previous {
+                track.ring.note_interval(time - previous.time);
+            }
         }
         if track.state == State::Jumping {
             self.buckets.displace(staged.slot);
         }
         (track.state, track.clock) = (State::Steady, time);
-        let (swept, since) = track.last_step();
-        self.buckets.cover(staged.slot, track.categories, since, &swept, &staged.bounds);
+        let (swept, since) = Trace { track, history: self.pool.read(&track.ring) }.last_step();
+        self.buckets.cover(staged.slot, track.categories(), since, &swept, &Bounds(staged.bounds));
     }
 }
 
 /// Refuses a sample that would be one too many once the window starts at `horizon`.
 #[cold]
-fn check_room(track: &Track, time: f64, horizon: f64) -> Result<()> {
-    let replaces = track.is_alive() && track.history.newest().is_some_and(|key| key.time == time);
-    let needed = track.history.len() - track.history.index_at(horizon).unwrap_or(0);
-    if replaces || needed < MAX_SAMPLES { Ok(()) } else { Err(Error::TooManySamples(track.id)) }
+fn check_room(trace: Trace<'_>, time: f64, horizon: f64) -> Result<()> {
+    let replaces = trace.is_alive() && trace.history.newest().is_some_and(|key| key.time == time);
+    let needed = trace.history.len() - trace.history.index_at(horizon).unwrap_or(0);
+    if replaces || needed < MAX_SAMPLES { Ok(()) } else { Err(Error::TooManySamples(trace.id)) }
 }

@@ -2,8 +2,8 @@
 
 use super::Tracker;
 use super::history::Arrival;
-use super::moment::Moment;
-use super::track::{State, Track};
+use super::moment::{Moment, Posture};
+use super::track::{State, Trace};
 use crate::math::Pose;
 
 /// A pose read from a body's history.
@@ -33,14 +33,14 @@ impl Tracker {
     }
 
     /// Also returns the time used, and whether the time asked for was in range.
-    fn clamped_moment<'a>(&self, track: &'a Track, time: f64) -> Option<(Moment<'a>, f64, bool)> {
-        let history = &track.history;
+    fn clamped_moment<'a>(&self, track: Trace<'a>, time: f64) -> Option<(Moment<'a>, f64, bool)> {
+        let history = track.history;
         let last = history.len().checked_sub(1).filter(|_| !time.is_nan())?;
         let used = time.max(history.key(0).time).max(self.horizon());
         let index = history.index_at(used)?;
         let is_death = |index: usize| history.key(index).arrival == Arrival::Death;
         let newest_sample = history.key(if is_death(last) { last.saturating_sub(1) } else { last });
         let in_range = used == time && !is_death(index) && time <= newest_sample.time;
-        Some((Moment::new(history, index, used), used, in_range || track.state == State::Static))
+        Some((Moment::after(history, index, used), used, in_range || track.state == State::Static))
     }
 }

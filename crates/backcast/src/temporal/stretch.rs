@@ -6,8 +6,8 @@
 
 use super::body::{Layout, Part};
 use super::history::Arrival;
-use super::moment::Moment;
-use super::track::Track;
+use super::moment::{Moment, Posture};
+use super::track::Trace;
 use crate::math::{Pose, Ray, Vec3, max, min};
 use crate::narrow::{self, CastHit};
 use crate::shape::Shape;
@@ -23,7 +23,7 @@ const MAX_STEPS: usize = 400_000;
 /// From `start` to `end`, a body is present and has one shape and one pair of samples.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch<'a> {
-    pub track: &'a Track,
+    pub track: Trace<'a>,
     pub body: &'a Layout,
     key: usize,
     pub start: f64,
@@ -46,9 +46,9 @@ pub(super) struct Touch {
     pub pose: Pose,
 }
 
-impl Track {
+impl<'a> Trace<'a> {
     /// The stretches from `from` to `to`, in order.
-    pub fn stretches(&self, from: f64, to: f64) -> impl Iterator<Item = Stretch<'_>> {
+    pub fn stretches(self, from: f64, to: f64) -> impl Iterator<Item = Stretch<'a>> {
         let mut cursor = Some(from);
         let spans = std::iter::from_fn(move || {
             let start = cursor?;
@@ -61,11 +61,11 @@ impl Track {
             cursor = (end < to || ends_in_break).then_some(end);
             Some((start, end, ends_in_break))
         });
-        spans.filter_map(|(start, end, ends_in_break)| {
+        spans.filter_map(move |(start, end, ends_in_break)| {
             Some(Stretch {
                 track: self,
-                body: self.body_at(start),
-                key: self.present_at(start)?,
+                body: self.track.body_at(start),
+                key: Moment::at(self, start)?.key,
                 start,
                 end,
                 ends_in_break,
@@ -85,7 +85,7 @@ impl<'a> Stretch<'a> {
     }
 
     fn moment(&self, fraction: f32) -> Moment<'a> {
-        Moment::new(&self.track.history, self.key, self.time_at(fraction))
+        Moment::after(self.track.history, self.key, self.time_at(fraction))
     }
 
     /// The paths of the parts, by number.

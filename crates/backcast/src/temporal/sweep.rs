@@ -48,7 +48,7 @@ impl Tracker {
         let flight = Flight { shape, from, translation: Vec3::from_array(translation.into()) };
         let mut first: Option<Impact> = None;
         for slot in self.slots_near(&flight, &times, filter) {
-            for stretch in self.track_in(slot).stretches(times.start, times.end) {
+            for stretch in self.trace(self.track_in(slot)).stretches(times.start, times.end) {
                 if first.is_some_and(|first| first.time < stretch.start) {
                     break;
                 }

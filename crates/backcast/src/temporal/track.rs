@@ -2,18 +2,19 @@
 
 use super::body::{Body, Layout};
 use super::extent::{Extent, turn_padding};
-use super::history::{Arrival, History};
+use super::history::{Arrival, History, Ring};
 use crate::error::{Error, Result};
 use crate::math::{Quat, max};
 use crate::simd::{Bounds, dispatch};
 use crate::tree::bvh::heap_bytes;
+use std::ops::Deref;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum State {
     /// Present, and the next sample just blends on from the last. Recording has a short path for this.
     Steady,
     /// Present, but the next sample's bounds must be worked out from the history.
-    Reshaped,
+    Unsettled,
     /// Present, and the next sample is a jump.
     Jumping,
     /// Never sampled, reset or despawned.
@@ -23,48 +24,42 @@ pub(super) enum State {
     Static,
 }
 
+/// Two cache lines. The first has all that committing a sample touches.
 #[derive(Clone)]
+#[repr(C, align(64))]
 pub(super) struct Track {
     pub id: u64,
-    pub history: History,
     /// The latest time that this body was given.
     pub clock: f64,
+    pub state: State,
+    /// Whether it stands in the frame that is being staged.
+    pub is_staged: bool,
+    pub has_turned: bool,
+    /// Whether local poses were first recorded after other samples, whose bounds do not allow for them.
+    pub gained_locals: bool,
+    /// The radius about the root at the newest sample.
+    radius: f32,
+    pub ring: Ring,
+    /// The root's rotation at the newest sample.
+    rotation: Quat,
+    /// The largest radius at any sample.
+    pub widest: f32,
     pub last_death: f64,
     pub body: Body,
     /// The time from which `body` holds.
     pub body_since: f64,
-    /// The bodies before it, oldest first, each with the time at which it ended.
-    pub past_bodies: Vec<(f64, Body)>,
-    /// The union of the categories of all those bodies.
-    pub categories: u64,
-    /// The last frame that this body stood in.
-    pub frame: u64,
-    pub motion: Motion,
-    pub state: State,
+    past: Option<Box<Past>>,
 }
 
-/// What bounds need to know about a body's samples without reading them.
-#[derive(Clone, Copy)]
-pub(super) struct Motion {
-    /// At the newest sample.
-    pub rotation: Quat,
-    pub radius: f32,
-    /// The largest radius at any sample.
-    pub widest: f32,
-    pub has_turned: bool,
-    /// Bounds up to this time were made for other shapes than later ones, or without local poses.
-    pub reshaped_at: f64,
-}
+const _: () = assert!(size_of::<Option<Track>>() == 128);
 
-impl Motion {
-    /// Notes a new sample, and returns the padding that a blend to it needs.
-    #[inline(always)]
-    pub fn step(&mut self, rotation: Quat, radius: f32) -> f32 {
-        let padding = turn_padding(self.rotation, rotation, max(self.radius, radius));
-        (self.rotation, self.radius, self.widest) = (rotation, radius, max(self.widest, radius));
-        self.has_turned |= padding > 0.0;
-        padding
-    }
+/// The earlier shapes of a body that has changed.
+#[derive(Clone)]
+struct Past {
+    /// Oldest first, each with the time at which it ended.
+    bodies: Vec<(f64, Body)>,
+    /// The union of their categories.
+    categories: u64,
 }
 
 impl Track {
@@ -72,32 +67,30 @@ impl Track {
         let never = f64::NEG_INFINITY;
         Self {
             id,
-            history: History::default(),
             clock: never,
+            state: State::Absent,
+            is_staged: false,
+            has_turned: false,
+            gained_locals: false,
+            radius: 0.0,
+            ring: Ring::default(),
+            rotation: Quat::IDENTITY,
+            widest: 0.0,
             last_death: never,
-            categories: body.0.categories,
             body,
             body_since: never,
-            past_bodies: Vec::new(),
-            frame: 0,
-            motion: Motion {
-                rotation: Quat::IDENTITY,
-                radius: 0.0,
-                widest: 0.0,
-                has_turned: false,
-                reshaped_at: never,
-            },
-            state: State::Absent,
+            past: None,
         }
     }
 
     pub fn byte_count(&self) -> usize {
-        self.history.byte_count() + heap_bytes(&self.past_bodies)
+        size_of_val(&*self.ring.blocks)
+            + self.past.as_ref().map_or(0, |past| size_of::<Past>() + heap_bytes(&past.bodies))
     }
 
     /// Whether it moves, and is there at its own clock.
     pub fn is_alive(&self) -> bool {
-        matches!(self.state, State::Steady | State::Reshaped | State::Jumping)
+        matches!(self.state, State::Steady | State::Unsettled | State::Jumping)
     }
 
     /// Refuses a body that cannot be recorded for.
@@ -125,28 +118,38 @@ impl Track {
         if given == expected { Ok(()) } else { Err(Error::PartCount { id: self.id, expected, given }) }
     }
 
-    /// Takes the next sample off the short path, because bounds so far were made on other terms.
-    pub fn note_reshaped(&mut self) {
-        self.motion.reshaped_at = self.clock;
-        if self.state == State::Steady {
-            self.state = State::Reshaped;
+    /// Notes a new sample's rotation and radius, and returns the padding that a blend to it needs.
+    #[inline(always)]
+    pub fn note_motion(&mut self, rotation: Quat, radius: f32) -> f32 {
+        let before = std::mem::replace(&mut self.radius, radius);
+        self.widest = max(self.widest, radius);
+        if rotation == self.rotation {
+            return 0.0;
         }
+        self.has_turned = true;
+        turn_padding(std::mem::replace(&mut self.rotation, rotation), rotation, max(before, radius))
     }
 
-    /// The last key at or before `time`, if the body is there then.
-    #[inline(always)]
-    pub fn present_at(&self, time: f64) -> Option<usize> {
-        self.history.index_at(time).filter(|&index| self.history.key(index).arrival != Arrival::Death)
+    /// Takes the next sample off the short path, because what that relies on no longer describes the newest sample.
+    pub fn unsettle(&mut self) {
+        if self.state == State::Steady {
+            self.state = State::Unsettled;
+        }
     }
 
     #[inline(always)]
     pub fn body_at(&self, time: f64) -> &Layout {
-        if time >= self.body_since { &self.body.0 } else { self.bodies_since(time).next().unwrap_or(&self.body.0) }
+        if time >= self.body_since { &self.body.0 } else { self.past_body_at(time) }
+    }
+
+    fn past_body_at(&self, time: f64) -> &Layout {
+        self.bodies_since(time).next().unwrap_or(&self.body.0)
     }
 
     /// The past bodies that end after `time`.
     pub fn past_bodies_since(&self, time: f64) -> &[(f64, Body)] {
-        &self.past_bodies[self.past_bodies.partition_point(|&(end, _)| end <= time)..]
+        let bodies = self.past.as_ref().map_or(&[][..], |past| &past.bodies);
+        &bodies[bodies.partition_point(|&(end, _)| end <= time)..]
     }
 
     /// The bodies that hold at `time` or later.
@@ -154,38 +157,57 @@ impl Track {
         self.past_bodies_since(time).iter().map(|(_, body)| body).chain([&self.body]).map(|body| &*body.0)
     }
 
-    pub fn set_body(&mut self, body: Body, time: f64) {
-        self.categories |= body.0.categories;
-        let old = std::mem::replace(&mut self.body, body);
-        if time > self.body_since {
-            self.past_bodies.push((time, old));
-        }
-        (self.body_since, self.clock) = (time, time);
-        self.note_reshaped();
+    /// The union of the categories of all bodies that are held.
+    pub fn categories(&self) -> u64 {
+        self.body.0.categories | self.past.as_ref().map_or(0, |past| past.categories)
     }
 
-    /// Drops the bodies that ended by `horizon`, and says whether there were any.
-    pub fn expire_bodies(&mut self, horizon: f64) -> bool {
-        let ended = self.past_bodies.len() - self.past_bodies_since(horizon).len();
+    /// Changes the body, and drops those that ended by `horizon`. Says whether there were any.
+    pub fn set_body(&mut self, body: Body, time: f64, horizon: f64) -> bool {
+        self.unsettle();
+        let old = std::mem::replace(&mut self.body, body);
+        let past = self.past.get_or_insert_with(|| Box::new(Past { bodies: Vec::new(), categories: 0 }));
+        if time > self.body_since {
+            past.categories |= old.0.categories;
+            past.bodies.push((time, old));
+        }
+        (self.body_since, self.clock) = (time, time);
+        let ended = past.bodies.partition_point(|&(end, _)| end <= horizon);
         if ended > 0 {
-            self.past_bodies.drain(..ended);
-            self.categories = self.categories_since(horizon);
+            past.bodies.drain(..ended);
+            past.categories = past.bodies.iter().fold(0, |union, (_, body)| union | body.0.categories);
         }
         ended > 0
     }
+}
 
-    pub fn categories_since(&self, time: f64) -> u64 {
-        self.bodies_since(time).fold(0, |union, body| union | body.categories)
+/// A track with its samples.
+#[derive(Clone, Copy)]
+pub(super) struct Trace<'a> {
+    pub track: &'a Track,
+    pub history: History<'a>,
+}
+
+impl Deref for Trace<'_> {
+    type Target = Track;
+
+    #[inline(always)]
+    fn deref(&self) -> &Track {
+        self.track
     }
+}
 
+impl Trace<'_> {
     /// The box and the radius of `body` at a key.
-    pub fn measure(&self, index: usize, body: &Layout) -> (Bounds, f32) {
-        let extent = dispatch!(simd => Extent::of(simd, body, self.history.locals(index)));
-        (extent.placed(&self.history.key(index).root), extent.radius)
+    pub fn measure(self, index: usize, body: &Layout) -> (Bounds, f32) {
+        dispatch!(simd => {
+            let extent = Extent::of(simd, body, self.history.locals(index));
+            (extent.placed(simd, &self.history.key(index).root), extent.radius)
+        })
     }
 
     /// Bounds that hold every pose on the way to the newest key, and the time at which that way starts.
-    pub fn last_step(&self) -> (Bounds, f64) {
+    pub fn last_step(self) -> (Bounds, f64) {
         let to = self.history.len() - 1;
         let from = if self.history.key(to).arrival == Arrival::Blend { to.saturating_sub(1) } else { to };
         let (start, end) = (self.history.key(from), self.history.key(to));

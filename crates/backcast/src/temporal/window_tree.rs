@@ -71,7 +71,8 @@ impl Tracker {
         let track = self.tracks[slot as usize].as_ref()?;
         let bounds = self.statics.leaf(slot).map(|leaf| leaf.bounds()).or_else(|| self.buckets.window_bounds(slot))?;
         let aabb = bounds.aabb().padded(self.config.aabb_padding);
-        Some(Wanted { aabb, category: track.categories_since(self.horizon()), id: track.id })
+        let category = track.bodies_since(self.horizon()).fold(0, |union, body| union | body.categories);
+        Some(Wanted { aabb, category, id: track.id })
     }
 
     /// Follows a sample, which can only have grown the body's box in the newest bucket.

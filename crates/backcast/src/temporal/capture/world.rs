@@ -10,7 +10,7 @@ use crate::shape::Shape;
 use crate::simd::LANES;
 use crate::temporal::body::Layout;
 use crate::temporal::history::Arrival;
-use crate::temporal::track::{State, Track};
+use crate::temporal::track::{State, Trace};
 use crate::temporal::{Body, Config, Part, Tracker};
 use rustc_hash::FxHashMap;
 
@@ -33,10 +33,10 @@ enum Call<'a> {
 
 pub(super) fn encode(tracker: &Tracker, out: &mut Encoder) {
     let horizon = tracker.horizon();
-    let mut tracks: Vec<&Track> = tracker.tracks.iter().flatten().collect();
+    let mut tracks: Vec<Trace<'_>> = tracker.tracks.iter().flatten().map(|track| tracker.trace(track)).collect();
     tracks.sort_unstable_by_key(|track| track.id);
     let (mut bodies, mut numbers) = (Vec::new(), FxHashMap::default());
-    for body in tracks.iter().flat_map(|track| track.bodies_since(horizon)) {
+    for body in tracks.iter().flat_map(|trace| trace.track.bodies_since(horizon)) {
         numbers.entry(std::ptr::from_ref(body)).or_insert_with(|| {
             bodies.push(body);
             bodies.len() as u64 - 1
@@ -46,7 +46,7 @@ pub(super) fn encode(tracker: &Tracker, out: &mut Encoder) {
 
     out.put((tracker.window(), tracker.now()));
     out.put_list(bodies.into_iter(), |out, body| out.put_list(body.parts.iter(), encode_part));
-    out.put_list(tracks.into_iter(), |out, track| {
+    out.put_list(tracks.iter(), |out, track| {
         out.put((track.id, number(track.body_at(horizon))));
         out.put((track.state == State::Static).then(|| track.history.key(0).root));
         out.put_list(calls(track, horizon).into_iter(), |out, (time, call)| {
@@ -63,7 +63,7 @@ pub(super) fn encode(tracker: &Tracker, out: &mut Encoder) {
 }
 
 /// The calls that give a body its history from `horizon` on, in order.
-fn calls(track: &Track, horizon: f64) -> Vec<(f64, Call<'_>)> {
+fn calls<'a>(track: &'a Trace<'_>, horizon: f64) -> Vec<(f64, Call<'a>)> {
     let mut calls = Vec::new();
     let first = track.history.index_at(horizon).unwrap_or(0);
     for index in (first..track.history.len()).filter(|_| track.state != State::Static) {
@@ -87,7 +87,7 @@ fn calls(track: &Track, horizon: f64) -> Vec<(f64, Call<'_>)> {
     calls
 }
 
-fn encode_snapshot(out: &mut Encoder, track: &Track, index: usize) {
+fn encode_snapshot(out: &mut Encoder, track: &Trace<'_>, index: usize) {
     let (root, locals) = (track.history.key(index).root, track.history.locals(index));
     if locals.is_empty() {
         return out.put((SNAPSHOT, root));
@@ -103,7 +103,7 @@ fn encode_part(out: &mut Encoder, part: &Part) {
 
 fn decode_part(input: &mut Decoder<'_>) -> Result<Part> {
     let (shape, (offset, (category, enabled))) = (Shape::decode(input)?, input.take()?);
-    Ok(Part { shape, offset, category, enabled })
+    Ok(Part::new(shape).offset(offset).category(category).enabled(enabled))
 }
 
 pub(super) fn decode(input: &mut Decoder<'_>) -> Result<Tracker> {

@@ -5,7 +5,7 @@ mod wording;
 
 pub use near_miss::NearMiss;
 
-use super::rewind::{Limit, Mover, Search};
+use super::rewind::{Closure, Mover, Search};
 use super::{Candidate, Filter, Hit, Rewind};
 use crate::math::{Pose, Ray};
 use crate::shape::Shape;
@@ -84,9 +84,9 @@ impl Rewind<'_> {
             Cast::Continue
         };
         let everything = Filter::ALL;
-        let mut search = Search::new(self, &zone, &everything, &mut visit);
+        let mut search = Search::<Closure<'_, '_>>::new(self, &zone, &everything, &mut visit);
         search.offers_disabled = true;
-        search.run(Limit::Fraction, 1.0);
+        search.along_zone();
         crossed.sort_by(|a, b| a.0.order(&b.0));
 
         let mut accepted = crossed.iter().filter(|(_, reason)| reason.is_none()).map(|&(hit, _)| hit);

@@ -49,7 +49,7 @@ impl Rewind<'_> {
 
     fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
         let (tracker, track) = (self.tracker, self.tracker.find(miss.id)?);
-        let seen = self.time_of(track, miss.part as usize);
+        let seen = self.time_of(&track, miss.part as usize);
         let first_touch = |stretch: Stretch<'_>| {
             let (id, earliest) = (track.id, stretch.start.min(stretch.end));
             let paths = stretch.paths().filter(|path| {

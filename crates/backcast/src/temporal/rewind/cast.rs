@@ -1,9 +1,11 @@
 //! Casting rays and shapes into a rewound world.
 
+use super::search::{Search, Visitor};
 use super::{Candidate, Rewind, Zone};
 use crate::math::{Pose, Ray, Vec3};
 use crate::narrow::{self, CastHit};
 use crate::shape::Shape;
+use crate::simd::dispatch;
 use crate::temporal::Filter;
 use crate::tree::Cast;
 use std::cmp::Ordering;
@@ -99,10 +101,41 @@ impl Mover<'_> {
     }
 }
 
+/// Finds a ray's first hit.
+struct First {
+    mover: Ray,
+    hit: Option<Hit>,
+}
+
+impl Visitor<'_> for First {
+    #[inline(always)]
+    fn visit(&mut self, part: &Candidate<'_>) -> Cast {
+        keep_first(&mut self.hit, Mover::Ray(self.mover).hit(part))
+    }
+}
+
+/// The zone's slack keeps a part that would tie from being clipped.
+#[inline(always)]
+fn keep_first(first: &mut Option<Hit>, hit: Option<Hit>) -> Cast {
+    match hit {
+        Some(hit) if first.as_ref().is_none_or(|first| hit.order(first).is_lt()) => {
+            Cast::Clip(first.insert(hit).fraction)
+        }
+        _ => Cast::Continue,
+    }
+}
+
 impl Rewind<'_> {
     /// The first part that the ray touches. A ray that starts inside a part hits it at fraction 0.
     pub fn cast_ray(&self, ray: Ray, filter: &Filter<'_>) -> Option<Hit> {
-        self.first_hit(Mover::Ray(ray), filter)
+        // The one query that a server makes thousands of times a tick gets its own copy of the search.
+        let mut first = First { mover: ray, hit: None };
+        dispatch!(simd => {
+            if let Some(zone) = Zone::of_point(first.mover.origin, first.mover.translation) {
+                Search::new(self, &zone, filter, &mut first).cast(simd);
+            }
+        });
+        first.hit
     }
 
     /// Whether the ray touches any part. It stops at the first that it finds, which suits line of sight.
@@ -146,14 +179,8 @@ impl Rewind<'_> {
 
     #[inline(always)]
     pub(in crate::temporal) fn first_hit(&self, mover: Mover<'_>, filter: &Filter<'_>) -> Option<Hit> {
-        let mut first: Option<Hit> = None;
-        // The zone's slack keeps a part that would tie from being clipped.
-        self.search(mover.zone(), filter, &mut |part| match mover.hit(part) {
-            Some(hit) if first.as_ref().is_none_or(|first| hit.order(first).is_lt()) => {
-                Cast::Clip(first.insert(hit).fraction)
-            }
-            _ => Cast::Continue,
-        });
+        let mut first = None;
+        self.search(mover.zone(), filter, &mut |part| keep_first(&mut first, mover.hit(part)));
         first
     }
 

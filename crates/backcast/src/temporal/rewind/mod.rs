@@ -10,7 +10,7 @@ pub(super) use cast::Mover;
 pub use cast::{Hit, Hits};
 pub use near::{Nearest, Overlap};
 pub use search::Candidate;
-pub(super) use search::{Limit, Search};
+pub(super) use search::{Closure, Search};
 pub(super) use zone::Zone;
 
 use super::Tracker;

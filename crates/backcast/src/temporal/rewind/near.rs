@@ -1,6 +1,6 @@
 //! Finding what overlaps a shape, or lies nearest to a point, in a rewound world.
 
-use super::search::{Limit, Search};
+use super::search::{Closure, Search};
 use super::{Candidate, Rewind, Zone};
 use crate::math::{Pose, Vec3};
 use crate::narrow;
@@ -79,7 +79,7 @@ impl Rewind<'_> {
             }
             Cast::Clip(limit_for(distance))
         };
-        Search::new(self, &zone, filter, &mut visit).run(Limit::SquaredDistance, limit_for(max_distance));
+        Search::<Closure<'_, '_>>::new(self, &zone, filter, &mut visit).around_point(limit_for(max_distance));
         nearest
     }
 }

@@ -3,10 +3,12 @@
 use super::{Rewind, View, Zone};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::shape::Shape;
-use crate::simd::{Bounds, Boxes, CastProbe, LANES, Lanes, NearestProbe, Probe, Simd, dispatch, f32x8, prelude::*};
+use crate::simd::{
+    Bounds, Boxes, CastProbe, LANES, Lanes, NearestProbe, Probe, Simd, dispatch, f32x8, prelude::*, u32x8,
+};
 use crate::temporal::Filter;
-use crate::temporal::history::Arrival;
-use crate::temporal::moment::{Moment, attach, blend_rows};
+use crate::temporal::body::Layout;
+use crate::temporal::moment::{Moment, Posture, Shortcut, attach};
 use crate::temporal::track::Track;
 use crate::tree::Cast;
 use crate::tree::bvh::Bvh;
@@ -31,23 +33,29 @@ pub struct Candidate<'a> {
     pub(in crate::temporal) enabled: bool,
 }
 
-/// What a search's limit, and so a visitor's [`Cast::Clip`], measures.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::temporal) enum Limit {
-    /// A fraction of the zone's translation.
-    Fraction,
-    /// A squared distance from the zone, which is a point.
-    SquaredDistance,
+/// What a search does with the parts that it finds.
+pub(in crate::temporal) trait Visitor<'a> {
+    fn visit(&mut self, part: &Candidate<'a>) -> Cast;
 }
 
-/// One query's state. The visitor is dynamic so that all queries share one copy of the search per instruction set.
-pub(in crate::temporal) struct Search<'s, 'a> {
+/// Most queries pass a closure like this, and so share one copy of the search for each instruction set.
+pub(in crate::temporal) type Closure<'c, 'a> = dyn FnMut(&Candidate<'a>) -> Cast + 'c;
+
+impl<'a> Visitor<'a> for Closure<'_, 'a> {
+    fn visit(&mut self, part: &Candidate<'a>) -> Cast {
+        self(part)
+    }
+}
+
+/// One query's state.
+pub(in crate::temporal) struct Search<'s, 'a, V: ?Sized> {
     rewind: &'s Rewind<'a>,
     zone: &'s Zone,
     filter: &'s Filter<'s>,
-    visit: &'s mut dyn FnMut(&Candidate<'a>) -> Cast,
-    measure: Limit,
+    visitor: &'s mut V,
+    /// A fraction of the zone's translation, or for a search around a point a squared distance.
     limit: f32,
+    is_around_point: bool,
     /// Whether disabled parts are offered too.
     pub offers_disabled: bool,
 }
@@ -76,15 +84,9 @@ impl<'a> Rewind<'a> {
     }
 
     /// Offers `visit` the parts that a zone, if there is one, may touch along its whole translation.
-    #[inline(always)]
-    pub(in crate::temporal) fn search(
-        &self,
-        zone: Option<Zone>,
-        filter: &Filter<'_>,
-        visit: &mut dyn FnMut(&Candidate<'a>) -> Cast,
-    ) {
+    pub(in crate::temporal) fn search(&self, zone: Option<Zone>, filter: &Filter<'_>, visit: &mut Closure<'_, 'a>) {
         if let Some(zone) = &zone {
-            Search::new(self, zone, filter, visit).run(Limit::Fraction, 1.0);
+            Search::new(self, zone, filter, visit).along_zone();
         }
     }
 
@@ -101,37 +103,41 @@ impl<'a> Rewind<'a> {
     }
 }
 
-impl<'s, 'a> Search<'s, 'a> {
-    #[inline(always)]
-    pub fn new(
-        rewind: &'s Rewind<'a>,
-        zone: &'s Zone,
-        filter: &'s Filter<'s>,
-        visit: &'s mut dyn FnMut(&Candidate<'a>) -> Cast,
-    ) -> Self {
-        Self { rewind, zone, filter, visit, measure: Limit::Fraction, limit: 0.0, offers_disabled: false }
+impl<'a> Search<'_, 'a, Closure<'_, 'a>> {
+    pub fn along_zone(&mut self) {
+        dispatch!(simd => self.cast(simd));
     }
 
-    pub fn run(&mut self, measure: Limit, limit: f32) {
-        (self.measure, self.limit) = (measure, limit);
-        let Zone { mover, translation, .. } = *self.zone;
-        let _ = match measure {
-            Limit::Fraction => dispatch!(simd => self.run_passes(simd, &CastProbe::new(simd, mover, translation))),
-            Limit::SquaredDistance => dispatch!(simd => self.run_passes(simd, &NearestProbe::new(simd, mover.min))),
-        };
+    /// Searches outward from the zone's lower corner. The visitor clips to a squared distance.
+    pub fn around_point(&mut self, max_distance_squared: f32) {
+        (self.is_around_point, self.limit) = (true, max_distance_squared);
+        let _ = dispatch!(simd => self.run(simd, &NearestProbe::new(simd, self.zone.mover.min)));
+    }
+}
+
+impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
+    #[inline(always)]
+    pub fn new(rewind: &'s Rewind<'a>, zone: &'s Zone, filter: &'s Filter<'s>, visitor: &'s mut V) -> Self {
+        Self { rewind, zone, filter, visitor, limit: 1.0, is_around_point: false, offers_disabled: false }
     }
 
     #[inline(always)]
-    fn run_passes<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) -> ControlFlow<()> {
+    pub fn cast<S: Simd>(&mut self, simd: S) {
+        let _ = self.run(simd, &CastProbe::new(simd, self.zone.mover, self.zone.translation));
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) -> ControlFlow<()> {
         let Rewind { tracker, view } = self.rewind;
         let mut pass = Pass { layer: None, time: view.time, blend: view.blend };
         for next_layer in 0.. {
-            let bucket = tracker.buckets.at(pass.time);
-            if let Some((to, _)) = pass.blend {
-                self.scan(simd, probe, bucket, tracker.buckets.at(to), &pass)?;
-            }
             // Bodies come before the level: their tests are cheap, and a hit shortens the cast.
-            for bvh in [bucket, &tracker.statics].into_iter().skip(usize::from(pass.blend.is_some())) {
+            let mut bvh = tracker.buckets.at(pass.time);
+            if let Some(blend) = pass.blend {
+                self.scan(simd, bvh, pass.time, blend)?;
+                bvh = &tracker.statics;
+            }
+            loop {
                 let mut flow = ControlFlow::Continue(());
                 bvh.walk(
                     probe,
@@ -144,6 +150,10 @@ impl<'s, 'a> Search<'s, 'a> {
                     },
                 );
                 flow?;
+                if tracker.statics.len() == 0 || std::ptr::eq(bvh, &tracker.statics) {
+                    break;
+                }
+                bvh = &tracker.statics;
             }
             let Some(&(_, time)) = view.layers.get(next_layer) else { break };
             pass = Pass { layer: Some(next_layer), time, blend: None };
@@ -151,74 +161,60 @@ impl<'s, 'a> Search<'s, 'a> {
         ControlFlow::Continue(())
     }
 
-    /// Tests every body, for a blend of two times. A body stays within its boxes at those times and the space between
-    /// them, padded for a turn of up to half a circle, unless those boxes were made for different shapes.
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>, from: &Bvh, to: &Bvh, pass: &Pass) -> ControlFlow<()> {
-        let tracker = self.rewind.tracker;
-        let mut leaves = from.leaves().peekable();
-        while leaves.peek().is_some() {
-            let (mut boxes, mut slots, mut used) = ([Bounds::EMPTY; LANES], [0; LANES], 0);
-            for (lane, leaf) in (0..LANES).zip(&mut leaves) {
-                let motion = &tracker.track_in(leaf.key()).motion;
-                let turn = if motion.has_turned { std::f32::consts::FRAC_PI_2 * motion.widest } else { 0.0 };
-                let padding = if motion.reshaped_at >= pass.time { f32::MAX } else { turn };
-                let ends = to.leaf(leaf.key()).map_or(leaf.bounds(), |later| later.bounds().union(&leaf.bounds()));
-                (boxes[lane], slots[lane]) = (ends.padded(padding), leaf.key());
-                used |= 1 << lane;
-            }
-            for lane in Lanes(probe.test(&Boxes::from_lanes(simd, &boxes), self.limit).0 & used) {
-                self.visit_body(simd, tracker.track_in(slots[lane]), pass)?;
+    fn visit_body<S: Simd>(&mut self, simd: S, track: &'a Track, pass: &Pass) -> ControlFlow<()> {
+        if !self.filter.accepts_body(track.id, track.last_death > pass.time) {
+            return ControlFlow::Continue(());
+        }
+        let Some(moment) = Moment::at(self.rewind.tracker.trace(track), pass.time) else {
+            return ControlFlow::Continue(());
+        };
+        let body = track.body_at(pass.time);
+        // A bucket's box is mostly where a body was at other times. One sphere often shows that, before any slerp.
+        if track.ring.width() == 0 && !self.is_around_point {
+            let center = moment.roots[0].position.lerp(moment.roots[1].position, moment.alpha);
+            if !self.zone.beam.passes_through(center, body.rigid_extent.radius) {
+                return ControlFlow::Continue(());
             }
         }
-        ControlFlow::Continue(())
+        self.visit_parts(simd, track, body, &moment, pass)
     }
 
+    /// Tests every body, for a blend of two times. A body stays within its boxes at those times and the space between
+    /// them, padded for a turn of up to half a circle, unless those boxes were made for different shapes.
     #[inline(never)]
-    fn visit_body<S: Simd>(&mut self, simd: S, track: &'a Track, pass: &Pass) -> ControlFlow<()> {
+    fn scan<S: Simd>(&mut self, simd: S, from: &Bvh, time: f64, (to, alpha): (f64, f32)) -> ControlFlow<()> {
+        let (tracker, pass) = (self.rewind.tracker, Pass { layer: None, time, blend: None });
+        let (later, mut leaves) = (tracker.buckets.at(to), from.leaves().peekable());
         simd.vectorize(
             #[inline(always)]
             || {
-                let despawned = track.last_death > pass.time;
-                let index = self.filter.accepts_body(track.id, despawned).then(|| track.present_at(pass.time));
-                let Some(index) = index.flatten() else { return ControlFlow::Continue(()) };
-                let moment = Moment::new(&track.history, index, pass.time);
-                let later = pass.blend.and_then(|(to, alpha)| Some((unbroken_moment(track, index, to)?, alpha)));
-                let root = later.map_or(moment.root(), |(later, alpha)| moment.root().blend(later.root(), alpha));
-
-                let body = track.body_at(pass.time);
-                let around =
-                    if self.measure == Limit::SquaredDistance { self.limit.sqrt() + self.zone.slack } else { 0.0 };
-                let beam = self.zone.beam_within(&root, around);
-                for (number, group) in body.groups.iter().enumerate() {
-                    let touched = if moment.has_locals() {
-                        let mut rows = moment.local_rows(simd, number);
-                        if let Some((later, alpha)) = &later {
-                            rows = blend_rows(rows, later.local_rows(simd, number), *alpha);
-                        }
-                        beam.touches(rows, f32x8::load_array_ref(simd, &group.reaches), self.limit)
+                let (cast, around) = (
+                    CastProbe::new(simd, self.zone.mover, self.zone.translation),
+                    NearestProbe::new(simd, self.zone.mover.min),
+                );
+                while leaves.peek().is_some() {
+                    let (mut boxes, mut tracks) = ([Bounds::EMPTY; LANES], [None; LANES]);
+                    for (lane, leaf) in (0..LANES).zip(&mut leaves) {
+                        let track = tracker.track_in(leaf.key());
+                        let turn = if track.has_turned { std::f32::consts::FRAC_PI_2 * track.widest } else { 0.0 };
+                        let padding = if track.gained_locals || track.body_since > time { f32::MAX } else { turn };
+                        let ends =
+                            later.leaf(leaf.key()).map_or(leaf.bounds(), |later| later.bounds().union(&leaf.bounds()));
+                        (boxes[lane], tracks[lane]) = (ends.padded(padding), Some(track));
+                    }
+                    let boxes = Boxes::from_lanes(simd, &boxes);
+                    let (met, _) = if self.is_around_point {
+                        around.test(&boxes, self.limit)
                     } else {
-                        let row = |row| f32x8::load_array_ref(simd, row);
-                        let [x, y, z] = &group.centers;
-                        beam.touches([row(x), row(y), row(z)], row(&group.radii), self.limit)
+                        cast.test(&boxes, self.limit)
                     };
-                    for lane in Lanes(touched & group.used) {
-                        let number = number * LANES + lane;
-                        let (id, part) = (track.id, &body.parts[number]);
-                        let is_offered = (part.enabled || self.offers_disabled)
-                            && (self.rewind.view.layers.is_empty()
-                                || self.rewind.layer_of(track, number) == pass.layer)
-                            && self.filter.accepts_part(id, number as u32, part.category);
-                        if !is_offered {
-                            continue;
+                    for track in Lanes(met).filter_map(|lane| tracks[lane]) {
+                        if self.filter.accepts_body(track.id, track.last_death > time)
+                            && let Some(shortcut) = Shortcut::new(tracker.trace(track), time, to, alpha)
+                        {
+                            self.visit_parts(simd, track, track.body_at(time), &shortcut, &pass)?;
                         }
-                        let mut local = moment.local(number);
-                        if let (Some(local), Some((later, alpha))) = (&mut local, &later) {
-                            *local = local.blend(later.local(number).unwrap_or_default(), *alpha);
-                        }
-                        let (shape, pose) = (&part.shape, part.on(attach(root, local)));
-                        let (category, enabled) = (part.category, part.enabled);
-                        self.offer(&Candidate { id, part: number as u32, shape, pose, category, despawned, enabled })?;
                     }
                 }
                 ControlFlow::Continue(())
@@ -226,20 +222,65 @@ impl<'s, 'a> Search<'s, 'a> {
         )
     }
 
+    /// Culls a body's parts by their spheres, sixteen at a time, and offers the rest, nearest first.
+    #[inline(always)]
+    fn visit_parts<S: Simd>(
+        &mut self,
+        simd: S,
+        track: &Track,
+        body: &'a Layout,
+        posture: &impl Posture,
+        pass: &Pass,
+    ) -> ControlFlow<()> {
+        /// A key is the bits of the fraction at which a part's sphere is entered, with the part's number in the lowest.
+        const NUMBER_BITS: u32 = 2 * LANES as u32 - 1;
+        let root = posture.root();
+        let around = if self.is_around_point { self.limit.sqrt() + self.zone.slack } else { 0.0 };
+        let is_lone = body.parts.len() == 1 && track.ring.width() == 0;
+        for (pair, groups) in body.groups.chunks(2).enumerate() {
+            let (mut keys, mut key) = ([u32x8::splat(simd, u32::MAX); 2], 0);
+            if !is_lone {
+                let beam = self.zone.beam_within(&root, around);
+                for (half, group) in groups.iter().enumerate() {
+                    let (centers, radii) = match posture.local_rows(simd, 2 * pair + half) {
+                        Some(rows) => (rows, &group.reaches),
+                        None => (group.center_rows(simd), &group.radii),
+                    };
+                    let (touched, entries) = beam.entries(centers, f32x8::load_array_ref(simd, radii));
+                    let numbers = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + (half * LANES) as u32;
+                    let numbered = (entries.abs().to_bits() & !NUMBER_BITS)
+                        | (numbers | u32x8::load_array_ref(simd, &group.unused));
+                    keys[half] = touched.select(numbered, keys[half]);
+                }
+                key = keys[0].min(keys[1]).reduce_min();
+            }
+            while key & !NUMBER_BITS <= self.limit.abs().to_bits() {
+                let number = pair * 2 * LANES + (key & NUMBER_BITS) as usize;
+                let taken = u32x8::splat(simd, u32::MAX);
+                keys = [keys[0].simd_eq(key).select(taken, keys[0]), keys[1].simd_eq(key).select(taken, keys[1])];
+                key = keys[0].min(keys[1]).reduce_min();
+
+                let (id, part) = (track.id, &body.parts[number]);
+                let is_offered = (part.enabled || self.offers_disabled)
+                    && (self.rewind.view.layers.is_empty() || self.rewind.layer_of(track, number) == pass.layer)
+                    && self.filter.accepts_part(id, number as u32, part.category);
+                if is_offered {
+                    let (shape, pose) = (&part.shape, part.on(attach(root, posture.local(number))));
+                    let (category, enabled, despawned) = (part.category, part.enabled, track.last_death > pass.time);
+                    self.offer(&Candidate { id, part: number as u32, shape, pose, category, despawned, enabled })?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
     #[inline(always)]
     fn offer(&mut self, candidate: &Candidate<'a>) -> ControlFlow<()> {
-        match (self.visit)(candidate) {
+        match self.visitor.visit(candidate) {
             Cast::Stop => return ControlFlow::Break(()),
             Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.limit => self.limit = nearer,
             _ => {}
         }
         ControlFlow::Continue(())
     }
-}
-
-/// A body at a later time, if it gets there from the key `from` without a jump or a death.
-fn unbroken_moment(track: &Track, from: usize, time: f64) -> Option<Moment<'_>> {
-    let index = track.history.index_at(time)?;
-    let is_unbroken = (from + 1..=index).all(|key| track.history.key(key).arrival == Arrival::Blend);
-    is_unbroken.then(|| Moment::new(&track.history, index, time))
 }

@@ -1,7 +1,7 @@
 //! The space that a query may touch, in the two forms that culling needs: a moving box for the hierarchies, and a beam
 //! for the parts' spheres. Both are grown enough that they never cull what an exact test would hit.
 
-use crate::math::{Aabb, Pose, Vec3};
+use crate::math::{Aabb, Pose, Quat, Vec3};
 use crate::shape::Shape;
 use crate::simd::Beam;
 use crate::temporal::body::SHAPE_SLACK;
@@ -29,7 +29,7 @@ impl Zone {
     /// For a point that moves. `None` if a number is not finite.
     #[inline(always)]
     pub fn of_point(point: Vec3, translation: Vec3) -> Option<Self> {
-        point.is_finite().then(|| Self::new(Aabb { min: point, max: point }, point, 0.0, translation))?
+        Self::new(Aabb { min: point, max: point }, point, 0.0, translation)
     }
 
     pub fn of_shape(shape: &Shape, pose: Pose, translation: Vec3) -> Option<Self> {
@@ -47,25 +47,25 @@ impl Zone {
     /// `radius` is around `center`.
     #[inline(always)]
     fn new(mover: Aabb, center: Vec3, radius: f32, translation: Vec3) -> Option<Self> {
-        if !translation.is_finite() {
-            return None;
-        }
         let slack = sum_of_magnitudes(center * QUERY_SLACK) + sum_of_magnitudes(translation * QUERY_SLACK) + SHORTEST;
         let square = translation.length_squared();
         let inverse_square = if square > SHORTEST * SHORTEST { 1.0 / square } else { 0.0 };
-        let beam = if slack < LARGEST * QUERY_SLACK {
-            Beam { origin: center, translation, radius: radius + slack, inverse_square }
-        } else {
-            Beam { origin: Vec3::ZERO, translation: Vec3::ZERO, radius: f32::INFINITY, inverse_square: 0.0 }
-        };
-        Some(Self { mover: mover.padded(slack).finite_part()?, translation, beam, slack })
+        if slack + radius * QUERY_SLACK < LARGEST * QUERY_SLACK {
+            let beam = Beam { origin: center, translation, radius: radius + slack, inverse_square };
+            return Some(Self { mover: mover.padded(slack), translation, beam, slack });
+        }
+        let beam = Beam { origin: Vec3::ZERO, translation: Vec3::ZERO, radius: f32::INFINITY, inverse_square: 0.0 };
+        slack.is_finite().then_some(Self { mover: mover.padded(slack).finite_part()?, translation, beam, slack })
     }
 
     /// The beam in a root's frame, grown by `more`.
     #[inline(always)]
     pub fn beam_within(&self, root: &Pose, more: f32) -> Beam {
-        let origin = root.to_local(self.beam.origin);
-        let translation = root.rotation.inverse().rotate(self.beam.translation);
+        let (mut origin, mut translation) = (self.beam.origin - root.position, self.beam.translation);
+        if root.rotation != Quat::IDENTITY {
+            (origin, translation) =
+                (root.rotation.inverse().rotate(origin), root.rotation.inverse().rotate(translation));
+        }
         let radius = self.beam.radius + more + ROTATION_SLACK * (sum_of_magnitudes(origin) + more);
         Beam { origin, translation, radius, ..self.beam }
     }
