@@ -33,6 +33,9 @@ pub(crate) struct Quat(pub [f32; 4]);
 impl Quat {
     pub const IDENTITY: Self = Self([0.0, 0.0, 0.0, 1.0]);
 
+    /// A turn by θ moves the quaternion along a chord of 2 sin(θ/4). Their ratio peaks at a half turn: π/√2.
+    pub const ANGLE_PER_CHORD: f32 = 2.2215;
+
     /// Scales to unit length. The zero quaternion gives infinities and a non-finite one NaNs, in every component, so
     /// any one component tells whether and how a rotation is bad.
     #[inline]
@@ -95,10 +98,8 @@ impl Quat {
     /// At least the angle, in radians, of the shortest turn to `other`, and at most 12 % more.
     #[inline(always)]
     pub fn angle_bound(self, other: Self) -> f32 {
-        /// A turn by θ moves the quaternion along a chord of 2 sin(θ/4). Their ratio peaks at a half turn: π/√2.
-        const ANGLE_PER_CHORD: f32 = 2.2215;
         let chord = self.plus(other.scaled(-1.0f32.copysign(self.dot(other))));
-        ANGLE_PER_CHORD * chord.dot(chord).sqrt()
+        Self::ANGLE_PER_CHORD * chord.dot(chord).sqrt()
     }
 
     /// The shortest-arc blend, for `alpha` from 0 to 1.

@@ -4,7 +4,7 @@ use super::extent::Extent;
 use crate::error::{Error, Result};
 use crate::math::{Pose, max};
 use crate::shape::Shape;
-use crate::simd::{LANES, Simd, f32x8, load_rows};
+use crate::simd::{Bounds, LANES, Simd, f32x8, load_rows};
 use std::{fmt, sync::Arc};
 
 pub(super) const MAX_PARTS: usize = 4096;
@@ -134,7 +134,7 @@ impl From<Vec<Part>> for Body {
         let radius = parts.iter().map(Part::reach).fold(0.0, max) * (1.0 + SHAPE_SLACK);
         Self(Arc::new(Layout {
             groups: parts.chunks(LANES).map(Group::new).collect(),
-            rigid_extent: Extent::new(bounds, radius),
+            rigid_extent: Extent { bounds: Bounds::new(bounds), radius },
             categories: parts.iter().fold(0, |union, part| union | part.category),
             parts: parts.into(),
         }))

@@ -56,6 +56,7 @@ impl Tracker {
             self.buckets.open(self.now().unwrap_or(time));
         }
         self.now = time;
+        self.pool.beat = self.pool.beat.wrapping_add(1);
         self.buckets.expire(self.horizon())
     }
 

@@ -7,8 +7,8 @@
 
 use super::block::{Block, lead};
 use super::body::Layout;
-use crate::math::{Aabb, Pose, Quat, Vec3};
-use crate::simd::{Bounds, Simd, f32x4, f32x8, least_of_rows, prelude::*};
+use crate::math::{Pose, Quat, min};
+use crate::simd::{Bounds, Boxes, Simd, f32x4, f32x8, prelude::*};
 
 /// Blending and composing poses moves a point by a few units in the last place of the root's position...
 const POSITION_SLACK: f32 = 1e-6;
@@ -18,52 +18,46 @@ pub(super) const ROTATION_SLACK: f32 = 4e-6;
 /// A box and a sphere around a body, in its root's frame.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
-    center: [f32; 4],
-    half: [f32; 4],
+    pub bounds: Bounds,
     /// About the root.
     pub radius: f32,
 }
 
 impl Extent {
-    pub fn new(Aabb { min, max }: Aabb, radius: f32) -> Self {
-        let widen = |Vec3 { x, y, z }: Vec3| [x, y, z, 0.0];
-        Self { center: widen(min.lerp(max, 0.5)), half: widen((max - min) * 0.5), radius }
-    }
-
     /// Around a body with these local poses, or with none.
     #[inline(always)]
     pub fn of<S: Simd>(simd: S, body: &Layout, locals: &[Block]) -> Self {
         if locals.is_empty() {
             return body.rigid_extent;
         }
-        let mut faces = [f32x8::splat(simd, f32::INFINITY); 6];
+        let mut faces = Boxes::EMPTY;
         for (block, group) in locals.iter().zip(&body.groups) {
             let (rows, reaches) = (block.rows(simd), f32x8::load_array_ref(simd, &group.reaches));
-            for axis in 0..3 {
-                faces[axis] = faces[axis].min(rows[axis] - reaches);
-                faces[axis + 3] = faces[axis + 3].min(-reaches - rows[axis]);
+            for (axis, row) in rows.into_iter().enumerate() {
+                faces.0[axis] = faces.row(simd, axis).min(row - reaches).to_array();
+                faces.0[axis + 3] = faces.row(simd, axis + 3).min(-reaches - row).to_array();
             }
         }
-        let (low, negated_high) =
-            (least_of_rows(faces[0], faces[1], faces[2]), least_of_rows(faces[3], faces[4], faces[5]));
+        let bounds = faces.union(simd);
+        // The sum of the farthest corner's coordinates is a little more than its length, and needs no square root.
+        let (low, negated_high) = bounds.load(simd).split();
         let [x, y, z, _] = low.min(negated_high).to_array();
-        let (center, half) = ((low - negated_high) * 0.5, (low + negated_high) * -0.5);
-        Self { center: center.to_array(), half: half.to_array(), radius: Vec3::new(x, y, z).length() }
+        Self { bounds, radius: -(x + y + z) }
     }
 
     /// The box around this in the world.
     #[inline(always)]
     pub fn placed<S: Simd>(&self, simd: S, root: &Pose) -> Bounds {
-        let (mut center, mut half) = (f32x4::load_array(simd, self.center), f32x4::load_array(simd, self.half));
+        let (mut faces, position) = (self.bounds.load(simd), lead(simd, root));
         if root.rotation != Quat::IDENTITY {
-            let [x, y, z] = axes(simd, root.rotation);
-            center = x * self.center[0] + y * self.center[1] + z * self.center[2];
-            half = x.abs() * self.half[0] + y.abs() * self.half[1] + z.abs() * self.half[2];
+            let ([x, y, z], (low, negated_high)) = (axes(simd, root.rotation), faces.split());
+            let ([a, b, c, _], [d, e, f, _]) = ((low - negated_high).to_array(), (low + negated_high).to_array());
+            let center = (x * a + y * b + z * c) * 0.5;
+            let negated_half = (x.abs() * d + y.abs() * e + z.abs() * f) * 0.5 - self.radius * ROTATION_SLACK;
+            faces = (negated_half + center).combine(negated_half - center);
         }
-        let position = lead(simd, root);
-        let (center, half) =
-            (center + position, half + (position.abs() * POSITION_SLACK + self.radius * ROTATION_SLACK));
-        Bounds::store((center - half).combine(-half - center))
+        let position = position.combine(-position);
+        Bounds::store(faces + position - (faces.abs() + position.abs()) * POSITION_SLACK)
     }
 }
 
@@ -84,6 +78,10 @@ fn axes<S: Simd>(simd: S, Quat([x, y, z, w]): Quat) -> [f32x4<S>; 3] {
 
 /// How far a body of this radius can stray from a straight line while its root turns from one rotation to the other.
 #[inline(always)]
-pub(super) fn turn_padding(from: Quat, to: Quat, radius: f32) -> f32 {
-    0.5 * from.angle_bound(to) * radius
+pub(super) fn turn_padding<S: Simd>(simd: S, from: Quat, to: Quat, radius: f32) -> f32 {
+    // The chord to `to` or to its negation, whichever is shorter. Summed magnitudes are quicker than a length, and no less.
+    let (from, to) = (f32x4::load_array(simd, from.0), f32x4::load_array(simd, to.0));
+    let (near, far) = ((from - to).abs(), (from + to).abs());
+    let [a, b, c, d] = (near.zip_low(far) + near.zip_high(far)).to_array();
+    (0.5 * Quat::ANGLE_PER_CHORD * min(a + c, b + d) + ROTATION_SLACK) * radius
 }

@@ -81,10 +81,16 @@ impl<'a> Filter<'a> {
         self
     }
 
+    #[inline(always)]
+    pub(super) fn excludes(&self, id: u64) -> bool {
+        // `contains` would call a loop that is unrolled for long lists.
+        self.excluded.iter().fold(false, |found, &excluded| found | (excluded == id))
+    }
+
     /// Whether it lets a body through, whatever it says of its parts.
     #[inline(always)]
     pub(super) fn accepts_body(&self, id: u64, despawned: bool) -> bool {
-        !(despawned && self.live_only || self.excluded.contains(&id))
+        !(despawned && self.live_only || self.excludes(id))
     }
 
     #[inline(always)]

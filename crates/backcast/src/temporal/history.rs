@@ -44,10 +44,11 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    /// An empty ring in this room, which guesses as `like` does.
-    pub fn new(column: Column, blocks: Box<[Block]>, like: &Self) -> Self {
+    /// An empty ring in this room, to take the samples of `old`. The spare place after them is that of `beat`.
+    pub fn new(column: Column, blocks: Box<[Block]>, old: &Self, beat: usize) -> Self {
+        let first = (beat % column.capacity() + column.capacity() - old.len()) % column.capacity();
         let width = (blocks.len() / column.capacity()) as u32;
-        Self { column, first: 0, len: 0, interval: like.interval, width, blocks }
+        Self { column, first: first as u32, len: 0, interval: old.interval, width, blocks }
     }
 
     #[inline(always)]
@@ -69,6 +70,11 @@ impl Ring {
     fn place(&self, index: usize) -> usize {
         let place = self.first as usize + index;
         place.min(place.wrapping_sub(self.column.capacity()))
+    }
+
+    #[inline(always)]
+    pub fn locals(&self, index: usize) -> &[Block] {
+        &self.blocks[self.place(index) * self.width()..][..self.width()]
     }
 
     /// Makes the spare the newest sample.
@@ -116,7 +122,7 @@ impl<'a> History<'a> {
 
     #[inline(always)]
     pub fn locals(self, index: usize) -> &'a [Block] {
-        &self.ring.blocks[self.ring.place(index) * self.ring.width()..][..self.ring.width()]
+        self.ring.locals(index)
     }
 
     pub fn newest(self) -> Option<&'a Key> {

@@ -107,11 +107,13 @@ impl Tracker {
             None => {
                 let slot = crate::tree::check_index(self.tracks.len())?;
                 self.tracks.push(None);
+                self.ids.push(id);
                 self.buckets.add_slot();
                 slot
             }
         };
         self.tracks[slot as usize] = Some(Track::new(id, body));
+        self.ids[slot as usize] = id;
         self.slots.insert(id, slot);
         Ok(slot)
     }

@@ -73,6 +73,8 @@ pub struct Tracker {
     now: f64,
     /// By slot, which is also a body's key in every hierarchy.
     tracks: Vec<Option<Track>>,
+    /// By slot too. Nearly every shot meets its shooter first, and can pass over it without a cache miss on its track.
+    ids: Vec<u64>,
     slots: FxHashMap<u64, u32>,
     free_slots: Vec<u32>,
     buckets: Buckets,
@@ -96,6 +98,7 @@ impl Tracker {
             config,
             now: f64::NEG_INFINITY,
             tracks: Vec::new(),
+            ids: Vec::new(),
             slots: FxHashMap::default(),
             free_slots: Vec::new(),
             buckets: Buckets::default(),
@@ -147,7 +150,9 @@ impl Tracker {
     pub fn byte_count(&self) -> usize {
         let tracks = heap_bytes(&self.tracks) + self.tracks.iter().flatten().map(Track::byte_count).sum::<usize>();
         // A hash table keeps an eighth of its places free, and a control byte for each.
-        let slots = self.slots.capacity() * 8 / 7 * (size_of::<(u64, u32)>() + 1) + heap_bytes(&self.free_slots);
+        let slots = self.slots.capacity() * 8 / 7 * (size_of::<(u64, u32)>() + 1)
+            + heap_bytes(&self.free_slots)
+            + heap_bytes(&self.ids);
         let queues = self.departures.capacity() * size_of::<(f64, u32)>() + heap_bytes(&self.staged);
         let trees = self.buckets.byte_count() + self.statics.byte_count();
         let window_tree = self.window_tree.get().map_or(0, WindowTree::byte_count);

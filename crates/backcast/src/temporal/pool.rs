@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 #[derive(Clone)]
 pub(super) struct Pool {
     first_capacity: usize,
+    /// Counts the moves of the clock. New rings start at its place, so bodies that are sampled on each share a row.
+    pub beat: usize,
     columns: Columns,
     /// Unused room for local poses, by its length.
     blocks: FxHashMap<usize, Vec<Box<[Block]>>>,
@@ -16,7 +18,7 @@ pub(super) struct Pool {
 
 impl Pool {
     pub fn new(first_capacity: usize) -> Self {
-        Self { first_capacity, columns: Columns::new(), blocks: FxHashMap::default() }
+        Self { first_capacity, beat: 0, columns: Columns::new(), blocks: FxHashMap::default() }
     }
 
     /// All keys, and the local poses that no ring holds.
@@ -62,13 +64,13 @@ impl Pool {
     fn resize(&mut self, ring: &mut Ring, capacity: usize, width: usize, outgrown: bool) {
         let spare = self.blocks.get_mut(&(capacity * width)).and_then(Vec::pop);
         let blocks = spare.unwrap_or_else(|| vec![Block::IDENTITY; capacity * width].into());
-        let resized = Ring::new(self.columns.take(capacity), blocks, ring);
+        let resized = Ring::new(self.columns.take(capacity), blocks, ring, self.beat);
         let old = std::mem::replace(ring, resized);
         for index in 0..old.len() {
             let key = *self.read(&old).key(index);
-            *self.write(ring).spare().0 = key;
-            let blocks = &mut ring.blocks[index * width..][..width];
-            match self.read(&old).locals(index) {
+            let (place, blocks) = self.write(ring).spare();
+            *place = key;
+            match old.locals(index) {
                 [] => blocks.fill(Block::IDENTITY),
                 locals => blocks.copy_from_slice(locals),
             }

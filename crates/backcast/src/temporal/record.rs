@@ -42,12 +42,21 @@ impl<'a> Snapshot<'a> {
 
 /// A sample that lies in its history's spare place.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Staged {
-    /// A [`Bounds`], without its alignment.
-    bounds: [f32; 8],
+    /// The halves of a [`Bounds`], whose own alignment would make this half as large again.
+    corners: [[f32; 4]; 2],
     /// What the blend to it needs.
     padding: f32,
     slot: u32,
+}
+
+impl Staged {
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        let [[x, y, z, w], [a, b, c, d]] = self.corners;
+        Bounds([x, y, z, w, a, b, c, d])
+    }
 }
 
 impl Tracker {
@@ -172,9 +181,10 @@ impl Tracker {
         }
         let extent = Extent::of(simd, &track.body.0, blocks);
         track.is_staged = true;
+        let (low, negated_high) = extent.placed(simd, &root).load(simd).split();
         Ok(Staged {
-            bounds: extent.placed(simd, &root).0,
-            padding: track.note_motion(root.rotation, extent.radius),
+            corners: [low.to_array(), negated_high.to_array()],
+            padding: track.note_motion(simd, root.rotation, extent.radius),
             slot,
         })
     }
@@ -203,7 +213,7 @@ impl Tracker {
         if track.state == State::Steady && bucket_start <= track.clock && track.clock < time {
             track.ring.commit();
             track.ring.note_interval(time - std::mem::replace(&mut track.clock, time));
-            self.buckets.step(simd, staged.slot, &Bounds(staged.bounds), staged.padding);
+            self.buckets.step(simd, staged.slot, &staged.bounds(), staged.padding);
         } else {
             self.commit_unsteady(staged, time);
         }
@@ -234,7 +244,7 @@ impl Tracker {
         }
         (track.state, track.clock) = (State::Steady, time);
         let (swept, since) = Trace { track, history: self.pool.read(&track.ring) }.last_step();
-        self.buckets.cover(staged.slot, track.categories(), since, &swept, &Bounds(staged.bounds));
+        self.buckets.cover(staged.slot, track.categories(), since, &swept, &staged.bounds());
     }
 }
 

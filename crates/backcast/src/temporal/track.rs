@@ -5,7 +5,7 @@ use super::extent::{Extent, turn_padding};
 use super::history::{Arrival, History, Ring};
 use crate::error::{Error, Result};
 use crate::math::{Quat, max};
-use crate::simd::{Bounds, dispatch};
+use crate::simd::{Bounds, Simd, dispatch};
 use crate::tree::bvh::heap_bytes;
 use std::ops::Deref;
 
@@ -120,14 +120,14 @@ impl Track {
 
     /// Notes a new sample's rotation and radius, and returns the padding that a blend to it needs.
     #[inline(always)]
-    pub fn note_motion(&mut self, rotation: Quat, radius: f32) -> f32 {
+    pub fn note_motion<S: Simd>(&mut self, simd: S, rotation: Quat, radius: f32) -> f32 {
         let before = std::mem::replace(&mut self.radius, radius);
         self.widest = max(self.widest, radius);
         if rotation == self.rotation {
             return 0.0;
         }
         self.has_turned = true;
-        turn_padding(std::mem::replace(&mut self.rotation, rotation), rotation, max(before, radius))
+        turn_padding(simd, std::mem::replace(&mut self.rotation, rotation), rotation, max(before, radius))
     }
 
     /// Takes the next sample off the short path, because what that relies on no longer describes the newest sample.
@@ -213,7 +213,8 @@ impl Trace<'_> {
         let (start, end) = (self.history.key(from), self.history.key(to));
         let bounds = self.bodies_since(start.time).fold(Bounds::EMPTY, |all, body| {
             let ((first, first_radius), (last, last_radius)) = (self.measure(from, body), self.measure(to, body));
-            let padding = turn_padding(start.root.rotation, end.root.rotation, max(first_radius, last_radius));
+            let (from, to, radius) = (start.root.rotation, end.root.rotation, max(first_radius, last_radius));
+            let padding = if from == to { 0.0 } else { dispatch!(simd => turn_padding(simd, from, to, radius)) };
             all.union(&first.union(&last).padded(padding))
         });
         (bounds, start.time)

@@ -116,7 +116,7 @@ pub(super) fn ball_mover(ray: Ray, ball: &Shape) -> Mover<'_> {
 
 fn rejection(filter: &Filter<'_>, part: &Candidate<'_>) -> Option<Rejection> {
     let reasons = [
-        (filter.excluded.contains(&part.id), Rejection::Excluded),
+        (filter.excludes(part.id), Rejection::Excluded),
         (!filter.mask.matches(part.category), Rejection::Category),
         (!part.enabled, Rejection::Disabled),
         (filter.live_only && part.despawned, Rejection::Despawned),

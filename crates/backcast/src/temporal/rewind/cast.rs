@@ -102,15 +102,15 @@ impl Mover<'_> {
 }
 
 /// Finds a ray's first hit.
-struct First {
-    mover: Ray,
+struct First<'a> {
+    ray: &'a Ray,
     hit: Option<Hit>,
 }
 
-impl Visitor<'_> for First {
+impl Visitor<'_> for First<'_> {
     #[inline(always)]
     fn visit(&mut self, part: &Candidate<'_>) -> Cast {
-        keep_first(&mut self.hit, Mover::Ray(self.mover).hit(part))
+        keep_first(&mut self.hit, Mover::Ray(*self.ray).hit(part))
     }
 }
 
@@ -129,13 +129,11 @@ impl Rewind<'_> {
     /// The first part that the ray touches. A ray that starts inside a part hits it at fraction 0.
     pub fn cast_ray(&self, ray: Ray, filter: &Filter<'_>) -> Option<Hit> {
         // The one query that a server makes thousands of times a tick gets its own copy of the search.
-        let mut first = First { mover: ray, hit: None };
         dispatch!(simd => {
-            if let Some(zone) = Zone::of_point(first.mover.origin, first.mover.translation) {
-                Search::new(self, &zone, filter, &mut first).cast(simd);
-            }
-        });
-        first.hit
+            let mut first = First { ray: &ray, hit: None };
+            Search::new(self, &Zone::of_point(ray.origin, ray.translation)?, filter, &mut first).cast(simd);
+            first.hit
+        })
     }
 
     /// Whether the ray touches any part. It stops at the first that it finds, which suits line of sight.

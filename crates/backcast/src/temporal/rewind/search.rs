@@ -145,7 +145,7 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
                     self.filter.mask,
                     #[inline(always)]
                     |leaf| {
-                        flow = self.visit_body(simd, tracker.track_in(leaf.key()), &pass);
+                        flow = self.visit_body(simd, leaf.key(), &pass);
                         if flow.is_break() { Cast::Stop } else { Cast::Clip(self.limit) }
                     },
                 );
@@ -162,11 +162,16 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
     }
 
     #[inline(always)]
-    fn visit_body<S: Simd>(&mut self, simd: S, track: &'a Track, pass: &Pass) -> ControlFlow<()> {
-        if !self.filter.accepts_body(track.id, track.last_death > pass.time) {
+    fn visit_body<S: Simd>(&mut self, simd: S, slot: u32, pass: &Pass) -> ControlFlow<()> {
+        let tracker = self.rewind.tracker;
+        if self.filter.excludes(tracker.ids[slot as usize]) {
             return ControlFlow::Continue(());
         }
-        let Some(moment) = Moment::at(self.rewind.tracker.trace(track), pass.time) else {
+        let track = tracker.track_in(slot);
+        if self.filter.live_only && track.last_death > pass.time {
+            return ControlFlow::Continue(());
+        }
+        let Some(moment) = Moment::at(tracker.trace(track), pass.time) else {
             return ControlFlow::Continue(());
         };
         let body = track.body_at(pass.time);

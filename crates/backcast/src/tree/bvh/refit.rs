@@ -1,7 +1,8 @@
 //! Changing leaves in place, and bringing the boxes above them up to date.
 
-use super::{Bvh, Entry, Place, ROOT};
+use super::{Bvh, Entry, Node, Place, ROOT};
 use crate::simd::{Bounds, Boxes, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
+use std::hint::select_unpredictable;
 
 /// The wear of any enlargement that grows a node. Relative growth alone fades as a lone mover stretches its node across
 /// the scene, though the harm does not.
@@ -137,23 +138,16 @@ impl Bvh {
         simd.vectorize(
             #[inline(always)]
             || {
-                let node = self.node(index);
-                let mut lanes = [Bounds::EMPTY; LANES];
-                // No branch depends on which lanes hold leaves, as that differs from node to node.
-                for (lane, bounds) in lanes.iter_mut().enumerate() {
-                    let key = (node.children[lane] as usize).min(bounds_by_key.len() - 1);
-                    let is_leaf = node.leaves >> lane & 1 == 1;
-                    *bounds = *std::hint::select_unpredictable(is_leaf, &bounds_by_key[key], &Bounds::EMPTY);
+                let mut below = [Bounds::EMPTY; LANES];
+                for lane in Lanes(self.node(index).branches()) {
+                    let child = self.node(index).children[lane];
+                    below[lane] = if self.node(child).branches() == 0 {
+                        refit_node(simd, self.node_mut(child), bounds_by_key, &[Bounds::EMPTY; LANES])
+                    } else {
+                        self.refit_all_below(simd, child, bounds_by_key)
+                    };
                 }
-                for lane in Lanes(node.branches()) {
-                    lanes[lane] = self.refit_all_below(simd, self.node(index).children[lane], bounds_by_key);
-                }
-                self.node_mut(index).boxes = Boxes::from_lanes(simd, &lanes);
-                let mut union = lanes[0].load(simd);
-                for bounds in &lanes[1..] {
-                    union = union.min(bounds.load(simd));
-                }
-                Bounds::store(union)
+                refit_node(simd, self.node_mut(index), bounds_by_key, &below)
             },
         )
     }
@@ -174,6 +168,21 @@ impl Bvh {
         let faces = self.nodes.iter_mut().flat_map(|node| node.boxes.0.as_flattened_mut());
         faces.for_each(|face| *face *= factor);
     }
+}
+
+/// Gives a node's leaves the boxes at their keys, and its other lanes those in `others`. Returns their union.
+#[inline(always)]
+fn refit_node<S: Simd>(simd: S, node: &mut Node, bounds_by_key: &[Bounds], others: &[Bounds; LANES]) -> Bounds {
+    let (mut lanes, mut union) = (*others, Bounds::EMPTY.load(simd));
+    for lane in 0..LANES {
+        // Which lanes hold leaves differs from node to node, so no branch depends on it.
+        let is_leaf = node.leaves >> lane & 1 == 1;
+        let leaf = &bounds_by_key[select_unpredictable(is_leaf, node.children[lane] as usize, 0)];
+        lanes[lane] = *select_unpredictable(is_leaf, leaf, &others[lane]);
+        union = union.min(lanes[lane].load(simd));
+    }
+    node.boxes = Boxes::from_lanes(simd, &lanes);
+    Bounds::store(union)
 }
 
 /// Adds the lanes in one fixed order, so that decisions made from the sum are the same on every instruction set.
