@@ -70,10 +70,16 @@ impl Pose {
 
     /// The pose `alpha` of the way to `to`, as a [`Tracker`](crate::Tracker) blends samples: the position linearly,
     /// the rotation along the shortest arc. `alpha` is clamped to 0..=1.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn blend(&self, to: Self, alpha: f32) -> Self {
-        if alpha >= 1.0 { to } else { self.step_towards(&to, if alpha < 0.0 { 0.0 } else { alpha }) }
+        if alpha >= 1.0 {
+            return to;
+        }
+        if alpha <= 0.0 {
+            return *self;
+        }
+        Self { position: self.position.lerp(to.position, alpha), rotation: self.rotation.slerp(to.rotation, alpha) }
     }
 
     /// Checks that the pose can be recorded: it has a rotation, and every coordinate is within ±1e15.
@@ -86,12 +92,6 @@ impl Pose {
         }
         let within_limit = |c: f32| check_range("position", c.into(), c.abs() <= MAX_LENGTH, "within ±1e15");
         self.position().into_iter().try_for_each(within_limit)
-    }
-
-    /// [`blend`](Self::blend) for an `alpha` known to be in range.
-    #[inline(always)]
-    pub(crate) fn step_towards(&self, to: &Self, alpha: f32) -> Self {
-        Self { position: self.position.lerp(to.position, alpha), rotation: self.rotation.slerp(to.rotation, alpha) }
     }
 
     #[inline(always)]
@@ -116,7 +116,7 @@ impl Mul for Pose {
 
     #[inline(always)]
     fn mul(self, inner: Self) -> Self {
-        if self.rotation == Quat::IDENTITY {
+        if self.rotation.is(Quat::IDENTITY) {
             return Self { position: self.position + inner.position, ..inner };
         }
         Self { position: self.to_world(inner.position), rotation: self.rotation * inner.rotation }

@@ -26,7 +26,7 @@ const SLERP_TERMS: [(f32, f32); 24] = {
 };
 
 /// A rotation, as x, y, z, w.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(transparent)]
 pub(crate) struct Quat(pub [f32; 4]);
 
@@ -52,6 +52,12 @@ impl Quat {
         } else {
             Self([f32::NAN; 4])
         }
+    }
+
+    /// Whether the bits are the same. For choosing a short cut this is as good as `==`, and a fraction of the work.
+    #[inline(always)]
+    pub fn is(self, other: Self) -> bool {
+        self.0.map(f32::to_bits) == other.0.map(f32::to_bits)
     }
 
     /// One Newton step towards unit length, which undoes the drift of a product or a blend.
@@ -102,13 +108,13 @@ impl Quat {
         Self::ANGLE_PER_CHORD * chord.dot(chord).sqrt()
     }
 
-    /// The shortest-arc blend, for `alpha` from 0 to 1.
+    /// The shortest-arc blend, for `alpha` between 0 and 1.
     ///
     /// Each end's weight, sin(tφ) / sin φ, is a power series in cos φ − 1 (Eberly, "A Fast and Accurate Algorithm for
     /// Computing SLERP").
     #[inline(always)]
     pub fn slerp(self, other: Self, alpha: f32) -> Self {
-        if alpha == 0.0 || self == other {
+        if self.is(other) {
             return self;
         }
         let cosine = self.dot(other);
@@ -147,21 +153,13 @@ fn short_slerp_weight(t: f32, base: f32) -> f32 {
     (t + first * base) + (base * base) * (second + second * factor(SLERP_TERMS[2]) * base)
 }
 
-impl PartialEq for Quat {
-    /// One comparison of four lanes, where the derived one would branch on each.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.into_iter().zip(other.0).fold(true, |all, (a, b)| all & (a == b))
-    }
-}
-
 impl Mul for Quat {
     type Output = Self;
 
     /// `other` first, then `self`. If `other` is the identity, no bit changes.
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        if other == Self::IDENTITY {
+        if other.is(Self::IDENTITY) {
             return self;
         }
         let (a, b) = (self.vector(), other.vector());

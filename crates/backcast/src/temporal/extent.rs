@@ -49,7 +49,7 @@ impl Extent {
     #[inline(always)]
     pub fn placed<S: Simd>(&self, simd: S, root: &Pose) -> Bounds {
         let (mut faces, position) = (self.bounds.load(simd), lead(simd, root));
-        if root.rotation != Quat::IDENTITY {
+        if !root.rotation.is(Quat::IDENTITY) {
             let ([x, y, z], (low, negated_high)) = (axes(simd, root.rotation), faces.split());
             let ([a, b, c, _], [d, e, f, _]) = ((low - negated_high).to_array(), (low + negated_high).to_array());
             let center = (x * a + y * b + z * c) * 0.5;

@@ -83,8 +83,11 @@ impl<'a> Filter<'a> {
 
     #[inline(always)]
     pub(super) fn excludes(&self, id: u64) -> bool {
-        // `contains` would call a loop that is unrolled for long lists.
-        self.excluded.iter().fold(false, |found, &excluded| found | (excluded == id))
+        // Most lists hold just the shooter, and `contains` is built for long ones.
+        match self.excluded.as_slice() {
+            [only] => *only == id,
+            list => list.contains(&id),
+        }
     }
 
     /// Whether it lets a body through, whatever it says of its parts.

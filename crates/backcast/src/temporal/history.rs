@@ -74,7 +74,7 @@ impl Ring {
 
     #[inline(always)]
     pub fn locals(&self, index: usize) -> &[Block] {
-        &self.blocks[self.place(index) * self.width()..][..self.width()]
+        if self.width == 0 { &[] } else { &self.blocks[self.place(index) * self.width()..][..self.width()] }
     }
 
     /// Makes the spare the newest sample.
@@ -191,7 +191,10 @@ impl<'a> HistoryMut<'a> {
     #[inline(always)]
     pub fn spare(self) -> (&'a mut Key, &'a mut [Block]) {
         let (place, width) = (self.ring.place(self.ring.len()), self.ring.width());
-        (&mut self.keys[self.ring.column.index(place)], &mut self.ring.blocks[place * width..][..width])
+        (
+            &mut self.keys[self.ring.column.index(place)],
+            if width == 0 { &mut [] } else { &mut self.ring.blocks[place * width..][..width] },
+        )
     }
 
     pub fn copy_sample(&mut self, from: usize, to: usize) {

@@ -150,7 +150,7 @@ impl Tracker {
         track.check_movable()?;
         track.check_time(time)?;
         if !lead(simd, &root).abs().simd_le(MAX_LENGTH).all_true() {
-            Pose::validate(&{ root })?;
+            root.validate()?;
         }
         let mut width = track.ring.width();
         if let Some(locals) = locals {

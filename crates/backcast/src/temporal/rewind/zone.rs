@@ -62,7 +62,7 @@ impl Zone {
     #[inline(always)]
     pub fn beam_within(&self, root: &Pose, more: f32) -> Beam {
         let (mut origin, mut translation) = (self.beam.origin - root.position, self.beam.translation);
-        if root.rotation != Quat::IDENTITY {
+        if !root.rotation.is(Quat::IDENTITY) {
             (origin, translation) =
                 (root.rotation.inverse().rotate(origin), root.rotation.inverse().rotate(translation));
         }
