@@ -49,7 +49,7 @@ impl Extent {
     #[inline(always)]
     pub fn placed<S: Simd>(&self, simd: S, root: &Pose) -> Bounds {
         let (mut faces, position) = (self.bounds.load(simd), lead(simd, root));
-        if !root.rotation.is(Quat::IDENTITY) {
+        if differ(simd, root.rotation, Quat::IDENTITY) {
             let ([x, y, z], (low, negated_high)) = (axes(simd, root.rotation), faces.split());
             let ([a, b, c, _], [d, e, f, _]) = ((low - negated_high).to_array(), (low + negated_high).to_array());
             let center = (x * a + y * b + z * c) * 0.5;
@@ -59,6 +59,12 @@ impl Extent {
         let position = position.combine(-position);
         Bounds::store(faces + position - (faces.abs() + position.abs()) * POSITION_SLACK)
     }
+}
+
+/// For rotations that are in vector registers already.
+#[inline(always)]
+pub(super) fn differ<S: Simd>(simd: S, a: Quat, b: Quat) -> bool {
+    !f32x4::load_array(simd, a.0).simd_eq(f32x4::load_array(simd, b.0)).all_true()
 }
 
 /// The rotated X, Y and Z axes, each with a spare.

@@ -44,19 +44,11 @@ impl<'a> Snapshot<'a> {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Staged {
-    /// The halves of a [`Bounds`], whose own alignment would make this half as large again.
-    corners: [[f32; 4]; 2],
+    /// A [`Bounds`], whose own alignment would make this half as large again.
+    bounds: [f32; 8],
     /// What the blend to it needs.
     padding: f32,
     slot: u32,
-}
-
-impl Staged {
-    #[inline(always)]
-    fn bounds(&self) -> Bounds {
-        let [[x, y, z, w], [a, b, c, d]] = self.corners;
-        Bounds([x, y, z, w, a, b, c, d])
-    }
 }
 
 impl Tracker {
@@ -89,9 +81,11 @@ impl Tracker {
         self.abandon_frame();
         let slot = self.slot_of(snapshot.id)?;
         dispatch!(simd => {
-            let staged = self.stage(simd, slot, snapshot, time, self.horizon())?;
+            self.stage(simd, slot, snapshot, time, self.horizon())?;
             self.at_time(time, #[inline(always)] |tracker| {
-                tracker.commit(simd, &staged, time, tracker.buckets.newest_start());
+                if let Some(staged) = tracker.staged.pop() {
+                    tracker.commit(simd, &staged, time, tracker.buckets.newest_start());
+                }
                 tracker.buckets.publish(slot);
                 tracker.grow_window_tree(slot);
             });
@@ -124,21 +118,13 @@ impl Tracker {
                 _ => self.slot_of(snapshot.id)?,
             };
             next_slot = slot + 1;
-            let staged = self.stage(simd, slot, snapshot, time, horizon)?;
-            self.staged.push(staged);
+            self.stage(simd, slot, snapshot, time, horizon)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn stage<S: Simd>(
-        &mut self,
-        simd: S,
-        slot: u32,
-        snapshot: Snapshot<'_>,
-        time: f64,
-        horizon: f64,
-    ) -> Result<Staged> {
+    fn stage<S: Simd>(&mut self, simd: S, slot: u32, snapshot: Snapshot<'_>, time: f64, horizon: f64) -> Result<()> {
         let Snapshot { id, root, locals } = snapshot;
         if let (Some(_), Some(Some(later))) = (locals, self.tracks.get(slot as usize + PREFETCH_SLOTS)) {
             later.ring.prefetch_spare_locals();
@@ -150,7 +136,8 @@ impl Tracker {
         track.check_movable()?;
         track.check_time(time)?;
         if !lead(simd, &root).abs().simd_le(MAX_LENGTH).all_true() {
-            root.validate()?;
+            // A copy, so that the pose itself can stay in registers.
+            Pose::validate(&{ root })?;
         }
         let mut width = track.ring.width();
         if let Some(locals) = locals {
@@ -181,12 +168,11 @@ impl Tracker {
         }
         let extent = Extent::of(simd, &track.body.0, blocks);
         track.is_staged = true;
-        let (low, negated_high) = extent.placed(simd, &root).load(simd).split();
-        Ok(Staged {
-            corners: [low.to_array(), negated_high.to_array()],
-            padding: track.note_motion(simd, root.rotation, extent.radius),
-            slot,
-        })
+        // With room made first, the push cannot call the allocator while vectors are live.
+        self.staged.reserve(1);
+        let padding = track.note_motion(simd, root.rotation, extent.radius);
+        self.staged.push(Staged { bounds: extent.placed(simd, &root).0, padding, slot });
+        Ok(())
     }
 
     fn commit_frame(&mut self, time: f64) {
@@ -213,7 +199,7 @@ impl Tracker {
         if track.state == State::Steady && bucket_start <= track.clock && track.clock < time {
             track.ring.commit();
             track.ring.note_interval(time - std::mem::replace(&mut track.clock, time));
-            self.buckets.step(simd, staged.slot, &staged.bounds(), staged.padding);
+            self.buckets.step(simd, staged.slot, &Bounds(staged.bounds), staged.padding);
         } else {
             self.commit_unsteady(staged, time);
         }
@@ -244,7 +230,7 @@ impl Tracker {
         }
         (track.state, track.clock) = (State::Steady, time);
         let (swept, since) = Trace { track, history: self.pool.read(&track.ring) }.last_step();
-        self.buckets.cover(staged.slot, track.categories(), since, &swept, &staged.bounds());
+        self.buckets.cover(staged.slot, track.categories(), since, &swept, &Bounds(staged.bounds));
     }
 }
 

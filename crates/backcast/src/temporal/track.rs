@@ -1,7 +1,7 @@
 //! Everything that is kept about one id.
 
 use super::body::{Body, Layout};
-use super::extent::{Extent, turn_padding};
+use super::extent::{Extent, differ, turn_padding};
 use super::history::{Arrival, History, Ring};
 use crate::error::{Error, Result};
 use crate::math::{Quat, max};
@@ -123,7 +123,7 @@ impl Track {
     pub fn note_motion<S: Simd>(&mut self, simd: S, rotation: Quat, radius: f32) -> f32 {
         let before = std::mem::replace(&mut self.radius, radius);
         self.widest = max(self.widest, radius);
-        if rotation.is(self.rotation) {
+        if !differ(simd, rotation, self.rotation) {
             return 0.0;
         }
         self.has_turned = true;
@@ -214,7 +214,7 @@ impl Trace<'_> {
         let bounds = self.bodies_since(start.time).fold(Bounds::EMPTY, |all, body| {
             let ((first, first_radius), (last, last_radius)) = (self.measure(from, body), self.measure(to, body));
             let (from, to, radius) = (start.root.rotation, end.root.rotation, max(first_radius, last_radius));
-            let padding = if from.is(to) { 0.0 } else { dispatch!(simd => turn_padding(simd, from, to, radius)) };
+            let padding = if from == to { 0.0 } else { dispatch!(simd => turn_padding(simd, from, to, radius)) };
             all.union(&first.union(&last).padded(padding))
         });
         (bounds, start.time)
