@@ -56,6 +56,13 @@ impl Bounds {
         Self::FACES.iter().fold(true, |all, &face| all & (self.0[face] <= other.0[face]))
     }
 
+    /// The share of its cost that a union with `other` owes to `other`, from 0 to 1.
+    #[inline(always)]
+    pub fn growth_to_hold(&self, other: &Self) -> f32 {
+        let (before, after) = (self.cost(), self.union(other).cost());
+        (after - before) / after.max(f32::MIN_POSITIVE)
+    }
+
     /// Twice the centre's coordinate on `axis`.
     #[inline(always)]
     pub fn double_center(&self, axis: usize) -> f32 {

@@ -6,6 +6,9 @@ use crate::error::{Result, check_range};
 use crate::math::Aabb;
 use crate::simd::Bounds;
 
+/// While one proxy of a batch is moved, the node of the one this many places on starts to load.
+const PREFETCH_MOVES: usize = 8;
+
 /// How much of a tree to [rebuild](Tree::rebuild).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,11 +49,19 @@ impl Tree {
             self.slots.check(id)?;
             aabb.validate()?;
         }
-        // A few movers would each drag a node of resting neighbours across the scene.
-        let are_few = moves.len() < self.len() / 8;
-        for &(id, aabb) in moves {
+        let are_few = moves.len() < self.len() / 4;
+        for (next, &(id, aabb)) in moves.iter().enumerate() {
+            if let Some((later, _)) = moves.get(next + PREFETCH_MOVES) {
+                self.bvh.prefetch_leaf(later.index());
+            }
             let (Some(place), bounds) = (self.bvh.place(id.index()), Bounds::new(aabb)) else { continue };
-            if are_few || self.bvh.is_jump(place, &bounds) {
+            // A few movers would each drag a node of resting neighbours across the scene, so now and then one moves out.
+            let moves_out = if are_few {
+                self.upkeep.note_drift(self.bvh.drift(place, &bounds))
+            } else {
+                self.bvh.is_jump(place, &bounds)
+            };
+            if moves_out {
                 self.relocate(place, bounds);
             } else {
                 self.bvh.overwrite(place, &bounds);

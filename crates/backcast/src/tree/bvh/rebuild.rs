@@ -14,12 +14,17 @@ const LEAVES_PER_WEAR: f32 = 32.0;
 /// Leaves of rebuilding that are owed for an insert, which places a leaf less well than a build would.
 const LEAVES_PER_INSERT: f32 = 0.5;
 
+/// One mover is inserted anew for each time that movers grow their nodes by this share, in sum.
+const DRIFT_PER_INSERT: f32 = 0.1;
+
 /// What [`Bvh::maintain`] remembers between frames.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Upkeep {
     pub builder: Builder,
     /// The leaves of rebuilding that wear has earned. It is negative after a chunk larger than what was owed.
     owed: f32,
+    /// The growth of nodes that movers have caused since one was last inserted anew.
+    drift: f32,
     /// The chunks still to visit in this round.
     chunks: Vec<u32>,
 }
@@ -27,6 +32,17 @@ pub(crate) struct Upkeep {
 impl Upkeep {
     pub fn note_wear(&mut self, wear: f32) {
         self.owed += wear * LEAVES_PER_WEAR;
+    }
+
+    /// Says whether the mover that causes this growth should be inserted anew. The more it causes, the likelier that is.
+    #[inline(always)]
+    pub fn note_drift(&mut self, growth: f32) -> bool {
+        self.drift += growth;
+        let is_due = self.drift >= DRIFT_PER_INSERT;
+        if is_due {
+            self.drift = 0.0;
+        }
+        is_due
     }
 
     pub fn note_insert(&mut self) {

@@ -1,7 +1,7 @@
 //! Changing leaves in place, and bringing the boxes above them up to date.
 
 use super::{Bvh, Entry, Node, Place, ROOT};
-use crate::simd::{Bounds, Boxes, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
+use crate::simd::{Bounds, Boxes, LANES, Lanes, Simd, dispatch, f32x8, prefetch, prelude::*};
 use std::hint::select_unpredictable;
 
 /// The wear of any enlargement that grows a node. Relative growth alone fades as a lone mover stretches its node across
@@ -30,6 +30,19 @@ impl Bvh {
         let new = bounds.aabb();
         !self.node(place.node()).boxes.get(place.lane()).aabb().overlaps(new)
             && self.node_bounds(place.node()).is_some_and(|held| !held.aabb().overlaps(new))
+    }
+
+    /// How much a leaf's new box would grow its node.
+    #[inline(always)]
+    pub fn drift(&self, place: Place, bounds: &Bounds) -> f32 {
+        self.node_bounds(place.node()).map_or(0.0, |held| held.growth_to_hold(bounds))
+    }
+
+    #[inline(always)]
+    pub fn prefetch_leaf(&self, key: u32) {
+        if let Some(place) = self.place(key) {
+            prefetch::<4, _>(self.nodes.as_ptr().wrapping_add(place.node() as usize));
+        }
     }
 
     /// The box that a node's parent holds for it.
@@ -66,7 +79,7 @@ impl Bvh {
         self.overwrite(place, bounds);
         held.filter(|held| !held.contains(bounds)).map_or(0.0, |held| {
             self.grow(self.node(place.node()).parent, bounds);
-            WEAR_PER_ESCAPE + 1.0 - held.cost() / held.union(bounds).cost().max(f32::MIN_POSITIVE)
+            WEAR_PER_ESCAPE + held.growth_to_hold(bounds)
         })
     }
 
