@@ -10,7 +10,8 @@ use crate::narrow::CastHit;
 use crate::shape::Shape;
 use crate::simd::{CastProbe, dispatch};
 use crate::tree::Cast;
-use smallvec::SmallVec;
+use crate::tree::bvh::Leaf;
+use std::cmp::Ordering;
 use std::ops::Range;
 
 /// When and where a projectile first touches something.
@@ -21,6 +22,13 @@ pub struct Impact {
     pub time: f64,
     /// The part that is touched, as it was at that time. `fraction` and `distance` count along the whole flight.
     pub hit: Hit,
+}
+
+impl Impact {
+    /// Earliest first, then by id, then by part.
+    fn order(&self, other: &Self) -> Ordering {
+        self.time.total_cmp(&other.time).then((self.hit.id, self.hit.part).cmp(&(other.hit.id, other.hit.part)))
+    }
 }
 
 impl Tracker {
@@ -46,38 +54,31 @@ impl Tracker {
             return Ok(hit.map(|hit| Impact { time: times.start, hit }));
         }
         let flight = Flight { shape, from, translation: Vec3::from_array(translation.into()) };
+        let Some(whole) = Zone::of_shape(shape, from, flight.translation) else { return Ok(None) };
         let mut first: Option<Impact> = None;
-        for slot in self.slots_near(&flight, &times, filter) {
-            for stretch in self.trace(self.track_in(slot)).stretches(times.start, times.end) {
-                if first.is_some_and(|first| first.time < stretch.start) {
-                    break;
-                }
-                first = impacts(stretch, &flight, &times, filter)
-                    .chain(first)
-                    .min_by(|a, b| a.time.total_cmp(&b.time).then((a.hit.id, a.hit.part).cmp(&(b.hit.id, b.hit.part))));
-            }
-        }
-        Ok(first)
-    }
-
-    /// The bodies whose box, in some bucket, the flight crosses during that bucket.
-    fn slots_near(&self, flight: &Flight<'_>, times: &Range<f64>, filter: &Filter<'_>) -> SmallVec<[u32; 32]> {
-        let mut slots = SmallVec::new();
-        let Some(whole) = Zone::of_shape(flight.shape, flight.from, flight.translation) else { return slots };
         for (bvh, start, end) in
             self.buckets.between(times.start, times.end).chain([(&self.statics, times.start, times.end)])
         {
+            if first.is_some_and(|first| first.time < start) {
+                continue;
+            }
             let leg = flight.leg(share(times.start, times.end, start), share(times.start, times.end, end));
-            let Some(zone) = Zone::of_shape(leg.shape, leg.from, leg.translation) else { continue };
-            let Some(mover) = zone.mover.padded(whole.slack).finite_part() else { continue };
-            dispatch!(simd => bvh.walk(&CastProbe::new(simd, mover, leg.translation), 1.0, filter.mask, |leaf| {
-                slots.push(leaf.key());
+            let zone = Zone::of_shape(shape, leg.from, leg.translation);
+            let Some(mover) = zone.and_then(|zone| zone.mover.padded(whole.slack).finite_part()) else { continue };
+            let visit: &mut dyn FnMut(Leaf<'_>) -> Cast = &mut |leaf| {
+                // Stretches are cut by the flight and the samples alone, so that no bit depends on the buckets.
+                let stretches = self.trace(self.track_in(leaf.key())).stretches(times.start, times.end);
+                for stretch in stretches.skip_while(|stretch| stretch.end < start) {
+                    if stretch.start > first.map_or(end, |first| first.time.min(end)) {
+                        break;
+                    }
+                    first = impacts(stretch, &flight, &times, filter).chain(first).min_by(Impact::order);
+                }
                 Cast::Continue
-            }));
+            };
+            dispatch!(simd => bvh.walk(&CastProbe::new(simd, mover, leg.translation), 1.0, filter.mask, visit));
         }
-        slots.sort_unstable();
-        slots.dedup();
-        slots
+        Ok(first)
     }
 }
 

@@ -12,7 +12,7 @@ const CAPACITY: usize = BREADTH + (LANES - 1) * height_limit(MAX_LEAVES) as usiz
 
 /// Memory for a [`Worklist`], apart from it so that its indices can live in registers.
 ///
-/// It starts uninitialised: zeroing it takes a sixth of the time of a short ray in the `tree` benchmark.
+/// It starts uninitialised: zeroing it doubles the time of a short ray in the `tree` benchmark.
 pub(super) struct Storage<T>([MaybeUninit<T>; CAPACITY]);
 
 impl<T: Copy> Storage<T> {
