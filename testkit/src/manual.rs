@@ -5,3 +5,9 @@ mod guide {}
 
 #[doc = include_str!("../../docs/tracker.md")]
 mod tracker {}
+
+#[doc = include_str!("../../docs/tree.md")]
+mod tree {}
+
+#[doc = include_str!("../../README.md")]
+mod readme {}

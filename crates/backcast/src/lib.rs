@@ -1,4 +1,29 @@
-//! Lag-compensated hit detection.
+//! Lag-compensated hit detection: what did this shot hit, in the world as the shooter saw it?
+//!
+//! ```
+//! use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
+//!
+//! let mut tracker = Tracker::new(Config::new(0.25, 60.0))?;
+//! tracker.track(7, Shape::capsule(0.3, 0.6)?)?;
+//! for tick in 0..60 {
+//!     tracker.snapshot(7, Pose::from_position([0.1 * tick as f32, 0.0, 10.0]), tick as f64 / 60.0)?;
+//! }
+//!
+//! let shot = Ray::new([5.0, 0.0, 0.0], [0.0, 0.0, 100.0]);
+//! let hit = tracker.at(50.0 / 60.0)?.cast_ray(shot, &Filter::ALL.excluding(3));
+//! assert_eq!(hit.map(|hit| hit.id), Some(7));
+//! # Ok::<(), backcast::Error>(())
+//! ```
+//!
+//! There are three parts, and each is useful alone.
+//!
+//! - A [`Tracker`] remembers the recent past, and a [`Rewind`] answers exact queries at any time in it.
+//! - A [`Tree`] is a dynamic AABB tree, for use as a broad phase.
+//! - [`narrow`] has the exact queries on a [`Shape`], and [`draw`] turns any of these into line segments.
+//!
+//! Vectors go in as anything that converts into `[f32; 3]`, and come out as arrays, so glam's and nalgebra's work as
+//! they are. Quaternions are x, y, z, w. Segments and boxes are closed, and touching counts. A call that returns an
+//! [`Error`] has changed nothing. Answers are the same bits on every platform and instruction set.
 
 pub mod draw;
 mod error;
