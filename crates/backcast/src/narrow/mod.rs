@@ -49,7 +49,7 @@ const TOUCH: f64 = 1e-10;
 const BOUNDING_SPHERE_GROWTH: f64 = 1.0001;
 
 /// The first point of `ray` that lies in `shape`.
-#[inline]
+#[inline(always)]
 pub fn cast_ray(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
     match Ball::POINT.cast_at(relative_segment(ray, pose)?, shape, pose) {
         Some(entry) => Some(hit_on_ray(ray, entry?, 0)),

@@ -2,6 +2,7 @@
 
 use super::bounds::{MAX_COST_SIDE, cost_of_sides};
 use super::{Bounds, LANES, Simd, f32x8, least_of_rows, prelude::*, to_rows};
+use crate::math::min;
 
 /// Rows of lower x, y and z, then of negated upper x, y and z. An unused lane holds [`Bounds::EMPTY`].
 #[derive(Clone, Copy, Debug)]
@@ -43,12 +44,12 @@ impl Boxes {
     /// Grows one lane to hold `bounds`, and says whether it had to.
     #[inline(always)]
     pub fn grow(&mut self, lane: usize, bounds: &Bounds) -> bool {
-        let held = self.get(lane);
-        let must_grow = !held.contains(bounds);
-        if must_grow {
-            self.set(lane, &held.union(bounds));
+        let mut grew = false;
+        for (row, face) in self.0.iter_mut().zip(Bounds::FACES) {
+            grew |= bounds.0[face] < row[lane];
+            row[lane] = min(bounds.0[face], row[lane]);
         }
-        must_grow
+        grew
     }
 
     #[inline(always)]

@@ -51,10 +51,14 @@ impl Extent {
         let (mut faces, position) = (self.bounds.load(simd), lead(simd, root));
         if differ(simd, root.rotation, Quat::IDENTITY) {
             let ([x, y, z], (low, negated_high)) = (axes(simd, root.rotation), faces.split());
-            let ([a, b, c, _], [d, e, f, _]) = ((low - negated_high).to_array(), (low + negated_high).to_array());
-            let center = (x * a + y * b + z * c) * 0.5;
-            let negated_half = (x.abs() * d + y.abs() * e + z.abs() * f) * 0.5 - self.radius * ROTATION_SLACK;
-            faces = (negated_half + center).combine(negated_half - center);
+            let [a, b, c, _] = ((low + negated_high) * 0.5).to_array();
+            let negated_half = (x.abs() * a - self.radius * ROTATION_SLACK) + (y.abs() * b + z.abs() * c);
+            faces = negated_half.combine(negated_half);
+            if !low.simd_eq(negated_high).all_true() {
+                let [a, b, c, _] = ((low - negated_high) * 0.5).to_array();
+                let center = x * a + y * b + z * c;
+                faces += center.combine(-center);
+            }
         }
         let position = position.combine(-position);
         Bounds::store(faces + position - (faces.abs() + position.abs()) * POSITION_SLACK)

@@ -11,6 +11,8 @@ use crate::simd::prefetch;
 /// The most samples that one body may hold within the window.
 pub(super) const MAX_SAMPLES: usize = 65_536;
 
+const PREFETCH_COLUMNS: usize = 8;
+
 /// How a body gets from the key before to this one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Arrival {
@@ -36,7 +38,7 @@ pub(super) struct Ring {
     pub column: Column,
     first: u32,
     len: u32,
-    /// The recent time from one sample to the next, from which a search makes its first guess.
+    /// The time between the last two samples, from which a search makes its first guess.
     interval: f32,
     /// The blocks of each sample: 0 until local poses are first recorded.
     width: u32,
@@ -83,11 +85,10 @@ impl Ring {
         self.len += 1;
     }
 
-    /// Notes the time between the last two samples. The estimate follows a change of rate within a few samples.
+    /// Notes the time between the last two samples.
     #[inline(always)]
     pub fn note_interval(&mut self, interval: f64) {
-        let interval = crate::math::min(interval as f32, f32::MAX);
-        self.interval = if self.len <= 2 { interval } else { 0.5 * self.interval + 0.5 * interval };
+        self.interval = interval as f32;
     }
 
     /// Starts loading the local poses that the next sample will overwrite.
@@ -178,13 +179,19 @@ impl<'a> HistoryMut<'a> {
         History { ring: self.ring, keys: self.keys }
     }
 
-    /// Drops the keys that no time from `horizon` on needs.
+    /// Drops the oldest key if no time from `horizon` on needs it, and says whether it did.
     #[inline(always)]
-    pub fn expire(&mut self, horizon: f64) {
-        while self.ring.len > 1 && self.read().key(1).time <= horizon {
+    pub fn expire_one(&mut self, horizon: f64) -> bool {
+        // The next bodies of a frame will ask about the keys beside this one.
+        prefetch::<1, _>(
+            self.keys.as_ptr().wrapping_add(self.ring.column.index(self.ring.place(1)) + PREFETCH_COLUMNS),
+        );
+        let is_expired = self.ring.len > 1 && self.read().key(1).time <= horizon;
+        if is_expired {
             self.ring.first = self.ring.place(1) as u32;
             self.ring.len -= 1;
         }
+        is_expired
     }
 
     /// The place after the newest sample. The ring must not be full.

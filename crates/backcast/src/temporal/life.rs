@@ -160,7 +160,7 @@ impl Tracker {
             let track = track_mut(&mut tracker.tracks, slot);
             let was_alive = track.is_alive();
             if was_alive {
-                tracker.pool.write(&mut track.ring).expire(horizon);
+                tracker.pool.write(&mut track.ring).expire_one(horizon);
                 let (len, width) = (track.ring.len(), track.ring.width());
                 if track.ring.is_full() {
                     tracker.pool.enlarge(&mut track.ring, width);

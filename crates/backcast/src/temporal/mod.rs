@@ -84,6 +84,8 @@ pub struct Tracker {
     pool: Pool,
     /// The checked samples of the frame that is being recorded.
     staged: Vec<record::Staged>,
+    /// The slot after the one that was last recorded alone.
+    next_slot: u32,
     window_tree: OnceLock<WindowTree>,
 }
 
@@ -107,6 +109,7 @@ impl Tracker {
             pool: Pool::new(config.first_capacity()),
 
             staged: Vec::new(),
+            next_slot: 0,
             window_tree: OnceLock::new(),
         }
     }

@@ -56,7 +56,7 @@ impl Pool {
     /// Leaves room for one sample: that of a static body, or the last pose of one that died by `horizon`.
     pub fn shrink(&mut self, ring: &mut Ring, horizon: f64) {
         if ring.column.capacity() != 1 {
-            self.write(ring).expire(horizon);
+            while self.write(ring).expire_one(horizon) {}
             self.resize(ring, 1, ring.width(), false);
         }
     }

@@ -6,10 +6,11 @@
 use super::block::{Block, lead};
 use super::extent::Extent;
 use super::history::{Arrival, Key, MAX_SAMPLES};
-use super::track::{State, Trace};
+use super::pool::Pool;
+use super::track::{State, Trace, Track};
 use super::{Tracker, track_mut};
 use crate::error::{Error, Result, check_finite};
-use crate::math::{MAX_LENGTH, Pose};
+use crate::math::{MAX_LENGTH, Pose, Quat, Vec3};
 use crate::simd::{Bounds, LANES, Simd, dispatch, prelude::*};
 
 /// Refitting a whole bucket costs about as much as growing the paths above one leaf in this many.
@@ -56,14 +57,16 @@ impl Tracker {
     ///
     /// Each body's times must not go backwards, but bodies need not be sampled together. A sample at the same time as
     /// the last replaces it.
+    #[inline]
     pub fn snapshot(&mut self, id: u64, pose: Pose, time: f64) -> Result<()> {
-        self.snapshot_one(Snapshot::new(id, pose), time)
+        self.snapshot_one(id, &pose, None, time)
     }
 
     /// Records a body's root, and for each part a pose within the root's frame. For bones in world space, pass
     /// [`Pose::IDENTITY`] as the root.
+    #[inline]
     pub fn snapshot_parts(&mut self, id: u64, root: Pose, local_poses: &[Pose], time: f64) -> Result<()> {
-        self.snapshot_one(Snapshot::with_parts(id, root, local_poses), time)
+        self.snapshot_one(id, &root, Some(local_poses), time)
     }
 
     /// Records a frame of bodies, each at most once. This is the fastest way to record, above all in the order in which
@@ -76,21 +79,31 @@ impl Tracker {
         Ok(())
     }
 
-    fn snapshot_one(&mut self, snapshot: Snapshot<'_>, time: f64) -> Result<()> {
+    fn snapshot_one(&mut self, id: u64, root: &Pose, locals: Option<&[Pose]>, time: f64) -> Result<()> {
         check_finite("time", time)?;
         self.abandon_frame();
-        let slot = self.slot_of(snapshot.id)?;
+        let slot = self.slot_near(self.next_slot, id)?;
+        self.next_slot = slot + 1;
         dispatch!(simd => {
-            self.stage(simd, slot, snapshot, time, self.horizon())?;
+            self.stage(simd, slot, (*root, locals), time, self.horizon())?;
             self.at_time(time, #[inline(always)] |tracker| {
                 if let Some(staged) = tracker.staged.pop() {
-                    tracker.commit(simd, &staged, time, tracker.buckets.newest_start());
+                    tracker.commit(simd, &Staged { slot, ..staged }, time, tracker.buckets.newest_start());
                 }
                 tracker.buckets.publish(slot);
                 tracker.grow_window_tree(slot);
             });
             Ok(())
         })
+    }
+
+    /// Bodies mostly come in the order of their slots, so a guess saves the hash table.
+    #[inline(always)]
+    fn slot_near(&self, guess: u32, id: u64) -> Result<u32> {
+        match self.tracks.get(guess as usize) {
+            Some(Some(track)) if track.id == id => Ok(guess),
+            _ => self.slot_of(id),
+        }
     }
 
     /// Cleans up after a frame that was refused, or whose iterator panicked.
@@ -113,53 +126,51 @@ impl Tracker {
     ) -> Result<()> {
         let (mut next_slot, horizon) = (0, self.horizon());
         for snapshot in frame {
-            let slot = match self.tracks.get(next_slot as usize) {
-                Some(Some(track)) if track.id == snapshot.id => next_slot,
-                _ => self.slot_of(snapshot.id)?,
-            };
+            let slot = self.slot_near(next_slot, snapshot.id)?;
             next_slot = slot + 1;
-            self.stage(simd, slot, snapshot, time, horizon)?;
+            self.stage(simd, slot, (snapshot.root, snapshot.locals), time, horizon)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn stage<S: Simd>(&mut self, simd: S, slot: u32, snapshot: Snapshot<'_>, time: f64, horizon: f64) -> Result<()> {
-        let Snapshot { id, root, locals } = snapshot;
+    fn stage<S: Simd>(
+        &mut self,
+        simd: S,
+        slot: u32,
+        (root, locals): (Pose, Option<&[Pose]>),
+        time: f64,
+        horizon: f64,
+    ) -> Result<()> {
         if let (Some(_), Some(Some(later))) = (locals, self.tracks.get(slot as usize + PREFETCH_SLOTS)) {
             later.ring.prefetch_spare_locals();
         }
         let track = track_mut(&mut self.tracks, slot);
-        if track.is_staged {
-            return Err(Error::DuplicateId(id));
-        }
-        track.check_movable()?;
-        track.check_time(time)?;
-        if !lead(simd, &root).abs().simd_le(MAX_LENGTH).all_true() {
-            // A copy, so that the pose itself can stay in registers.
-            Pose::validate(&{ root })?;
-        }
-        let mut width = track.ring.width();
-        if let Some(locals) = locals {
-            track.check_part_count(locals.len())?;
-            width = locals.len().div_ceil(LANES);
-        }
-        if track.ring.len() >= MAX_SAMPLES {
-            let trace = Trace { track, history: self.pool.read(&track.ring) };
-            check_room(trace, time, horizon.max(time - self.config.window))?;
-        }
-        if track.ring.is_full() {
-            self.pool.write(&mut track.ring).expire(horizon);
-        }
-        if track.ring.is_full() || width != track.ring.width() {
-            if width != track.ring.width() {
-                track.gained_locals = track.ring.len() > 0;
-                track.unsettle();
-            }
-            self.pool.enlarge(&mut track.ring, width);
+        let width = locals.map_or(track.ring.width(), |locals| locals.len().div_ceil(LANES));
+        let is_routine = (track.state == State::Steady)
+            & !track.is_staged
+            & (time >= track.clock)
+            & (track.ring.len() < MAX_SAMPLES)
+            & (width == track.ring.width())
+            & locals.is_none_or(|locals| locals.len() == track.body.0.parts.len())
+            & lead(simd, &root).abs().simd_le(MAX_LENGTH).all_true();
+        let mut history = self.pool.write(&mut track.ring);
+        if !(is_routine && (!history.ring.is_full() || history.expire_one(horizon))) {
+            // Passing the snapshot itself would have every one, routine or not, copied through the stack.
+            let [x, y, z, rotation] = lead(simd, &root).to_array();
+            let checked = Pose { position: Vec3::new(x, y, z), rotation: Quat([rotation; 4]) }.validate();
+            prepare(
+                &mut self.pool,
+                track,
+                checked,
+                locals.map(<[Pose]>::len),
+                time,
+                [horizon, time - self.config.window],
+            )?;
+            history = self.pool.write(&mut track.ring);
         }
 
-        let (key, blocks) = self.pool.write(&mut track.ring).spare();
+        let (key, blocks) = history.spare();
         *key = Key { time, root, arrival: Arrival::Blend };
         match locals {
             Some(locals) if !Block::write_all(simd, blocks, locals) => locals.iter().try_for_each(Pose::validate)?,
@@ -234,10 +245,41 @@ impl Tracker {
     }
 }
 
-/// Refuses a sample that would be one too many once the window starts at `horizon`.
+/// Checks all but a sample's local poses, and gives it a spare place. The window starts at `horizon` now, and at
+/// `next_horizon` or later once the sample is in.
 #[cold]
-fn check_room(trace: Trace<'_>, time: f64, horizon: f64) -> Result<()> {
-    let replaces = trace.is_alive() && trace.history.newest().is_some_and(|key| key.time == time);
-    let needed = trace.history.len() - trace.history.index_at(horizon).unwrap_or(0);
-    if replaces || needed < MAX_SAMPLES { Ok(()) } else { Err(Error::TooManySamples(trace.id)) }
+fn prepare(
+    pool: &mut Pool,
+    track: &mut Track,
+    root: Result<()>,
+    parts: Option<usize>,
+    time: f64,
+    [horizon, next_horizon]: [f64; 2],
+) -> Result<()> {
+    if track.is_staged {
+        return Err(Error::DuplicateId(track.id));
+    }
+    track.check_movable()?;
+    track.check_time(time)?;
+    root?;
+    let mut width = track.ring.width();
+    if let Some(parts) = parts {
+        track.check_part_count(parts)?;
+        width = parts.div_ceil(LANES);
+    }
+    if track.ring.len() >= MAX_SAMPLES {
+        let history = pool.read(&track.ring);
+        let replaces = track.is_alive() && history.newest().is_some_and(|key| key.time == time);
+        if !replaces && history.len() - history.index_at(horizon.max(next_horizon)).unwrap_or(0) >= MAX_SAMPLES {
+            return Err(Error::TooManySamples(track.id));
+        }
+    }
+    if width != track.ring.width() {
+        track.gained_locals = track.ring.len() > 0;
+        track.unsettle();
+        pool.enlarge(&mut track.ring, width);
+    } else if track.ring.is_full() && !pool.write(&mut track.ring).expire_one(horizon) {
+        pool.enlarge(&mut track.ring, width);
+    }
+    Ok(())
 }
