@@ -5,7 +5,7 @@ use super::track::{State, Trace, Track};
 use super::{Body, Tracker, track_mut};
 use crate::error::{Error, Result, check_finite};
 use crate::math::{Pose, max};
-use crate::simd::Bounds;
+use crate::simd::{Bounds, LANES};
 use crate::tree::bvh::Entry;
 
 impl Tracker {
@@ -145,8 +145,10 @@ impl Tracker {
         };
         let bounds = track.bodies_since(since).fold(kept, |all, body| all.union(&track.measure(0, body).0));
         self.statics.insert(Entry::leaf(slot, bounds, track.categories()));
-        // Inserts alone make a fair tree. Rebuilding at each doubling makes a good one, for a constant cost per body.
-        if old.is_none() && self.statics.len() > 8 && self.statics.len().is_power_of_two() {
+        // Inserts alone make a fair tree. Rebuilding once they are a third of it makes a good one, at a constant cost each.
+        self.static_inserts += 1;
+        if self.static_inserts > self.statics.len() / 3 + LANES {
+            self.static_inserts = 0;
             self.statics.rebuild_all(&mut Default::default());
         }
         self.sync_window_tree(slot);

@@ -79,6 +79,8 @@ pub struct Tracker {
     free_slots: Vec<u32>,
     buckets: Buckets,
     statics: Bvh,
+    /// Since `statics` was last rebuilt.
+    static_inserts: usize,
     /// The times of deaths and retirements within the window, in order, each with its slot.
     departures: VecDeque<(f64, u32)>,
     pool: Pool,
@@ -105,6 +107,7 @@ impl Tracker {
             free_slots: Vec::new(),
             buckets: Buckets::default(),
             statics: Bvh::default(),
+            static_inserts: 0,
             departures: VecDeque::new(),
             pool: Pool::new(config.first_capacity()),
 

@@ -62,7 +62,7 @@ impl Rewind<'_> {
     pub fn nearest(&self, point: impl Into<[f32; 3]>, max_distance: f32, filter: &Filter<'_>) -> Option<Nearest> {
         let from = Pose::from_position(point);
         let zone = Zone::of_point(from.position, Vec3::ZERO).filter(|_| max_distance >= 0.0)?;
-        let dot = Shape::sphere(0.0).ok()?;
+
         // The search measures from a corner of the zone, which is under two slacks from the point.
         let limit_for = |distance: f32| {
             let reach = distance * DISTANCE_SLACK + 3.0 * zone.slack;
@@ -70,7 +70,7 @@ impl Rewind<'_> {
         };
         let mut nearest: Option<Nearest> = None;
         let mut visit = |&Candidate { id, part, shape, pose, despawned, .. }: &Candidate<'_>| {
-            let Some(gap) = narrow::distance(&dot, from, shape, pose) else { return Cast::Continue };
+            let Some(gap) = narrow::distance(&Shape::POINT, from, shape, pose) else { return Cast::Continue };
             let distance = gap.distance;
             if nearest
                 .map_or(distance <= max_distance, |best| (distance, id, part) < (best.distance, best.id, best.part))
