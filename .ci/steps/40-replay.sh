@@ -1,0 +1,11 @@
+# Every shot of three recorded matches against brute-force answers, with few, some and many buckets.
+cargo build --locked -p backcast-cli
+answers=$(mktemp)
+trap 'rm -f "$answers"' EXIT
+for trace in match mocap awkward; do
+  for buckets in 1 4 60; do
+    echo "$trace with --buckets $buckets"
+    target/debug/backcast replay "../shared/data/$trace" --buckets "$buckets" >"$answers"
+    python3 ../shared/tools/judge.py shots "../shared/data/$trace/expected.csv" "$answers"
+  done
+done

@@ -1,0 +1,8 @@
+# Lints and type-checks the JavaScript, then drives the viewer in a real Chromium.
+source .ci/install.sh
+need_debian chromium
+cargo build --locked -p backcast-cli
+npm ci
+npm run lint
+npm run types
+npm test

@@ -1,0 +1,157 @@
+//! The command line, and its help.
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use std::path::PathBuf;
+
+/// Lag-compensated hit detection: replay a match, and see why a shot hit or missed.
+#[derive(Parser)]
+#[command(
+    name = "backcast",
+    version,
+    after_help = "\
+Examples:
+  backcast demo --html demo.html       Simulate a firefight and make a 3D page of it
+  backcast demo --out match            Save it as a trace
+  backcast replay match > shots.csv    Resolve every shot of a trace
+  backcast explain match 12            Say why shot 12 hit or missed
+  backcast inspect level.tree          Describe a saved tree"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Simulate a laggy firefight, and count the hits with and without rewinding
+    Demo(Demo),
+    /// Resolve every shot of a trace or a capture
+    Replay(Replay),
+    /// Say why one shot hit or missed
+    Explain(Explain),
+    /// Describe a saved tree, or the tree of a list of boxes
+    Inspect(Inspect),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TableFormat {
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TextFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  backcast demo
+  backcast demo --html demo.html
+  backcast demo --players 32 --seed 7 --out match")]
+pub struct Demo {
+    /// Players, each of 16 hitboxes
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(2..=64))]
+    pub players: u32,
+    /// Length of the match
+    #[arg(long, value_name = "S", default_value_t = 20, value_parser = value_parser!(u32).range(1..=600))]
+    pub seconds: u32,
+    /// The same seed gives the same match
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Save the match in this folder, as a trace that `replay` reads
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Write a page that shows the match in 3D
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Form of the standard output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: TextFormat,
+}
+
+/// What to play, and how.
+#[derive(Args)]
+pub struct Input {
+    /// A trace's folder, or a capture file
+    #[arg(value_name = "TRACE")]
+    pub path: PathBuf,
+    /// Seconds of history that the server keeps [default: 1]
+    #[arg(long, value_name = "S", value_parser = positive, allow_negative_numbers = true)]
+    pub window: Option<f64>,
+    /// Rewind every shot by these seconds, whatever its `rewind` column says
+    #[arg(long, value_name = "S", value_parser = finite, allow_negative_numbers = true)]
+    pub rewind: Option<f64>,
+    /// Time buckets in the window; changes the speed, never an answer
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
+    pub buckets: Option<u32>,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+A trace is a folder with these files; `backcast demo --out DIR` writes one.
+  shapes.csv   id, name, owner, shape, radius, half_height, hx, hy, hz
+  poses.csv    time, id, x, y, z, qx, qy, qz, qw
+  shots.csv    time, shooter, ox, oy, oz, dx, dy, dz; optional rewind, range, radius
+  events.csv   time, owner, event (optional)
+  level.obj    static triangles (optional)
+
+Examples:
+  backcast replay match > shots.csv
+  backcast replay match --rewind 0 --format json
+  backcast replay dispute.capture --html dispute.html")]
+pub struct Replay {
+    #[command(flatten)]
+    pub input: Input,
+    /// Write a page that shows the match in 3D
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Form of the standard output
+    #[arg(long, value_enum, default_value = "csv")]
+    pub format: TableFormat,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  backcast explain match 12
+  backcast explain match 12 --capture dispute.capture
+  backcast explain dispute.capture 0 --format json")]
+pub struct Explain {
+    #[command(flatten)]
+    pub input: Input,
+    /// The shot's number, counted from 0, as `replay` prints it
+    pub shot: usize,
+    /// Save this shot with the server's window, as a capture
+    #[arg(long, value_name = "FILE")]
+    pub capture: Option<PathBuf>,
+    /// Form of the standard output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: TextFormat,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  backcast inspect level.tree
+  backcast inspect boxes.txt --html levels.html")]
+pub struct Inspect {
+    /// A tree saved by backcast or Box3D, or text with a box a line: lower x y z, upper x y z
+    pub file: PathBuf,
+    /// Write a page that shows the tree's levels in 3D
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Form of the standard output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: TextFormat,
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("it must be a number of seconds, such as 0.25")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    Some(finite(text)?).filter(|&value| value > 0.0).ok_or("it must be above 0")
+}

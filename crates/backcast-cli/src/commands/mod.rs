@@ -1,0 +1,6 @@
+//! The program's commands, a file each.
+
+pub mod demo;
+pub mod explain;
+pub mod inspect;
+pub mod replay;

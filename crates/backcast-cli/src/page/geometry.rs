@@ -1,0 +1,95 @@
+//! Outlines and surfaces of shapes, for the page to draw.
+//!
+//! A capture can hold any shape, and a shape does not tell its kind. So a surface is found by shrinking a sphere of
+//! probes onto the shape: each probe's nearest point is a vertex, and its direction is the normal there.
+
+use super::{binary, floats};
+use crate::trace::Level;
+use backcast::{Pose, Shape, draw, narrow};
+use glam::{Vec3, vec3};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::f32::consts::{PI, TAU};
+
+const RINGS: u32 = 12;
+const SEGMENTS: u32 = 20;
+/// In radii of the shape: far enough that every probe off an axis finds a corner of a box, and no point of a face.
+const PROBE_DISTANCE: f32 = 100.0;
+/// In radii of the shape: a surface that strays further than this from it has bridged a hollow, and is dropped.
+const HOLLOW_DEPTH: f32 = 0.01;
+
+/// The shapes of a page, each held once.
+#[derive(Default)]
+pub struct Geometries {
+    pub shapes: Vec<Value>,
+    pub byte_count: usize,
+    index_by_outline: HashMap<Vec<u32>, usize>,
+}
+
+impl Geometries {
+    pub fn add(&mut self, shape: &Shape) -> usize {
+        let mut outline = Vec::new();
+        draw::shape(shape, Pose::IDENTITY, |from, to| outline.extend(from.into_iter().chain(to).map(f32::to_bits)));
+        *self.index_by_outline.entry(outline).or_insert_with_key(|outline| {
+            let surface = surface(shape);
+            self.byte_count += size_of_val(&outline[..]) + surface.as_deref().map_or(0, size_of_val);
+            self.shapes.push(json!({
+                "outline": floats(outline.iter().copied().map(f32::from_bits)),
+                "vertices": surface.map(vectors),
+            }));
+            self.shapes.len() - 1
+        })
+    }
+
+    pub fn add_level(&mut self, level: &Level) -> usize {
+        let vertices = floats(level.vertices.iter().flatten().copied());
+        self.shapes.push(json!({ "outline": "", "vertices": vertices, "triangles": indices(&level.triangles) }));
+        self.shapes.len() - 1
+    }
+}
+
+/// The normals and triangles that all probed surfaces share.
+pub fn probe_json() -> Value {
+    json!({ "normals": vectors(probes().collect()), "triangles": indices(&triangles().collect::<Vec<_>>()) })
+}
+
+/// A vertex for each probe, or `None` for a shape that is not convex.
+fn surface(shape: &Shape) -> Option<Vec<Vec3>> {
+    let bounds = shape.aabb(Pose::IDENTITY);
+    let (low, high) = (Vec3::from(bounds.min()), Vec3::from(bounds.max()));
+    let (centre, radius, point) = (low.midpoint(high), low.distance(high) / 2.0, Shape::sphere(0.0).ok()?);
+    let nearest = |from: Vec3| narrow::distance(&point, Pose::from_position(from), shape, Pose::IDENTITY);
+    let vertex = |probe| nearest(centre + probe * (PROBE_DISTANCE * radius)).map(|found| Vec3::from(found.point_b));
+    let vertices: Vec<_> = probes().map(vertex).collect::<Option<_>>()?;
+    let lies_on_shape = |corners: [u32; 3]| {
+        let middle = corners.iter().map(|&corner| vertices[corner as usize]).sum::<Vec3>() / 3.0;
+        nearest(middle).is_some_and(|found| found.distance <= HOLLOW_DEPTH * radius)
+    };
+    triangles().all(lies_on_shape).then_some(vertices)
+}
+
+/// Rings from top to bottom, half a step off every axis, with a ring collapsed onto each pole.
+fn probes() -> impl Iterator<Item = Vec3> {
+    (0..RINGS + 2).flat_map(|ring| {
+        let (across, up) = (PI * (ring as f32 - 0.5) / RINGS as f32).clamp(0.0, PI).sin_cos();
+        (0..SEGMENTS).map(move |segment| {
+            let (z, x) = (TAU * (segment as f32 + 0.5) / SEGMENTS as f32).sin_cos();
+            vec3(across * x, up, across * z)
+        })
+    })
+}
+
+fn triangles() -> impl Iterator<Item = [u32; 3]> {
+    (0..(RINGS + 1) * SEGMENTS).flat_map(|corner| {
+        let next = corner - corner % SEGMENTS + (corner + 1) % SEGMENTS;
+        [[corner, next, next + SEGMENTS], [corner, next + SEGMENTS, corner + SEGMENTS]]
+    })
+}
+
+fn vectors(vectors: Vec<Vec3>) -> Value {
+    floats(vectors.iter().flat_map(Vec3::to_array))
+}
+
+fn indices(triangles: &[[u32; 3]]) -> Value {
+    binary(&triangles.iter().flatten().flat_map(|index| index.to_le_bytes()).collect::<Vec<_>>())
+}

@@ -1,0 +1,72 @@
+//! Input past a stated limit is refused, and a long trace takes no more memory than a short one.
+
+use crate::harness::Sandbox;
+
+fn spheres(count: usize, per_owner: usize) -> String {
+    let rows = (0..count).map(|id| format!("{id},{},sphere,1\n", id / per_owner));
+    format!("id,owner,shape,radius\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn a_line_has_a_limit_in_every_file() {
+    for file in ["shapes.csv", "poses.csv", "shots.csv", "events.csv", "level.obj"] {
+        let with_blank_line = |bytes| Sandbox::with(file, "\n", &format!("\n{}\n", " ".repeat(bytes)));
+        assert!(with_blank_line(65_536).row("", 0).starts_with("hit"));
+        with_blank_line(65_537).assert_refused(&format!("{file}, line 2: it is over the limit of 65536 bytes"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_endless_line_is_refused_without_being_read() {
+    let sandbox = Sandbox::new();
+    std::fs::remove_file(sandbox.path("poses.csv")).unwrap();
+    std::os::unix::fs::symlink("/dev/zero", sandbox.path("poses.csv")).unwrap();
+    sandbox.assert_refused("poses.csv, line 1: it is over the limit");
+}
+
+#[test]
+fn a_title_has_a_limit() {
+    let with_title = |lines| Sandbox::with("events.csv", "time", &format!("{}time", "title\n".repeat(lines)));
+    assert!(with_title(100).row("", 5).starts_with("blocked"));
+    with_title(101).assert_refused("events.csv has no header");
+}
+
+#[test]
+fn hitboxes_have_limits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("shapes.csv", spheres(4_097, 5_000));
+    sandbox.assert_refused("line 4098: it is over the limit of 4096 hitboxes for one owner");
+    sandbox.write("shapes.csv", spheres(65_537, 4_096));
+    sandbox.assert_refused("line 65538: it is over the limit of 65536 hitboxes");
+    sandbox.write("shapes.csv", spheres(65_536, 4_096));
+    assert!(sandbox.row("", 0).starts_with("hit,0,10,9.0000"));
+}
+
+#[test]
+fn triangles_have_a_limit() {
+    let sandbox = Sandbox::with("level.obj", "f 1 2 3 4\n", &"f 1 2 3 4\n".repeat(500_001));
+    sandbox.assert_refused("level.obj, line 500006: it is over the limit of 1000000 triangles");
+}
+
+#[test]
+fn the_window_has_a_limit_on_samples() {
+    let sandbox = Sandbox::new();
+    let rows: String = (0..70_000).map(|frame| format!("{frame}e-6,20,0,0,0,0,0,0,1\n")).collect();
+    sandbox.write("poses.csv", format!("time,id,x,y,z,qx,qy,qz,qw\n{rows}"));
+    sandbox.assert_refused("poses.csv, line 65538: body 2 already holds 65536 samples");
+}
+
+/// Held in memory, these poses would take 17 MB even at a bare 28 bytes each.
+#[cfg(target_os = "linux")]
+#[test]
+fn poses_in_time_order_stream_through_8_mib() {
+    let sandbox = Sandbox::new();
+    let row = |index: usize| format!("{},{},1.5,2,10,0,0,0,1\n", index / 4, [10, 11, 20, 30][index % 4]);
+    sandbox.write("poses.csv", format!("time,id,x,y,z,qx,qy,qz,qw\n{}", (0..600_000).map(row).collect::<String>()));
+    let script = r#"ulimit -d 8192 && exec "$0" replay "$1""#;
+    let output =
+        std::process::Command::new("sh").args(["-c", script, crate::harness::PROGRAM]).arg(sandbox.path(".")).output();
+    let summary = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(summary.contains("150000 frames"), "{summary}");
+}

@@ -1,0 +1,12 @@
+//! Runs the built program as a user would. One test binary links faster than many.
+
+mod captures;
+mod demo;
+mod explain;
+mod forms;
+mod harness;
+mod inspect;
+mod limits;
+mod mistakes;
+mod outputs;
+mod replay;

@@ -1,0 +1,204 @@
+// A recording as `src/page` packs it, and the state of its world at any time.
+
+import { blend, boxAround, centreOf, lastUpTo, normalized, subtract, transform } from "./math.js";
+import { decode } from "./page.js";
+
+/** @import { Box, Pose, Vec } from "./math.js" */
+/** @import { Mesh } from "./renderer.js" */
+/**
+ * @typedef {object} Shot
+ * @property {number} number
+ * @property {number} time When the server had it.
+ * @property {number} seenAt The time of the world that the shooter saw.
+ * @property {string | null} shooter
+ * @property {Vec} origin
+ * @property {Vec} translation
+ * @property {number} radius
+ * @property {string} result
+ * @property {number | null} fraction Where it stopped.
+ * @property {{body: string, part: number, name: string, bounds: Box | null} | null} target What it hit, or nearly.
+ * @property {Vec[] | null} gap The nearest points of a miss: on the part, and on the ray.
+ * @property {string} sentence
+ * @property {string} withoutRewind
+ * @property {boolean} needsRewind
+ * @property {[number, Pose][]} [poses] By track: the world that it saw, if that is not simply the one at `seenAt`.
+ */
+/**
+ * @typedef {object} PackedWorld Binary data is little-endian, in base 64.
+ * @property {string} title
+ * @property {number[]} span
+ * @property {{normals: string, triangles: string}} probe For the shapes that have no triangles of their own.
+ * @property {{outline: string, vertices: string | null, triangles?: string}[]} shapes
+ * @property {{id: string, name: string, bounds: string}[]} bodies
+ * @property {{body: string, part: number, shape: number, samples: string}[]} tracks
+ * @property {{shape: number, pose: Pose}[]} statics
+ */
+/** @typedef {{outline: Float32Array, mesh: Mesh | null, box: Box}} Shape */
+/** @typedef {{body: string, part: number, shape: Shape, samples: Records}} Track */
+/** @typedef {{track: Track, pose: Pose}} Hitbox */
+
+const RECORD_BYTES = 32;
+const Arrival = { blend: 0, jump: 1, vanish: 2 };
+
+/** Records that each start with their time. */
+class Records {
+  /** @param {string} base64 */
+  constructor(base64) {
+    this.bytes = new DataView(decode(base64));
+    this.count = this.bytes.byteLength / RECORD_BYTES;
+  }
+
+  /** @param {number} index */
+  time(index) {
+    return this.bytes.getFloat64(index * RECORD_BYTES, true);
+  }
+
+  /** @param {number} time */
+  indexAt(time) {
+    return lastUpTo(this.count, (index) => this.time(index), time);
+  }
+
+  /**
+   * @param {number} index
+   * @param {number} length
+   */
+  floats(index, length) {
+    return Array.from({ length }, (_, place) => this.bytes.getFloat32(index * RECORD_BYTES + 8 + 4 * place, true));
+  }
+
+  /** @param {number} index */
+  pose(index) {
+    const rotation = [20, 22, 24, 26].map((offset) => this.bytes.getInt16(index * RECORD_BYTES + offset, true));
+    return { position: this.floats(index, 3), rotation: normalized(rotation) };
+  }
+
+  /** @param {number} index */
+  arrival(index) {
+    return this.bytes.getUint32(index * RECORD_BYTES + 28, true);
+  }
+
+  /**
+   * Null while the hitbox is absent.
+   * @param {number} time
+   */
+  poseAt(time) {
+    const index = this.indexAt(time);
+    if (index < 0 || this.arrival(index) === Arrival.vanish) return null;
+    if (index + 1 === this.count || this.arrival(index + 1) !== Arrival.blend) return this.pose(index);
+    const alpha = (time - this.time(index)) / (this.time(index + 1) - this.time(index));
+    return blend(this.pose(index), this.pose(index + 1), alpha);
+  }
+}
+
+export class Scene {
+  /** @param {{world: PackedWorld, shots: Shot[]}} data */
+  constructor({ world, shots }) {
+    const probe = {
+      normals: new Float32Array(decode(world.probe.normals)),
+      triangles: new Uint32Array(decode(world.probe.triangles)),
+    };
+    const shapes = world.shapes.map((packed) => {
+      const [outline, vertices] = [packed.outline, packed.vertices ?? ""].map((text) => new Float32Array(decode(text)));
+      const faces = packed.triangles ? { triangles: new Uint32Array(decode(packed.triangles)) } : probe;
+      const mesh = packed.vertices ? { vertices, ...faces } : null;
+      return { outline, mesh, box: boxAround(mesh ? vertices : outline) };
+    });
+    this.title = world.title;
+    this.span = world.span;
+    this.shots = shots;
+    this.shotsByTime = shots.toSorted((a, b) => a.time - b.time);
+    this.bodies = new Map(world.bodies.map(({ id, name, bounds }) => [id, { name, bounds: new Records(bounds) }]));
+    /** @type {Track[]} */
+    this.tracks = world.tracks.map((track) => ({ ...track, shape: shapes[track.shape], samples: new Records(track.samples) }));
+    this.statics = world.statics.map(({ shape, pose }) => ({ shape: shapes[shape], pose }));
+    this.staticLines = new Float32Array(this.statics.flatMap(({ shape, pose }) => (shape.mesh ? [] : outlineAt(shape, pose))));
+    this.ticks = tickTimes(this.tracks);
+    const boxes = this.#bodyBoxes();
+    /** Roughly, where the whole match takes place. */
+    this.box = boxAround(boxes.length > 0 ? boxes.flat() : this.statics.flatMap(({ shape, pose }) => boxAt(shape, pose)));
+    /** Traces do not say where the ground is, so it is taken to be where the bodies' feet mostly are. */
+    this.ground = Float64Array.from(boxes, (box) => box[1]).sort()[boxes.length >> 1] ?? this.box[1];
+  }
+
+  /** @param {string} id */
+  nameOf(id) {
+    return this.bodies.get(id)?.name ?? `owner ${id}`;
+  }
+
+  /**
+   * @param {number} time
+   * @returns {Hitbox[]}
+   */
+  hitboxesAt(time) {
+    return this.tracks.flatMap((track) => {
+      const pose = track.samples.poseAt(time);
+      return pose ? [{ track, pose }] : [];
+    });
+  }
+
+  /** @param {Shot} shot */
+  hitboxesSeenBy(shot) {
+    return shot.poses?.map(([track, pose]) => ({ track: this.tracks[track], pose })) ?? this.hitboxesAt(shot.seenAt);
+  }
+
+  /**
+   * A body's box in the bucket that holds this time; empty if it has none.
+   * @param {string} id
+   * @param {number} time
+   */
+  bucketBoundsAt(id, time) {
+    const records = this.bodies.get(id)?.bounds;
+    const index = records?.indexAt(time) ?? -1;
+    return records && index >= 0 ? records.floats(index, 6) : [];
+  }
+
+  /** Each body's box at times spread over the match; fewer times if there are many hitboxes. */
+  #bodyBoxes() {
+    const [start, end] = this.span;
+    const looks = Math.ceil(Math.min(64, 20000 / this.tracks.length));
+    const times = Array.from({ length: looks + 1 }, (_, look) => end - ((end - start) * look) / looks);
+    return times.flatMap((time) => [...byBody(this.hitboxesAt(time)).values()].map(boxOfHitboxes));
+  }
+}
+
+/**
+ * Every time at which a hitbox was sampled, rising.
+ * @type {(tracks: Track[]) => Float64Array}
+ */
+function tickTimes(tracks) {
+  /** @type {Set<number>} */
+  const times = new Set();
+  for (const { samples } of tracks) {
+    for (let index = 0; index < samples.count; index++) times.add(samples.time(index));
+  }
+  return Float64Array.from(times).sort();
+}
+
+/**
+ * A box around the shape's own box, once that is placed.
+ * @type {(shape: Shape, pose: Pose) => Box}
+ */
+export function boxAt({ box }, pose) {
+  const centre = centreOf(box);
+  const half = subtract(box.slice(3), centre);
+  const turn = { position: [0, 0, 0], rotation: pose.rotation };
+  const edges = half.map((size, axis) => transform(turn, [0, 0, 0].with(axis, size)));
+  const reach = [0, 1, 2].map((axis) => edges.reduce((sum, edge) => sum + Math.abs(edge[axis]), 0));
+  const middle = transform(pose, centre);
+  return [-1, 1].flatMap((side) => middle.map((value, axis) => value + side * reach[axis]));
+}
+
+/** @type {(hitboxes: Hitbox[]) => Map<string, Hitbox[]>} */
+export const byBody = (hitboxes) => Map.groupBy(hitboxes, ({ track }) => track.body);
+
+/** @type {(hitboxes: Hitbox[]) => Box} */
+export const boxOfHitboxes = (hitboxes) => boxAround(hitboxes.flatMap(({ track, pose }) => boxAt(track.shape, pose)));
+
+/** @type {(shape: Shape, pose: Pose) => number[]} */
+export function outlineAt({ outline }, pose) {
+  const ends = [];
+  for (let index = 0; index < outline.length; index += 3) {
+    ends.push(...transform(pose, [outline[index], outline[index + 1], outline[index + 2]]));
+  }
+  return ends;
+}

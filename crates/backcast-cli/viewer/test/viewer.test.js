@@ -1,0 +1,226 @@
+// Uses the pages in a real browser, and checks their text and their pixels. Any console error fails a test.
+
+import assert from "node:assert/strict";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { after, test } from "node:test";
+import { ROOT, SCRATCH, backcast, drawn, launch, pageOf } from "./browser.js";
+
+/** @import { Page } from "playwright-core" */
+
+const SAMPLE = path.join(ROOT, "crates/backcast-cli/tests/sample");
+const samplePage = pageOf("replay", SAMPLE);
+const browser = await launch();
+after(() => browser.close());
+
+/** @type {(name: string, address: () => string, use: (page: Page) => Promise<void>) => void} */
+function pageTest(name, address, use) {
+  test(name, async (context) => {
+    const page = await browser.newPage({ viewport: { width: 1100, height: 700 } });
+    context.after(() => page.close());
+    /** @type {string[]} */
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => request.isNavigationRequest() || faults.push(`requested ${request.url()}`));
+    page.on("console", (message) => {
+      // WebGL reports a wrong call as a warning.
+      if (message.type() === "error" || message.text().includes("INVALID")) faults.push(message.text());
+    });
+    await page.goto(address());
+    await drawn(page);
+    assert.deepEqual(faults, []);
+    await use(page);
+    assert.deepEqual(faults, []);
+  });
+}
+
+/**
+ * How many pixels of the view have the hue of a colour of the style sheet, and their mean x.
+ * @type {(page: Page, colour: string) => Promise<{count: number, x: number}>}
+ */
+async function pixelsOf(page, colour) {
+  await drawn(page);
+  return page.evaluate((name) => {
+    const view = /** @type {HTMLCanvasElement} */ (document.getElementById("view"));
+    const pen = new OffscreenCanvas(view.width, view.height).getContext("2d");
+    pen.drawImage(view, 0, 0);
+    const { data } = pen.getImageData(0, 0, view.width, view.height);
+    const hue = (/** @type {number[]} */ [red, green, blue]) => Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue);
+    const hex = getComputedStyle(view).getPropertyValue(`--${name}`).trim();
+    const wanted = hue([1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16)));
+    let [count, sum] = [0, 0];
+    for (let pixel = 0; pixel < data.length / 4; pixel++) {
+      const rgb = [data[4 * pixel], data[4 * pixel + 1], data[4 * pixel + 2]];
+      const isVivid = Math.max(...rgb) - Math.min(...rgb) > 45;
+      if (isVivid && Math.abs(hue(rgb) - wanted) < 0.2) [count, sum] = [count + 1, sum + (pixel % view.width)];
+    }
+    return { count, x: sum / count };
+  }, colour);
+}
+
+/** @type {(page: Page, selector: string) => Promise<string>} */
+async function textOf(page, selector) {
+  await drawn(page);
+  return (await page.locator(selector).allTextContents()).join("|");
+}
+
+/** @type {(page: Page) => Promise<string>} */
+async function imageOf(page) {
+  await drawn(page);
+  return page.locator("#view").evaluate((view) => view.toDataURL());
+}
+
+/**
+ * Clicks a slider this share of the way along.
+ * @type {(page: Page, slider: string, share: number) => Promise<void>}
+ */
+async function scrub(page, slider, share) {
+  const box = await page.locator(slider).boundingBox();
+  await page.mouse.click(box.x + 1.5 + (box.width - 3) * share, box.y + box.height / 2);
+}
+
+/** @type {(page: Page) => Promise<number>} */
+const clockOf = async (page) => parseFloat(await textOf(page, "#clock"));
+
+pageTest("picking a shot shows its ray, both poses, the part and the explanation", () => samplePage, async (page) => {
+  await page.click("#shot-1");
+  assert.equal(await textOf(page, "#sentence"), JSON.parse(backcast("explain", SAMPLE, "1", "--format", "json")).explanation);
+  assert.equal(await textOf(page, "#facts dd"), "250 ms|hit head of owner 1");
+  // A ghost would tint what is behind it.
+  await page.uncheck("#show-server");
+  assert.equal((await pixelsOf(page, "part")).count, 0);
+
+  await page.check("#show-server");
+  await page.click("#shot-0");
+  assert.equal(await textOf(page, "#verdict, #heading, #clock"), "hit|Shot 0 by owner 2 at 1.000 s|0.7500 s");
+  assert.equal(await textOf(page, "#labels .strong"), "as the shooter saw|on the server, 250 ms later");
+  assert.match(page.url(), /#shot=0$/);
+  for (const colour of ["ray", "seen", "server", "part"]) assert.ok((await pixelsOf(page, colour)).count > 300, colour);
+});
+
+pageTest("scrubbing between ticks slides the target towards its server pose", () => `${samplePage}#shot=0`, async (page) => {
+  await page.uncheck("#show-server");
+  const start = await pixelsOf(page, "part");
+  await scrub(page, "#tick-time", 0.5);
+  const middle = await pixelsOf(page, "part");
+  assert.ok(Math.abs((await clockOf(page)) - 0.875) < 0.002);
+  await scrub(page, "#tick-time", 0.75);
+  const end = await pixelsOf(page, "part");
+  assert.equal(await clockOf(page), 1);
+  // The target runs along +x, which is to the left for one who looks along +z.
+  assert.ok(start.x - end.x > 40);
+  assert.ok(Math.abs((start.x - middle.x) / (start.x - end.x) - 0.5) < 0.05);
+});
+
+pageTest("the dead are absent until they respawn", () => samplePage, async (page) => {
+  await page.click("#overview");
+  for (const [share, isThere] of [[0.45, true], [0.55, false], [0.95, false], [1, true]]) {
+    await scrub(page, "#match-time", share);
+    assert.equal((await textOf(page, "#labels span")).includes("owner 3"), isThere, `at ${share}`);
+  }
+  assert.ok(await page.isHidden("#card"));
+});
+
+pageTest("a teleport holds the old pose until its time", () => samplePage, async (page) => {
+  await page.click("#overview");
+  const placeAt = async (/** @type {number} */ share) => {
+    await scrub(page, "#match-time", share);
+    await drawn(page);
+    return (await page.locator("#labels span", { hasText: "owner 2" }).boundingBox()).x;
+  };
+  assert.equal(await placeAt(0.49), await placeAt(0.1));
+  assert.notEqual(await placeAt(0.51), await placeAt(0.1));
+});
+
+pageTest("the list filters by result and by text, and the keys follow it", () => samplePage, async (page) => {
+  const numbers = async () => (await textOf(page, ".when")).match(/#\d+/g)?.join("") ?? "";
+  await page.getByRole("button", { name: "Hit 6" }).click();
+  assert.equal(await numbers(), "#0#2#3#4#6#7");
+  await page.fill("#search", "Barrel by owner 1");
+  assert.equal(await numbers(), "#4#6");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("ArrowDown");
+  assert.match(await textOf(page, "#heading"), /^Shot 6 /);
+  await page.fill("#search", "(");
+  assert.equal(await numbers(), "");
+  assert.ok(await page.isVisible("#no-shots"));
+});
+
+pageTest("each toggle and the camera change the view", () => `${samplePage}#shot=0`, async (page) => {
+  assert.ok((await pixelsOf(page, "bounds")).count < 50);
+  await page.check("#show-bounds");
+  assert.ok((await pixelsOf(page, "bounds")).count > 300);
+  await page.uncheck("#show-server");
+  assert.equal((await pixelsOf(page, "server")).count, 0);
+  const withLevel = await imageOf(page);
+  await page.uncheck("#show-level");
+  const withoutLevel = await imageOf(page);
+  assert.ok(withLevel !== withoutLevel);
+
+  await page.mouse.move(700, 400);
+  await page.mouse.down();
+  await page.mouse.move(780, 420);
+  await page.mouse.up();
+  assert.ok((await imageOf(page)) !== withoutLevel);
+  const near = await pixelsOf(page, "part");
+  await page.mouse.wheel(0, 500);
+  await drawn(page);
+  assert.ok((await pixelsOf(page, "part")).count < near.count * 0.7);
+});
+
+pageTest("keys step by ticks, and play runs to the end", () => `${samplePage}#shot=0`, async (page) => {
+  for (const [key, time] of [["ArrowLeft", 0.5], ["ArrowRight", 1], ["Shift+ArrowRight", 1.001]]) {
+    await page.keyboard.press(key);
+    assert.equal(await clockOf(page), time);
+  }
+  await page.click("#play");
+  await page.locator("#clock", { hasText: "2.0000" }).waitFor();
+  assert.equal(await textOf(page, "#play"), "Play");
+});
+
+const HOSTILE_NAME = "</script><img src=x onerror=console.error(1)><!--";
+
+pageTest("a name stays text", () => {
+  const folder = path.join(SCRATCH, "a & b");
+  cpSync(SAMPLE, folder, { recursive: true });
+  writeFileSync(path.join(folder, "shapes.csv"), readFileSync(path.join(SAMPLE, "shapes.csv"), "utf8").replace("head", HOSTILE_NAME));
+  return pageOf("replay", folder);
+}, async (page) => {
+  assert.ok((await textOf(page, "#sentence")).includes(HOSTILE_NAME));
+  assert.equal(await textOf(page, "#shot-0 .what"), `${HOSTILE_NAME} of owner 1`);
+  assert.equal(await page.title(), "a & b · backcast");
+  assert.equal(await page.locator("img").count(), 0);
+});
+
+pageTest("a capture shows its shot", () => {
+  backcast("explain", SAMPLE, "0", "--capture", "shot.capture");
+  return pageOf("replay", "shot.capture");
+}, async (page) => {
+  assert.match(await textOf(page, "#sentence"), /^hit head of owner 1/);
+  for (const colour of ["seen", "server", "part"]) assert.ok((await pixelsOf(page, colour)).count > 300, colour);
+});
+
+pageTest("the demo opens on a shot that only rewinding hits", () => pageOf("demo", "--seconds", "3"), async (page) => {
+  assert.match(await textOf(page, "#verdict, #facts dd"), /^hit\|\d+ ms\|(miss|blocked)/);
+  assert.equal(await textOf(page, "#summary"), "10 bodies · 160 hitboxes · 3.0 s");
+  assert.ok((await pixelsOf(page, "seen")).count > 1000);
+});
+
+pageTest("the real match lists its last shot without a row for each", () => {
+  return `${pageOf("replay", path.join(ROOT, "../shared/data/match"))}#shot=1134`;
+}, async (page) => {
+  assert.match(await textOf(page, "#results"), /^All 1135/);
+  assert.equal(await page.getAttribute("#shot-1134", "aria-selected"), "true");
+  assert.ok((await page.locator(".shot").count()) < 20);
+});
+
+pageTest("a tree's page shows the levels that are ticked", () => {
+  const boxes = Array.from({ length: 50 }, (_, index) => [index % 7, index % 5, index % 3]);
+  writeFileSync(path.join(SCRATCH, "boxes.txt"), boxes.map((low) => [...low, ...low.map((x) => x + 0.5)].join(" ")).join("\n"));
+  return pageOf("inspect", "boxes.txt");
+}, async (page) => {
+  assert.match(await textOf(page, "#levels label"), /^Level 0: 1 node\|.*\|50 proxies$/);
+  assert.ok((await pixelsOf(page, "part")).count > 300);
+  await page.getByLabel("Level 0").uncheck();
+  assert.equal((await pixelsOf(page, "part")).count, 0);
+});
