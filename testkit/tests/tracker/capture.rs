@@ -120,3 +120,24 @@ fn damage_behind_a_right_checksum_is_refused_or_harmless() {
         }
     }
 }
+
+/// The file is `small_capture` as the first release saved it. Never write it anew.
+#[test]
+fn a_capture_of_version_1_opens_and_answers() {
+    let capture = Capture::load(&include_bytes!("../../samples/v1.capture")[..]).unwrap();
+    let shots: Vec<_> = capture.shots().collect();
+    assert_hits(shots.iter().filter_map(|shot| shot.resolve()), &[(1, 9.75), (2, 19.0), (9, 30.0)]);
+    assert!(shots[1].resolve().unwrap().despawned && shots[2].explain().blocked);
+    let miss = shots[3].explain().near_miss.unwrap();
+    assert_eq!((shots[3].rewind().time(), miss.id, miss.part), (106.0, 1, 1));
+    assert!((miss.distance - 0.5).abs() < 1e-4 && (miss.time_offset.unwrap() + 2.5).abs() < 1e-3, "{miss:?}");
+    assert_eq!((capture.name(1, None), capture.name(1, Some(0))), (Some("runner"), Some("head")));
+
+    let tracker = capture.tracker();
+    assert_eq!((tracker.window(), tracker.now(), tracker.len()), (16.0, Some(106.0), 5));
+    assert_hits(shoot(tracker, 101.5, -19.75), &[(3, 5.0)]);
+    assert_hits(shoot(tracker, 103.5, -9.0), &[(2, 19.5)]);
+    assert_hits(shoot(tracker, 105.0, -9.0), &[(9, 30.0)]);
+    assert_hits(tracker.at(105.0).unwrap().cast_ray(ray(4.0, 1.0), &Filter::ALL), &[(9, 30.0)]);
+    assert_eq!(tracker.clone().snapshot(3, at(0.0, 0.0, 0.0), 107.0), Err(Error::Retired(3)));
+}

@@ -6,6 +6,7 @@ mod files;
 mod model;
 mod moving;
 mod queries;
+mod samples;
 mod shape;
 mod twin;
 mod visit;
