@@ -173,12 +173,16 @@ fn ties_go_to_the_lower_id_and_then_the_lower_part() {
             }
             let (rewind, ball, way) = (tracker.at(100.5).unwrap(), sphere(0.2), [0.0, 0.0, 100.0]);
             for (filter, lowest) in [(Filter::ALL, 3), (Filter::ALL.excluding(3), 4)] {
+                let swept = tracker.sweep(&ball, Pose::IDENTITY, way, 100.0..101.0, &filter);
                 let winners = [
                     rewind.cast_ray(ray(0.0, 0.0), &filter).map(|hit| (hit.id, hit.part)),
                     rewind.cast_shape(&ball, Pose::IDENTITY, way, &filter).map(|hit| (hit.id, hit.part)),
                     rewind.nearest([0.0; 3], 50.0, &filter).map(|near| (near.id, near.part)),
+                    swept.unwrap().map(|impact| (impact.hit.id, impact.hit.part)),
                 ];
-                assert_eq!(winners, [Some((lowest, 1)); 3]);
+                assert_eq!(winners, [Some((lowest, 1)); 4]);
+                let near_miss = rewind.explain(ray(2.0, 0.0), &filter).near_miss.unwrap();
+                assert_eq!((near_miss.id, near_miss.part), (lowest | 1, 1), "the even ids are static");
                 let all = pierce(&rewind, &filter, Hits::EveryPart).into_iter().map(|hit| (hit.id, hit.part));
                 assert!(all.eq((lowest..40).flat_map(|id| (1..11).map(move |part| (id, part)))));
                 let firsts = pierce(&rewind, &filter, Hits::OnePerBody).into_iter().map(|hit| (hit.id, hit.part));
@@ -186,6 +190,40 @@ fn ties_go_to_the_lower_id_and_then_the_lower_part() {
             }
         });
     }
+}
+
+#[test]
+fn between_finds_a_blend_that_lies_outside_the_boxes_of_both_its_times() {
+    let hit_between =
+        |tracker: &Tracker, alpha, x| tracker.between(100.0, 116.0, alpha).unwrap().cast_ray(ray(x, 0.0), &Filter::ALL);
+    on_every_stage(|tracker| {
+        tracker.track(1, rod()).unwrap();
+        record(tracker, 1, 90..=116, |t| yawed(if t < 108.0 { -45.0 } else { 45.0 }));
+        assert_hits(hit_between(tracker, 0.5, 0.9), &[(1, 9.95)]);
+    });
+    // The old shape at the new place was never recorded.
+    on_every_stage(|tracker| {
+        tracker.track(1, Part::new(sphere(0.5)).offset(at(5.0, 0.0, 0.0))).unwrap();
+        record(tracker, 1, 90..=104, |_| at(0.0, 0.0, 10.0));
+        tracker.set_body(1, sphere(0.5), 104.0).unwrap();
+        record(tracker, 1, 105..=116, |t| at(t - 104.0, 0.0, 10.0));
+        assert_hits(hit_between(tracker, 1.0, 17.0), &[(1, 9.5)]);
+    });
+}
+
+#[test]
+fn bounds_hold_the_rounding_of_a_far_root_and_a_local_pose_that_cancels_it() {
+    on_every_stage(|tracker| {
+        tracker.track(1, sphere(0.0)).unwrap();
+        // The part stays at x = 100,000 but for rounding, which is coarser for the root than for the local pose.
+        for (root, time) in [(2e5, 0.0), (2e5 + 100.0, 1.0)] {
+            tracker.snapshot_parts(1, at(root, 0.0, 0.0), &[at(1e5 - root, 0.0, 0.0)], time).unwrap();
+        }
+        for time in (0..=97).map(|step| f64::from(step) / 97.0) {
+            let place = cube(tracker.part_pose_at(1, 0, time).unwrap().pose.position(), 0.0);
+            assert!(tracker.at(time).unwrap().bounds(1).unwrap().contains(place) && offered(tracker, place) == [1]);
+        }
+    });
 }
 
 #[test]
