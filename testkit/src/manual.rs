@@ -11,3 +11,6 @@ mod tree {}
 
 #[doc = include_str!("../../README.md")]
 mod readme {}
+
+#[doc = include_str!("../../docs/platforms.md")]
+mod platforms {}

@@ -28,6 +28,7 @@
 pub mod draw;
 mod error;
 mod file;
+mod interop;
 mod math;
 pub mod narrow;
 mod shape;

@@ -15,11 +15,11 @@ pub(super) const SHAPE_SLACK: f32 = 1e-4;
 /// One hitbox of a [`Body`]. Its pose in the world is `root * local * offset`, of which the first two are recorded.
 #[derive(Clone, Debug)]
 pub struct Part {
-    pub(super) shape: Shape,
-    pub(super) offset: Pose,
+    pub(crate) shape: Shape,
+    pub(crate) offset: Pose,
     has_offset: bool,
-    pub(super) category: u64,
-    pub(super) enabled: bool,
+    pub(crate) category: u64,
+    pub(crate) enabled: bool,
 }
 
 impl Part {
@@ -73,13 +73,13 @@ impl Part {
 /// # Ok::<(), backcast::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Body(pub(super) Arc<Layout>);
+pub struct Body(pub(crate) Arc<Layout>);
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub parts: Box<[Part]>,
-    pub groups: Box<[Group]>,
+    pub(super) groups: Box<[Group]>,
     /// Around all parts, while every local pose is the identity.
-    pub rigid_extent: Extent,
+    pub(super) rigid_extent: Extent,
     /// The union of the parts' categories.
     pub categories: u64,
 }
@@ -98,7 +98,7 @@ pub(super) struct Group {
 }
 
 impl Body {
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         let count = self.0.parts.len();
         if !(1..=MAX_PARTS).contains(&count) {
             return Err(Error::InvalidShape(format!("a body has 1 to {MAX_PARTS} parts, but this has {count}")));

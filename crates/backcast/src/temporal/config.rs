@@ -15,10 +15,10 @@ const MAX_FIRST_CAPACITY: f64 = 1024.0;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Config {
-    pub(super) window: f64,
-    rate: f64,
-    buckets: u32,
-    pub(super) aabb_padding: f32,
+    pub(crate) window: f64,
+    pub(crate) rate: f64,
+    pub(crate) buckets: u32,
+    pub(crate) aabb_padding: f32,
 }
 
 impl Config {
@@ -41,7 +41,7 @@ impl Config {
         Self { aabb_padding, ..self }
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         check_range("window", self.window, self.window > 0.0, "above 0")?;
         check_range("rate", self.rate, self.rate > 0.0, "above 0")?;
         check_range("buckets", self.buckets.into(), (1..=1024).contains(&self.buckets), "from 1 to 1024")?;

@@ -17,9 +17,9 @@ use crate::error::{Result, check_finite, check_range};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LagPolicy {
-    interpolation_delay: f64,
-    max_rewind: f64,
-    tolerance: f64,
+    pub(crate) interpolation_delay: f64,
+    pub(crate) max_rewind: f64,
+    pub(crate) tolerance: f64,
 }
 
 impl LagPolicy {

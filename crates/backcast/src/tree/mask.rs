@@ -15,7 +15,7 @@ use crate::simd::LANES;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mask {
-    bits: u64,
+    pub(crate) bits: u64,
     /// A category matches if its share of `bits` is at least this, which makes both kinds of mask one comparison.
     least: u64,
 }

@@ -1,0 +1,6 @@
+//! Other crates' traits and types, each behind a feature.
+
+#[cfg(feature = "mint")]
+mod mint;
+#[cfg(feature = "serde")]
+mod serde;

@@ -1,0 +1,27 @@
+//! What rewound queries return. Their fields are public, so there is nothing to check but their poses.
+
+use super::through;
+use crate::{Hit, Impact, Nearest, Overlap, Pose, Sample};
+
+macro_rules! record {
+    ($type:ident $name:literal { $($field:ident: $Field:ty),* }) => {
+        const _: () = {
+            #[derive(serde::Serialize, serde::Deserialize)]
+            #[serde(rename = $name)]
+            struct Twin {
+                $($field: $Field),*
+            }
+
+            through!($type, Twin, |own| Twin { $($field: own.$field),* }, |twin| Ok($type { $($field: twin.$field),* }));
+        };
+    };
+}
+
+record!(Hit "Hit" {
+    id: u64, part: u32, child: u32, fraction: f32, distance: f32, point: [f32; 3], normal: Option<[f32; 3]>, pose: Pose,
+    despawned: bool
+});
+record!(Overlap "Overlap" { id: u64, part: u32, pose: Pose, despawned: bool });
+record!(Nearest "Nearest" { id: u64, part: u32, child: u32, distance: f32, point: [f32; 3], pose: Pose, despawned: bool });
+record!(Impact "Impact" { time: f64, hit: Hit });
+record!(Sample "Sample" { pose: Pose, in_range: bool });
