@@ -1,0 +1,81 @@
+//! Works out where a hitbox is from the `Transform`s above it. `GlobalTransform` would not do: Bevy updates it once a
+//! frame, so in a fixed tick it is stale.
+
+use crate::{HitboxRoot, StaticHitboxes, Teleported};
+use backcast::{Pose, Result};
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
+use bevy_math::{Affine3A, Vec3};
+use bevy_transform::components::Transform;
+
+/// Bevy allows a cycle of parents, which would never end.
+const MAX_DEPTH: usize = 1024;
+
+#[derive(QueryData)]
+pub(crate) struct Node {
+    entity: Entity,
+    transform: Option<&'static Transform>,
+    parent: Option<&'static ChildOf>,
+    is_root: Has<HitboxRoot>,
+    is_static: Has<StaticHitboxes>,
+    has_teleported: Has<Teleported>,
+}
+
+/// Where a hitbox stands in the hierarchy.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub root: Entity,
+    pub is_static: bool,
+    pub has_teleported: bool,
+    root_in_world: Affine3A,
+    hitbox_in_root: Affine3A,
+}
+
+/// A placement as the tracker takes it: two rigid poses, and all scale left to the shape.
+pub(crate) struct Poses {
+    pub root: Pose,
+    pub local: Pose,
+    pub scale: Vec3,
+}
+
+impl Placement {
+    pub fn of(hitbox: Entity, nodes: &Query<Node>) -> Self {
+        let (mut root, mut is_static, mut has_teleported) = (None, false, false);
+        let (mut root_in_world, mut hitbox_in_root) = (Affine3A::IDENTITY, Affine3A::IDENTITY);
+        let upwards = std::iter::successors(nodes.get(hitbox).ok(), |node| nodes.get(node.parent?.parent()).ok());
+        for node in upwards.take(MAX_DEPTH) {
+            is_static |= node.is_static;
+            has_teleported |= node.has_teleported;
+            root = root.or(node.is_root.then_some(node.entity));
+            if let Some(transform) = node.transform {
+                let chain = if root.is_some() { &mut root_in_world } else { &mut hitbox_in_root };
+                *chain = transform.compute_affine() * *chain;
+            }
+        }
+        if root.is_none() {
+            std::mem::swap(&mut root_in_world, &mut hitbox_in_root);
+        }
+        Self { root: root.unwrap_or(hitbox), is_static, has_teleported, root_in_world, hitbox_in_root }
+    }
+
+    pub fn poses(&self) -> Result<Poses> {
+        let (root, scale) = split(self.root_in_world)?;
+        if self.hitbox_in_root == Affine3A::IDENTITY {
+            return Ok(Poses { root, local: Pose::IDENTITY, scale });
+        }
+        let unturn = Affine3A::from_quat(bevy_math::Quat::from_array(root.inverse().rotation()));
+        let stretch = unturn * Affine3A { translation: Default::default(), ..self.root_in_world };
+        let (local, scale) = split(stretch * self.hitbox_in_root)?;
+        Ok(Poses { root, local, scale })
+    }
+}
+
+fn split(affine: Affine3A) -> Result<(Pose, Vec3)> {
+    // With glam's assertions on, it would panic on such a matrix.
+    if !affine.matrix3.determinant().is_normal() {
+        return Err(backcast::Error::InvalidShape("the scale is zero, or the scale or rotation is not finite".into()));
+    }
+    let (scale, rotation, position) = affine.to_scale_rotation_translation();
+    let pose = Pose::new(position, rotation);
+    pose.validate().map(|()| (pose, scale))
+}
