@@ -149,9 +149,10 @@ function labelsFor(scene, bodies, time, focus, options) {
     const { seenAt, time: serverTime } = focus.shot;
     const text = time === seenAt ? "as the shooter saw" : `${offsetInWords(time - seenAt)} than seen`;
     labels.push({ text, point: above(target), colour: "seen", isStrong: true });
-    if (options.server && focus.targetOnServer.length > 0) {
-      const text = `on the server, ${offsetInWords(serverTime - seenAt)}`;
-      labels.push({ text, point: above(focus.targetOnServer), colour: "server", isStrong: true });
+    if (options.server) {
+      const isGone = focus.targetOnServer.length === 0;
+      const text = `${isGone ? "gone " : ""}on the server, ${offsetInWords(serverTime - seenAt)}`;
+      labels.push({ text, point: above(isGone ? target : focus.targetOnServer), colour: "server", isStrong: true });
     }
   }
   for (const [id, hitboxes] of bodies.size <= MOST_NAMES ? bodies : []) {

@@ -3,7 +3,7 @@
 import path from "node:path";
 import { ROOT, drawn, launch, pageOf } from "./browser.js";
 
-const SHOT = 12;
+const SHOT = 314;
 
 const browser = await launch();
 const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 });

@@ -113,6 +113,8 @@ pageTest("scrubbing between ticks slides the target towards its server pose", ()
 });
 
 pageTest("the dead are absent until they respawn", () => samplePage, async (page) => {
+  await page.click("#shot-4");
+  assert.equal(await textOf(page, "#labels .strong"), "as the shooter saw|gone on the server, 750 ms later");
   await page.click("#overview");
   for (const [share, isThere] of [[0.45, true], [0.55, false], [0.95, false], [1, true]]) {
     await scrub(page, "#match-time", share);
