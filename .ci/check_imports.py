@@ -15,12 +15,19 @@ def allowed_imports() -> dict[str, set[str]]:
     return {module: {module, *re.findall(r"`(\w+)`", imports)} for module, imports in rows}
 
 
+def homes() -> dict[str, str]:
+    """The module of each name that the crate's root re-exports."""
+    exports = re.findall(r"pub use (\w+)::([^;]+);", (SOURCE / "lib.rs").read_text())
+    return {name: module for module, names in exports for name in re.findall(r"\w+", names)}
+
+
 def imports_of(file: Path) -> set[str]:
-    """The first name of each path that starts at the crate's root, outside comments and unit tests."""
+    """The modules that paths from the crate's root lead into, outside comments and unit tests."""
     code = re.sub(r"//.*", "", file.read_text().split("#[cfg(test)]")[0])
     depth = len(file.relative_to(SOURCE).parts) - (file.name == "mod.rs")
-    root = rf"(?:crate::|(?<!::)(?:super::){{{depth}}})"
-    return set(re.findall(root + r"(\w+|\{|\*)", code))
+    paths = re.findall(rf"(?:crate::|(?<!::)(?:super::){{{depth}}})(\w+|\*|\{{[^;]*)", code)
+    names = {name for path in paths for name in re.findall(r"(?<![:\w])(\w+|\*)", path)}
+    return {homes().get(name, name) for name in names}
 
 
 def module_faults() -> Iterator[str]:
