@@ -1,4 +1,6 @@
 # Every example of the library asserts its point and stops by itself.
+source .ci/install.sh
+need_programs
 for example in crates/backcast/examples/*; do
-  cargo run --quiet --package backcast --example "$(basename "$example" .rs)"
+  "target/debug/examples/$(basename "$example" .rs)"
 done

@@ -1,4 +1,5 @@
 # The exact shape queries, against certified answers.
-mkdir -p target
-cargo run --quiet -p backcast-testkit --bin answer < ../shared/cases/narrow.jsonl > target/narrow-answers.jsonl
+source .ci/install.sh
+need_programs
+target/debug/answer < ../shared/cases/narrow.jsonl > target/narrow-answers.jsonl
 python3 ../shared/tools/judge.py narrow ../shared/cases/narrow.jsonl target/narrow-answers.jsonl

@@ -1,5 +1,6 @@
 # Every shot of three recorded matches against brute-force answers, with few, some and many buckets.
-cargo build --locked -p backcast-cli
+source .ci/install.sh
+need_programs
 answers=$(mktemp)
 trap 'rm -f "$answers"' EXIT
 for trace in match mocap awkward; do
