@@ -2,5 +2,5 @@
 source .ci/install.sh
 need_programs
 for example in crates/backcast/examples/*; do
-  "target/debug/examples/$(basename "$example" .rs)"
+  "target/debug/examples/$(basename "$example" .rs)" > /dev/null
 done
