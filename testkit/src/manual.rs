@@ -14,3 +14,6 @@ mod readme {}
 
 #[doc = include_str!("../../docs/platforms.md")]
 mod platforms {}
+
+#[doc = include_str!("../../docs/shapes.md")]
+mod shapes {}

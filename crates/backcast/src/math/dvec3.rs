@@ -202,7 +202,7 @@ impl Div<f64> for DVec3 {
     /// By way of the reciprocal, whose rounding is lost when the answer becomes `f32`.
     #[inline(always)]
     fn div(self, divisor: f64) -> Self {
-        self * divisor.recip()
+        self.times(Self::splat(divisor.recip()))
     }
 }
 

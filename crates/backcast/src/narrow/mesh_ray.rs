@@ -86,8 +86,9 @@ impl Projection {
             return self.enter_edge_on(corners);
         }
         let depths = DVec3::new(a.z, b.z, c.z);
-        let fraction = weights.dot(depths) / (weights.sum() * self.translation.z);
-        let slack = TOUCH * depths.abs().max_element() / self.translation.z.abs();
+        let scale = (weights.sum() * self.translation.z).recip();
+        let fraction = weights.dot(depths) * scale;
+        let slack = TOUCH * depths.abs().max_element() * (weights.sum() * scale).abs();
         if (fraction < -slack) | (fraction > 1.0 + slack) {
             return None;
         }

@@ -153,9 +153,12 @@ impl Segment {
                 let height = normal.dot(self.start) - (block.rows[3][lane] + slack);
                 // Subtracting from 0 makes a parallel ray one that enters: at +∞ if it is outside, else at −∞.
                 let approach = 0.0 - normal.dot(self.translation);
-                let crossing = clamp_to(height / approach, 2.0);
-                enters[lane] = dmax(enters[lane], if approach >= 0.0 { block.tagged(lane, crossing) } else { 0.0 });
-                leaves[lane] = dmin(leaves[lane], if approach >= 0.0 { 1.0 } else { crossing });
+                let crossing = height / approach;
+                // A face that the ray enters cannot limit its leaving, and the reverse. Clamping to beyond either end
+                // of the ray says so without a branch. The maximum drops the NaN that tagging makes of −∞.
+                let beyond = 2f64.copysign(approach);
+                enters[lane] = dmax(block.tagged(lane, dmin(beyond, crossing)), enters[lane]);
+                leaves[lane] = dmin(dmax(crossing, beyond), leaves[lane]);
             }
         }
         let (fraction, face) = highest(enters);

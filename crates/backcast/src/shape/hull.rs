@@ -44,7 +44,7 @@ impl<const ROWS: usize> Block<ROWS> {
         DVec3::new(self.rows[0][lane], self.rows[1][lane], self.rows[2][lane])
     }
 
-    /// A finite `score` with the item's index in its last bits, which blurs it by 1e-12. The best item is then found by
+    /// `score` with the item's index in its last bits, which blurs it by 1e-12. The best item is then found by
     /// a plain maximum, with no branch.
     #[inline(always)]
     pub fn tagged(&self, lane: usize, score: f64) -> f64 {
