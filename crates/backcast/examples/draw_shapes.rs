@@ -24,7 +24,7 @@ fn shapes() -> Result<Vec<(&'static str, Shape)>> {
         ("cylinder", Shape::cylinder(0.75, 0.85)?),
         ("ellipsoid", Shape::ellipsoid([1.4, 0.6, 0.8])?),
         ("wedge", Shape::wedge([0.7, 0.7, 1.0])?),
-        ("corner_wedge", Shape::corner_wedge([0.9, 0.7, 0.9])?),
+        ("corner_wedge", Shape::corner_wedge([0.7, 0.95, 0.9])?),
         ("hull", Shape::hull(gem.into_iter().chain(crown))?),
         ("compound", Shape::compound(hammer)?),
         ("mesh", Shape::mesh(terrain, triangles)?),

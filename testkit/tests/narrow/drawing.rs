@@ -59,6 +59,13 @@ fn a_hull_shows_its_edges_and_no_diagonals() {
 }
 
 #[test]
+fn the_margin_of_a_box_is_outlined_in_its_middle_planes() {
+    let lines = lines_of(&Shape::cuboid([1.0; 3]).unwrap().with_margin(0.5).unwrap(), Pose::IDENTITY);
+    assert!(lines.len() > 12);
+    assert!(lines[12..].iter().all(|[from, to]| (0..3).any(|axis| from[axis] == 0.0 && to[axis] == 0.0)));
+}
+
+#[test]
 fn a_compound_or_a_mesh_is_drawn_piece_by_piece() {
     let mut rng = Rng::new(1);
     for round in 0..10 {

@@ -55,8 +55,11 @@ pub(super) fn draw(convex: &Convex<'_>, line: &mut dyn FnMut([f32; 3], [f32; 3])
         }
     }
     let local = Convex { frame: Frame::IDENTITY, ..*convex };
-    for &plane in outlines {
-        pen.around(plane, |unit, quadrant| local.support(unit + quadrant * LEAN) + unit * convex.radius);
+    for &[u, v] in outlines {
+        // Where a whole edge lies across the plane, the outline passes its middle.
+        let across = u.cross(v) * (LEAN / 2.0);
+        let middle = |direction: DVec3| (local.support(direction + across) + local.support(direction - across)) * 0.5;
+        pen.around([u, v], |unit, quadrant| middle(unit + quadrant * LEAN) + unit * convex.radius);
     }
 }
 

@@ -139,13 +139,13 @@ pub fn distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Dist
     let query = Query::new(a, pose_a, b, pose_b)?;
     match query.ball_gap() {
         Some((gap, rounding)) => Some(Distance::new(gap.separation(rounding), [0; 2], query.anchor)),
-        None => any_distance(a, pose_a, b, pose_b),
+        // A fresh query, so that the poses are copied to memory on this path alone.
+        None => any_distance(&Query::unchecked(a, pose_a, b, pose_b)),
     }
 }
 
 #[inline(never)]
-fn any_distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Distance> {
-    let query = Query::unchecked(a, pose_a, b, pose_b);
+fn any_distance(query: &Query<'_>) -> Option<Distance> {
     let (separation, children) = query.run(|pair| Some(pair.separation()), |a, b| a.separation(b))?;
     Some(Distance::new(separation, children, query.anchor))
 }

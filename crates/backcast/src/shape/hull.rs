@@ -1,7 +1,7 @@
 //! A convex hull: its corners for support points, its planes for rays, and its edges for drawing.
 
 use super::{invalid, quickhull};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::{DVec3, dmax};
 use crate::simd::LANES;
 use std::fmt;
@@ -124,7 +124,7 @@ impl Hull {
     }
 }
 
-fn too_many_corners() -> crate::Error {
+fn too_many_corners() -> Error {
     invalid(format!("a hull has more than {MAX_CORNERS} corners"))
 }
 
