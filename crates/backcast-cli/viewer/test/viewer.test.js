@@ -9,6 +9,8 @@ import { ROOT, SCRATCH, backcast, drawn, launch, pageOf } from "./browser.js";
 /** @import { Page } from "playwright-core" */
 
 const SAMPLE = path.join(ROOT, "crates/backcast-cli/tests/sample");
+/** Without a GPU, on a busy machine, one frame can take many seconds. */
+const HANG_MILLISECONDS = 180_000;
 const samplePage = pageOf("replay", SAMPLE);
 const browser = await launch();
 after(() => browser.close());
@@ -18,6 +20,7 @@ function pageTest(name, address, use) {
   test(name, async (context) => {
     const page = await browser.newPage({ viewport: { width: 1100, height: 700 } });
     context.after(() => page.close());
+    page.setDefaultTimeout(HANG_MILLISECONDS);
     /** @type {string[]} */
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
