@@ -31,7 +31,8 @@ export function launch() {
   const onPath = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find((file) => existsSync(file));
   if (!executablePath) throw new Error("no chromium on PATH; install it, or set CHROMIUM");
-  const args = ["--disable-quic", "--disable-background-networking", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+  // Only WebGL goes through the software GPU, which is slow at drawing the rest of a page.
+  const args = ["--disable-gpu", "--enable-unsafe-swiftshader", "--disable-gpu-watchdog", "--disable-quic"];
   return chromium.launch({ executablePath, args });
 }
 
