@@ -10,6 +10,14 @@ pub(super) struct Hit {
     pub fraction: f32,
 }
 
+impl Hit {
+    /// Its share of a checksum of who was hit, where, and how far away.
+    #[inline]
+    pub fn score(self) -> f64 {
+        f64::from(self.fraction * SHOT_LENGTH) + (self.body % 16 + self.part) as f64
+    }
+}
+
 pub(super) trait History: Sync {
     /// Records every hitbox's pose in the world, body after body, and does all upkeep. Ticks count up from 0.
     fn record(&mut self, tick: usize, poses: &[Pose]);
@@ -19,11 +27,16 @@ pub(super) trait History: Sync {
 
     fn byte_count(&self) -> usize;
 
-    /// A checksum of who was hit, where, and how far away.
+    /// The summed [scores](Hit::score).
     #[inline]
     fn shoot_all(&self, shots: &[Shot]) -> f64 {
-        let score = |hit: Hit| f64::from(hit.fraction * SHOT_LENGTH) + (hit.body % 16 + hit.part) as f64;
-        shots.iter().filter_map(|shot| self.shoot(shot)).map(score).sum()
+        self.shoot_each(shots)
+    }
+
+    /// [`Self::shoot_all`] without a batch call.
+    #[inline]
+    fn shoot_each(&self, shots: &[Shot]) -> f64 {
+        shots.iter().filter_map(|shot| self.shoot(shot)).map(Hit::score).sum()
     }
 }
 

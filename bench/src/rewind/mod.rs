@@ -85,17 +85,16 @@ fn race(runner: &mut Runner, name: &str, label: &str, operation: Operation, scen
 
     let job = Job { operation, scene, ticks, shots: &shots, threads: 1 };
     let on_two_threads = Job { threads: 2, ..job.clone() };
-    let batched = |scene: &Scene| Backcast::new(scene, Calls::PerFrame);
+    let batched = |scene: &Scene| Backcast::new(scene, Calls::Batched);
     let mut race = runner.race(name, label, items);
     job.enter(&mut race, "backcast", batched);
     job.enter(&mut race, "window-tree/enlarge", |scene| WindowTree::new(scene, Upkeep::Enlarge));
     job.enter(&mut race, "window-tree/move", |scene| WindowTree::new(scene, Upkeep::Move));
     job.enter(&mut race, "tree-per-tick", TreePerTick::new);
     job.enter(&mut race, "scan", Scan::new);
-    match operation {
-        Operation::Record => job.enter(&mut race, "backcast-singly", |scene| Backcast::new(scene, Calls::PerBody)),
-        Operation::Shot => on_two_threads.enter(&mut race, "backcast-two-threads", batched),
-        Operation::Tick => {}
+    job.enter(&mut race, "backcast-singly", |scene| Backcast::new(scene, Calls::Single));
+    if let Operation::Shot = operation {
+        on_two_threads.enter(&mut race, "backcast-two-threads", batched);
     }
     race.run();
 }

@@ -10,11 +10,11 @@ pub(super) struct Backcast {
     calls: Calls,
 }
 
-/// How a frame is handed to the tracker.
+/// How a frame and its shots are handed to the tracker.
 #[derive(Clone, Copy)]
 pub(super) enum Calls {
-    PerFrame,
-    PerBody,
+    Batched,
+    Single,
 }
 
 impl Backcast {
@@ -32,12 +32,12 @@ impl History for Backcast {
         let mut single = poses.iter().zip(0..);
         let mut jointed = poses.chunks_exact(self.parts).zip(0..);
         match (self.calls, self.parts) {
-            (Calls::PerFrame, 1) => tracker.snapshot_many(single.map(|(&pose, id)| Snapshot::new(id, pose)), time),
-            (Calls::PerFrame, _) => {
+            (Calls::Batched, 1) => tracker.snapshot_many(single.map(|(&pose, id)| Snapshot::new(id, pose)), time),
+            (Calls::Batched, _) => {
                 tracker.snapshot_many(jointed.map(|(poses, id)| Snapshot::with_parts(id, Pose::IDENTITY, poses)), time)
             }
-            (Calls::PerBody, 1) => single.try_for_each(|(&pose, id)| tracker.snapshot(id, pose, time)),
-            (Calls::PerBody, _) => {
+            (Calls::Single, 1) => single.try_for_each(|(&pose, id)| tracker.snapshot(id, pose, time)),
+            (Calls::Single, _) => {
                 jointed.try_for_each(|(poses, id)| tracker.snapshot_parts(id, Pose::IDENTITY, poses, time))
             }
         }
@@ -46,12 +46,29 @@ impl History for Backcast {
 
     #[inline]
     fn shoot(&self, shot: &Shot) -> Option<Hit> {
-        let hit =
-            self.tracker.at(shot.time).unwrap().cast_ray(shot.ray, &Filter::ALL.excluding(shot.shooter as u64))?;
-        Some(Hit { body: hit.id as usize, part: hit.part as usize, fraction: hit.fraction })
+        self.tracker.at(shot.time).unwrap().cast_ray(shot.ray, &filter(shot)).map(Hit::from)
+    }
+
+    fn shoot_all(&self, shots: &[Shot]) -> f64 {
+        let Calls::Batched = self.calls else { return self.shoot_each(shots) };
+        let (shots, mut sum) = (shots.iter().map(|shot| (shot.time, shot.ray, filter(shot))), 0.0);
+        self.tracker.cast_rays(shots, |_, hit| sum += hit.unwrap().map_or(0.0, |hit| Hit::from(hit).score()));
+        sum
     }
 
     fn byte_count(&self) -> usize {
         self.tracker.byte_count()
+    }
+}
+
+#[inline]
+fn filter(shot: &Shot) -> Filter<'static> {
+    Filter::ALL.excluding(shot.shooter as u64)
+}
+
+impl From<backcast::Hit> for Hit {
+    #[inline]
+    fn from(hit: backcast::Hit) -> Self {
+        Self { body: hit.id as usize, part: hit.part as usize, fraction: hit.fraction }
     }
 }

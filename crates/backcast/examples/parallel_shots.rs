@@ -5,6 +5,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 const PLAYERS: u64 = 1000;
+const SHOTS_PER_TASK: usize = 64;
 
 struct Shot {
     shooter: u64,
@@ -18,8 +19,11 @@ fn position(player: u64, tick: f64) -> Vec3 {
     Vec3::new(4.0 * (0.05 * tick + player as f64).sin() as f32, 0.0, 5.0 * player as f32)
 }
 
-fn resolve(tracker: &Tracker, shot: &Shot) -> backcast::Result<Option<Hit>> {
-    Ok(tracker.at(shot.seen_at)?.cast_ray(shot.ray, &Filter::ALL.excluding(shot.shooter)))
+fn resolve(tracker: &Tracker, shots: &[Shot]) -> Vec<backcast::Result<Option<Hit>>> {
+    let mut answers = Vec::with_capacity(shots.len());
+    let shots = shots.iter().map(|shot| (shot.seen_at, shot.ray, Filter::ALL.excluding(shot.shooter)));
+    tracker.cast_rays(shots, |_, answer| answers.push(answer));
+    answers
 }
 
 fn main() -> backcast::Result<()> {
@@ -38,7 +42,10 @@ fn main() -> backcast::Result<()> {
         Shot { shooter, ray: Ray::new(eye, (position(shooter + 1, seen_at) - eye).normalize() * 100.0), seen_at }
     };
     let shots: Vec<_> = (0..PLAYERS - 1).map(fire).collect();
-    let hits: Vec<_> = shots.par_iter().map(|shot| resolve(&tracker, shot)).collect::<backcast::Result<_>>()?;
+    let hits: Vec<_> = shots
+        .par_chunks(SHOTS_PER_TASK)
+        .flat_map_iter(|shots| resolve(&tracker, shots))
+        .collect::<backcast::Result<_>>()?;
 
     println!(
         "{} of {} shots hit, on {} threads",
@@ -48,7 +55,8 @@ fn main() -> backcast::Result<()> {
     );
     for (shot, hit) in shots.iter().zip(hits) {
         assert_eq!(hit.map(|hit| hit.id), Some(shot.shooter + 1));
-        assert_eq!(hit, resolve(&tracker, shot)?, "one thread gets the same bits");
+        let alone = tracker.at(shot.seen_at)?.cast_ray(shot.ray, &Filter::ALL.excluding(shot.shooter));
+        assert_eq!(hit, alone, "one shot on one thread gets the same bits");
     }
     Ok(())
 }

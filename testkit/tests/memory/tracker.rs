@@ -88,6 +88,8 @@ fn queries_allocate_nothing() {
                 tracker.sweep(&ball, from, way, now - 0.05..now, &filter).unwrap();
             }
         }
+        let shots = roots.iter().map(|root| (now, Ray::new([0.0; 3], root.position()), filter.clone()));
+        tracker.cast_rays(shots, |_, hit| struck += usize::from(hit.unwrap().is_some()));
     });
     assert!(used.count_total == 0 && struck > 100, "{used:?} for {struck} hits");
 }

@@ -3,6 +3,7 @@
 use crate::stage::*;
 use backcast::{Body, Cast, Config, Error, Filter, Hits, Mask, Part, Pose, Ray, Result, Snapshot, Tracker};
 use backcast_testkit::{cube, everywhere};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const RUNNER: u64 = 1;
 const PAIR: u64 = 2;
@@ -94,6 +95,30 @@ fn an_id_is_tracked_once_and_stands_once_in_a_frame() {
         assert_eq!(refusal(|tracker| tracker.track_static(id, rod(), HOME)), Error::DuplicateId(id));
     }
     assert_eq!(refusal(|tracker| frame_with(tracker, Snapshot::new(RUNNER, HOME), 110.0)), Error::DuplicateId(RUNNER));
+    for time in [104.0, 104.25, 110.0] {
+        let frame = [PAIR, RUNNER, PAIR].map(|id| Snapshot::new(id, HOME));
+        assert_eq!(refusal(|tracker| tracker.snapshot_many(frame, time)), Error::DuplicateId(PAIR));
+    }
+}
+
+#[test]
+fn a_frame_that_is_refused_or_panics_leaves_no_trace_in_any_bounds() {
+    on_every_stage(|tracker| {
+        tracker.track(RUNNER, sphere(0.5)).unwrap();
+        for tick in 0..40u16 {
+            record(tracker, RUNNER, tick..=tick, |_| at(0.0, 0.0, 10.0));
+            let (astray, time) = (Snapshot::new(RUNNER, at(500.0, 0.0, 10.0)), f64::from(tick) + 1.0);
+            if tick % 3 == 0 {
+                let frame = [true, false].into_iter().map(|sound| if sound { astray } else { panic!("mid-frame") });
+                assert!(catch_unwind(AssertUnwindSafe(|| tracker.snapshot_many(frame, time))).is_err());
+            } else {
+                assert!(tracker.snapshot_many([astray, Snapshot::new(NOBODY, HOME)], time).is_err());
+            }
+            assert_eq!(tracker.pose_at(RUNNER, time).map(|sample| sample.pose), Some(at(0.0, 0.0, 10.0)));
+            assert_hits(shoot(tracker, tick.into(), 0.0), &[(RUNNER, 9.5)]);
+            assert!(tracker.tree().root_bounds().unwrap().max()[0] < 0.6, "at {tick}");
+        }
+    });
 }
 
 #[test]

@@ -11,3 +11,4 @@ mod scenarios;
 mod stage;
 mod sweep;
 mod threads;
+mod volley;

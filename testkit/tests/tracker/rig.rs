@@ -1,7 +1,7 @@
 //! One story told to several trackers that differ in everything that must not matter.
 
-use backcast::{Config, Tracker};
-use backcast_testkit::{Call, Story};
+use backcast::{Config, Pose, Tracker};
+use backcast_testkit::{Call, Posed, Story};
 
 /// The bucket counts and paddings in play.
 const SETTINGS: [(u32, f32); 6] = [(4, 0.0), (1, 0.1), (60, 0.0), (3, 2.0), (7, 0.0), (16, 0.1)];
@@ -13,7 +13,8 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// The first tracker gets each frame as it is, the second backwards and the third one body at a time.
+    /// The first tracker gets each frame as it is, and the third one body at a time. The second gets it backwards, and
+    /// only after it has refused a spoiled copy.
     pub fn new(seed: u64, cast: usize) -> Self {
         println!("seed {seed}, {cast} bodies");
         let (story, levels) = (Story::new(seed, cast), backcast::__simd_levels());
@@ -37,6 +38,16 @@ impl Rig {
     fn step(&mut self) {
         let (call, accepted) = self.story.next_call();
         for (index, (tracker, level)) in self.trackers.iter_mut().enumerate() {
+            if let (Call::SnapshotMany(frame, time), 1) = (&call, index)
+                && let Some(repeated) = frame.first()
+            {
+                let astray = |posed: &Posed| Posed {
+                    root: Pose::new([30.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]) * posed.root,
+                    ..posed.clone()
+                };
+                let spoiled = Call::SnapshotMany(frame.iter().chain([repeated]).map(astray).collect(), *time);
+                assert!(backcast::__with_simd_level(level, || spoiled.apply(tracker)).is_err());
+            }
             let calls = match (&call, index) {
                 (Call::SnapshotMany(frame, time), 1) => {
                     vec![Call::SnapshotMany(frame.iter().rev().cloned().collect(), *time)]

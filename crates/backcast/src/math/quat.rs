@@ -54,10 +54,11 @@ impl Quat {
         }
     }
 
-    /// Whether the bits are the same. For choosing a short cut this is as good as `==`, and a fraction of the work.
+    /// `==` without a branch for each component.
     #[inline(always)]
     pub fn is(self, other: Self) -> bool {
-        self.0.map(f32::to_bits) == other.0.map(f32::to_bits)
+        let ([x, y, z, w], [a, b, c, d]) = (self.0, other.0);
+        (x == a) & (y == b) & (z == c) & (w == d)
     }
 
     /// One Newton step towards unit length, which undoes the drift of a product or a blend.

@@ -3,11 +3,36 @@
 use super::bounds::{MAX_COST_SIDE, cost_of_sides};
 use super::{Bounds, LANES, Simd, f32x8, least_of_rows, prelude::*, to_rows};
 use crate::math::min;
+use std::hint::select_unpredictable;
 
 /// Rows of lower x, y and z, then of negated upper x, y and z. An unused lane holds [`Bounds::EMPTY`].
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub(crate) struct Boxes(pub [[f32; LANES]; 6]);
+
+/// Where a row of [`Boxes`] starts. As an enum it needs neither a multiplication nor a bounds check.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(super) enum Row {
+    LowerX = 0,
+    LowerY = 8,
+    LowerZ = 16,
+    UpperX = 24,
+    UpperY = 32,
+    UpperZ = 40,
+}
+
+impl Row {
+    /// The upper row for each axis whose bit is set, and the lower for the others.
+    #[inline(always)]
+    pub fn of_each_axis(upper: usize) -> [Self; 3] {
+        [
+            select_unpredictable(upper & 1 == 0, Self::LowerX, Self::UpperX),
+            select_unpredictable(upper & 2 == 0, Self::LowerY, Self::UpperY),
+            select_unpredictable(upper & 4 == 0, Self::LowerZ, Self::UpperZ),
+        ]
+    }
+}
 
 impl Boxes {
     pub const EMPTY: Self = Self([[f32::INFINITY; LANES]; 6]);
@@ -19,13 +44,18 @@ impl Boxes {
         for lane in 0..LANES {
             (lower[lane], upper[lane]) = lanes[lane].load(simd).split();
         }
-        let ([x, y, z], [a, b, c]) = (to_rows(lower), to_rows(upper));
+        let ([x, y, z, _], [a, b, c, _]) = (to_rows(lower), to_rows(upper));
         Self([x.to_array(), y.to_array(), z.to_array(), a.to_array(), b.to_array(), c.to_array()])
     }
 
     #[inline(always)]
     pub fn row<S: Simd>(&self, simd: S, row: usize) -> f32x8<S> {
         f32x8::load_array_ref(simd, &self.0[row])
+    }
+
+    #[inline(always)]
+    pub(super) fn row_at<S: Simd>(&self, simd: S, row: Row) -> f32x8<S> {
+        f32x8::from_slice(simd, &self.0.as_flattened()[row as usize..][..LANES])
     }
 
     #[inline(always)]
@@ -50,6 +80,15 @@ impl Boxes {
             row[lane] = min(bounds.0[face], row[lane]);
         }
         grew
+    }
+
+    /// Grows each lane to hold a sphere.
+    #[inline(always)]
+    pub fn grow_around_spheres<S: Simd>(&mut self, centers: [f32x8<S>; 3], radii: f32x8<S>) {
+        for (axis, row) in centers.into_iter().enumerate() {
+            self.0[axis] = self.row(row.simd, axis).min(row - radii).to_array();
+            self.0[axis + 3] = self.row(row.simd, axis + 3).min(-radii - row).to_array();
+        }
     }
 
     #[inline(always)]

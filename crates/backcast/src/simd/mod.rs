@@ -16,6 +16,7 @@ pub(crate) use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude, u32x8};
 pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe};
 pub(crate) use spheres::Beam;
 
+use crate::math::Vec3;
 use fearless_simd::{Level, prelude::*};
 
 /// The number of boxes, or parts, that one kernel tests at once.
@@ -87,21 +88,28 @@ pub(crate) fn least_lane<S: Simd>(values: f32x8<S>, lanes: u8) -> usize {
 }
 
 #[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, v: Vec3) -> [f32x8<S>; 3] {
+    [f32x8::splat(simd, v.x), f32x8::splat(simd, v.y), f32x8::splat(simd, v.z)]
+}
+
+#[inline(always)]
 pub(crate) fn load_rows<S: Simd>(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> [f32x8<S>; 3] {
     [f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z)]
 }
 
-/// Turns eight vectors of x, y, z and a spare into a row of each coordinate.
+/// Turns eight vectors into a row of each of their components.
 #[inline(always)]
-pub(crate) fn to_rows<S: Simd>(vectors: [f32x4<S>; LANES]) -> [f32x8<S>; 3] {
+pub(crate) fn to_rows<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; LANES]) -> [f32x8<S>; 4] {
+    /// Interleaves within each half. Undoing the part of a whole interleave that crosses halves leaves one instruction.
     #[inline(always)]
-    fn half<S: Simd>(a: f32x4<S>, b: f32x4<S>, c: f32x4<S>, d: f32x4<S>) -> [f32x4<S>; 3] {
-        let (ac, bd) = (a.zip_low(c), b.zip_low(d));
-        [ac.zip_low(bd), ac.zip_high(bd), a.zip_high(c).zip_low(b.zip_high(d))]
+    fn zip<S: Simd>(left: f32x8<S>, right: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+        let (low, high) = left.interleave(right);
+        let (low, high) = (low.split(), high.split());
+        (low.0.combine(high.0), low.1.combine(high.1))
     }
-    let [a, b, c, d, e, f, g, h] = vectors;
-    let (low, high) = (half(a, b, c, d), half(e, f, g, h));
-    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2])]
+    let (even, odd) = (zip(a.combine(e), c.combine(g)), zip(b.combine(f), d.combine(h)));
+    let ((x, y), (z, w)) = (zip(even.0, odd.0), zip(even.1, odd.1));
+    [x, y, z, w]
 }
 
 /// The least of each of three rows, as x, y, z and a spare.

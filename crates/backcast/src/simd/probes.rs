@@ -1,6 +1,7 @@
 //! The three tests that a query can put to eight boxes at once.
 
-use super::{Boxes, Simd, f32x4, f32x8, prelude::*};
+use super::boxes::Row;
+use super::{Boxes, Simd, f32x4, f32x8, prelude::*, splat};
 use crate::math::{Aabb, Vec3};
 
 /// A query's geometry, prepared once.
@@ -70,17 +71,19 @@ impl<S: Simd> Probe<S> for NearestProbe<S> {
 ///
 /// This is the slab test. On each axis the mover's leading side enters through one face and its trailing side leaves
 /// through the other; which row holds which is settled here, once. It errs only towards a hit.
+#[derive(Clone, Copy)]
 pub(crate) struct CastProbe<S: Simd> {
-    entry: [Crossing<S>; 3],
-    exit: [Crossing<S>; 3],
+    simd: S,
+    entry: Crossing,
+    exit: Crossing,
 }
 
-/// The fraction at which a side of the mover crosses a row of faces: `(face - start) * scale`.
+/// On each axis, the fraction at which a side of the mover crosses a face is `(face - start) * scale`.
 #[derive(Clone, Copy)]
-struct Crossing<S: Simd> {
-    row: usize,
-    start: f32x8<S>,
-    scale: f32x8<S>,
+struct Crossing {
+    starts: [f32; 4],
+    scales: [f32; 4],
+    rows: [Row; 3],
 }
 
 /// A fraction is rounded four times on its way, each by at most half an epsilon; it is widened by twice their sum.
@@ -101,11 +104,25 @@ impl<S: Simd> CastProbe<S> {
         let (leading, trailing) =
             (parallel.select(grown(leading), leading), parallel.select(grown(trailing), trailing));
         let inverse = f32x4::splat(simd, 1.0) / step.abs().max(PARALLEL);
-        let backwards = backwards.to_bitmask() as usize;
+        let upper_faces = backwards.to_bitmask() as usize;
         Self {
-            entry: Crossing::each_axis(backwards, leading, inverse * (1.0 - FRACTION_SLACK)),
-            exit: Crossing::each_axis(!backwards, trailing, inverse * -(1.0 + FRACTION_SLACK)),
+            simd,
+            entry: Crossing::new(upper_faces, leading, inverse * (1.0 - FRACTION_SLACK)),
+            exit: Crossing::new(!upper_faces, trailing, inverse * -(1.0 + FRACTION_SLACK)),
         }
+    }
+}
+
+impl Crossing {
+    /// An axis whose bit is set in `upper_faces` crosses the upper faces.
+    #[inline(always)]
+    fn new<S: Simd>(upper_faces: usize, starts: f32x4<S>, scales: f32x4<S>) -> Self {
+        Self { starts: starts.to_array(), scales: scales.to_array(), rows: Row::of_each_axis(upper_faces) }
+    }
+
+    #[inline(always)]
+    fn fractions<S: Simd>(&self, simd: S, boxes: &Boxes, axis: usize) -> f32x8<S> {
+        (boxes.row_at(simd, self.rows[axis]) - self.starts[axis]) * self.scales[axis]
     }
 }
 
@@ -115,43 +132,18 @@ fn grown<S: Simd>(side: f32x4<S>) -> f32x4<S> {
     side + (side.abs() * f32::EPSILON).max(PARALLEL_GROWTH)
 }
 
-impl<S: Simd> Crossing<S> {
-    /// An axis whose bit is set in `upper_faces` crosses the upper faces.
-    #[inline(always)]
-    fn each_axis(upper_faces: usize, starts: f32x4<S>, scales: f32x4<S>) -> [Self; 3] {
-        let [x, y, z, _] = starts.to_array();
-        let ([x, y, z], [a, b, c, _]) = (splat(starts.simd, Vec3::new(x, y, z)), scales.to_array());
-        let [a, b, c] = splat(starts.simd, Vec3::new(a, b, c));
-        let row = |axis: usize| axis + 3 * (upper_faces >> axis & 1);
-        [
-            Self { row: row(0), start: x, scale: a },
-            Self { row: row(1), start: y, scale: b },
-            Self { row: row(2), start: z, scale: c },
-        ]
-    }
-
-    #[inline(always)]
-    fn fractions(&self, boxes: &Boxes) -> f32x8<S> {
-        (boxes.row(self.start.simd, self.row) - self.start) * self.scale
-    }
-}
-
 impl<S: Simd> Probe<S> for CastProbe<S> {
     const ORDERED: bool = true;
 
     #[inline(always)]
     fn test(&self, boxes: &Boxes, limit: f32) -> (u8, f32x8<S>) {
-        let [x, y, z] = &self.entry;
-        let entry = x.fractions(boxes).max(y.fractions(boxes)).max(z.fractions(boxes).max(0.0));
-        let [x, y, z] = &self.exit;
-        let exit = x.fractions(boxes).min(y.fractions(boxes)).min(z.fractions(boxes).min(limit));
+        let Self { simd, ref entry, ref exit } = *self;
+        let entry = (entry.fractions(simd, boxes, 0).max(entry.fractions(simd, boxes, 1)))
+            .max(entry.fractions(simd, boxes, 2).max(0.0));
+        let exit = (exit.fractions(simd, boxes, 0).min(exit.fractions(simd, boxes, 1)))
+            .min(exit.fractions(simd, boxes, 2).min(limit));
         (entry.simd_le(exit).to_bitmask() as u8, entry)
     }
-}
-
-#[inline(always)]
-fn splat<S: Simd>(simd: S, v: Vec3) -> [f32x8<S>; 3] {
-    [f32x8::splat(simd, v.x), f32x8::splat(simd, v.y), f32x8::splat(simd, v.z)]
 }
 
 #[inline(always)]

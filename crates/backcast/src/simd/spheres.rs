@@ -26,12 +26,4 @@ impl Beam {
         let half_chord = (depth.max(0.0) * self.inverse_square).sqrt();
         (depth.simd_ge(0.0) & abreast.simd_ge(-half_chord), (abreast - half_chord).max(0.0))
     }
-
-    /// Whether the endless line of the beam touches one sphere.
-    #[inline(always)]
-    pub fn passes_through(&self, center: Vec3, radius: f32) -> bool {
-        let (offset, reach) = (center - self.origin, radius + self.radius);
-        (offset - self.translation * (offset.dot(self.translation) * self.inverse_square)).length_squared()
-            <= reach * reach
-    }
 }

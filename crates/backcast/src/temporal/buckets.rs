@@ -28,6 +28,8 @@ pub(super) struct Buckets {
     open: Vec<Bounds>,
     /// The slots that died or jumped during the newest bucket, whose leaves are in the wrong place for the next.
     displaced: Vec<u32>,
+    /// Whether the newest bucket still has the boxes that it was copied with.
+    is_untidy: bool,
     builder: Builder,
     built_cost: f32,
 }
@@ -90,7 +92,12 @@ impl Buckets {
         self.trees().filter_map(|bvh| Some(bvh.leaf(slot)?.bounds())).reduce(|all, bounds| all.union(&bounds))
     }
 
-    /// Opens a bucket that starts from every body's newest sample.
+    pub fn newest_len(&self) -> usize {
+        self.live.last().map_or(0, |bucket| bucket.bvh.len())
+    }
+
+    /// Opens a bucket that starts from every body's newest sample, once it is [tidied](Self::tidy). That is left for
+    /// later because a whole frame refits it anyway.
     pub fn open(&mut self, start: f64) {
         let mut bvh = self.spare.pop().unwrap_or_default();
         if let Some(previous) = self.live.last() {
@@ -100,29 +107,32 @@ impl Buckets {
                     bvh.remove(place);
                 }
             }
-            bvh.refit_all(&self.resting);
             for slot in self.displaced.drain(..) {
                 let bounds = self.resting[slot as usize];
                 if let (Some(place), None, false) = (previous.bvh.place(slot), bvh.place(slot), bounds.is_empty()) {
                     bvh.insert(Entry::leaf(slot, bounds, previous.bvh.category(place)));
                 }
             }
-            let cost = bvh.cost();
-            if cost > self.built_cost * REBUILD_AT_COST {
-                bvh.reserve(bvh.len());
-                bvh.rebuild_all(&mut self.builder);
-                self.built_cost = bvh.cost();
-            }
-            self.built_cost = crate::math::min(self.built_cost, cost);
         }
         self.open.copy_from_slice(&self.resting);
         self.live.push(Bucket { start, bvh });
+        self.is_untidy = true;
+    }
+
+    /// Refits a bucket that has just been opened, and rebuilds it if it has grown poor.
+    #[inline(always)]
+    pub fn tidy(&mut self) {
+        if self.is_untidy {
+            self.publish_all();
+        }
     }
 
     /// Drops the buckets that end by `horizon`, and says whether there were any.
     pub fn expire(&mut self, horizon: f64) -> bool {
         let count = self.live.iter().skip(1).take_while(|next| next.start <= horizon).count();
-        self.spare.extend(self.live.drain(..count).map(|bucket| bucket.bvh));
+        if count > 0 {
+            self.spare.extend(self.live.drain(..count).map(|bucket| bucket.bvh));
+        }
         count > 0
     }
 
@@ -135,6 +145,13 @@ impl Buckets {
         *resting = *bounds;
     }
 
+    /// Undoes a [step](Self::step) from `resting` that was not published.
+    pub fn take_back_step(&mut self, slot: u32, resting: &Bounds) {
+        let published = self.live.last().and_then(|bucket| bucket.bvh.leaf(slot)).filter(|_| !self.is_untidy);
+        self.open[slot as usize] = published.map_or(*resting, |leaf| leaf.bounds());
+        self.resting[slot as usize] = *resting;
+    }
+
     #[inline(always)]
     pub fn publish(&mut self, slot: u32) {
         if let Some(Bucket { bvh, .. }) = self.live.last_mut()
@@ -145,8 +162,16 @@ impl Buckets {
     }
 
     pub fn publish_all(&mut self) {
-        if let Some(bucket) = self.live.last_mut() {
-            bucket.bvh.refit_all(&self.open);
+        let Some(Bucket { bvh, .. }) = self.live.last_mut() else { return };
+        bvh.refit_all(&self.open);
+        if std::mem::take(&mut self.is_untidy) {
+            let cost = bvh.cost();
+            if cost > self.built_cost * REBUILD_AT_COST {
+                bvh.reserve(bvh.len());
+                bvh.rebuild_all(&mut self.builder);
+                self.built_cost = bvh.cost();
+            }
+            self.built_cost = crate::math::min(self.built_cost, cost);
         }
     }
 

@@ -42,6 +42,7 @@ impl Tracker {
     pub(super) fn at_time(&mut self, time: f64, change: impl FnOnce(&mut Self)) {
         let buckets_expired = time > self.now && self.move_clock(time);
         change(self);
+        self.buckets.tidy();
         if self.departures.front().is_some_and(|&(departed, _)| departed <= self.horizon()) {
             self.free_departed();
         }
@@ -50,10 +51,21 @@ impl Tracker {
         }
     }
 
+    /// Opens a bucket at the time that the clock would be leaving, if the newest does not reach `time`. No answer depends
+    /// on where buckets start, so this may be done for a call that is then refused.
+    #[inline(always)]
+    pub(super) fn open_bucket_for(&mut self, time: f64) {
+        let start = self.buckets.newest_start();
+        if time > self.now && self.now > start && time - start > self.config.bucket_span() {
+            self.buckets.open(self.now);
+        }
+    }
+
     /// Says whether any bucket left the window.
     fn move_clock(&mut self, time: f64) -> bool {
-        if time - self.buckets.newest_start() > self.config.bucket_span() {
-            self.buckets.open(self.now().unwrap_or(time));
+        match self.now() {
+            Some(_) => self.open_bucket_for(time),
+            None => self.buckets.open(time),
         }
         self.now = time;
         self.pool.beat = self.pool.beat.wrapping_add(1);

@@ -30,15 +30,16 @@ impl Extent {
         if locals.is_empty() {
             return body.rigid_extent;
         }
-        let mut faces = Boxes::EMPTY;
+        let mut boxes = Boxes::EMPTY;
         for (block, group) in locals.iter().zip(&body.groups) {
-            let (rows, reaches) = (block.rows(simd), f32x8::load_array_ref(simd, &group.reaches));
-            for (axis, row) in rows.into_iter().enumerate() {
-                faces.0[axis] = faces.row(simd, axis).min(row - reaches).to_array();
-                faces.0[axis + 3] = faces.row(simd, axis + 3).min(-reaches - row).to_array();
-            }
+            boxes.grow_around_spheres(block.rows(simd), f32x8::load_array_ref(simd, &group.reaches));
         }
-        let bounds = faces.union(simd);
+        Self::around(simd, &boxes)
+    }
+
+    #[inline(always)]
+    pub fn around<S: Simd>(simd: S, boxes: &Boxes) -> Self {
+        let bounds = boxes.union(simd);
         // The sum of the farthest corner's coordinates is a little more than its length, and needs no square root.
         let (low, negated_high) = bounds.load(simd).split();
         let [x, y, z, _] = low.min(negated_high).to_array();
@@ -50,13 +51,12 @@ impl Extent {
     pub fn placed<S: Simd>(&self, simd: S, root: &Pose) -> Bounds {
         let (mut faces, position) = (self.bounds.load(simd), lead(simd, root));
         if differ(simd, root.rotation, Quat::IDENTITY) {
-            let ([x, y, z], (low, negated_high)) = (axes(simd, root.rotation), faces.split());
-            let [a, b, c, _] = ((low + negated_high) * 0.5).to_array();
-            let negated_half = (x.abs() * a - self.radius * ROTATION_SLACK) + (y.abs() * b + z.abs() * c);
+            let ([a, b, c], (low, negated_high)) = (diagonals(simd, root.rotation), faces.split());
+            let negated_half =
+                times([a.abs(), b.abs(), c.abs()], (low + negated_high) * 0.5) - self.radius * ROTATION_SLACK;
             faces = negated_half.combine(negated_half);
             if !low.simd_eq(negated_high).all_true() {
-                let [a, b, c, _] = ((low - negated_high) * 0.5).to_array();
-                let center = x * a + y * b + z * c;
+                let center = times([a, b, c], (low - negated_high) * 0.5);
                 faces += center.combine(-center);
             }
         }
@@ -71,19 +71,30 @@ pub(super) fn differ<S: Simd>(simd: S, a: Quat, b: Quat) -> bool {
     !f32x4::load_array(simd, a.0).simd_eq(f32x4::load_array(simd, b.0)).all_true()
 }
 
-/// The rotated X, Y and Z axes, each with a spare.
+/// The rotation's matrix as its main diagonal, and the two that start right of it and wrap around. They need fewer
+/// shuffles than columns do.
 #[inline(always)]
-fn axes<S: Simd>(simd: S, Quat([x, y, z, w]): Quat) -> [f32x4<S>; 3] {
-    #[inline(always)]
-    fn lanes<S: Simd>(simd: S, lanes: [f32; 4]) -> f32x4<S> {
-        f32x4::load_array(simd, lanes)
-    }
-    let (v, next, last) = (lanes(simd, [x, y, z, w]), lanes(simd, [y, z, x, w]), lanes(simd, [z, x, y, w]));
+fn diagonals<S: Simd>(simd: S, rotation: Quat) -> [f32x4<S>; 3] {
+    let v = f32x4::load_array(simd, rotation.0);
+    let (next, last, w) = (cycled(v), cycled(cycled(v)), rotation.0[3]);
     let (twice_next, twice_last) = (next + next, last + last);
-    let [a, b, c, _] = (lanes(simd, [1.0; 4]) - next * twice_next - last * twice_last).to_array();
-    let [xy, yz, zx, _] = (v * twice_next + twice_last * w).to_array();
-    let [yx, zy, xz, _] = (v * twice_next - twice_last * w).to_array();
-    [lanes(simd, [a, xy, xz, xz]), lanes(simd, [yx, b, yz, yz]), lanes(simd, [zx, zy, c, c])]
+    [
+        f32x4::splat(simd, 1.0) - next * twice_next - last * twice_last,
+        v * twice_next - twice_last * w,
+        v * twice_last + twice_next * w,
+    ]
+}
+
+#[inline(always)]
+fn times<S: Simd>([a, b, c]: [f32x4<S>; 3], v: f32x4<S>) -> f32x4<S> {
+    a * v + (b * cycled(v) + c * cycled(cycled(v)))
+}
+
+/// Y, Z, X and the spare.
+#[inline(always)]
+fn cycled<S: Simd>(v: f32x4<S>) -> f32x4<S> {
+    let [x, y, z, spare] = v.to_array();
+    f32x4::load_array(v.simd, [y, z, x, spare])
 }
 
 /// How far a body of this radius can stray from a straight line while its root turns from one rotation to the other.

@@ -90,10 +90,15 @@ impl<'a> Filter<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn rejects_despawned(&self, despawned: bool) -> bool {
+        self.live_only && despawned
+    }
+
     /// Whether it lets a body through, whatever it says of its parts.
     #[inline(always)]
     pub(super) fn accepts_body(&self, id: u64, despawned: bool) -> bool {
-        !(despawned && self.live_only || self.excludes(id))
+        !(self.rejects_despawned(despawned) || self.excludes(id))
     }
 
     #[inline(always)]

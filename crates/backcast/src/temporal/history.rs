@@ -85,6 +85,11 @@ impl Ring {
         self.len += 1;
     }
 
+    /// Makes the newest sample the spare again.
+    pub fn take_back(&mut self) {
+        self.len -= 1;
+    }
+
     /// Notes the time between the last two samples.
     #[inline(always)]
     pub fn note_interval(&mut self, interval: f64) {
@@ -131,16 +136,36 @@ impl<'a> History<'a> {
     }
 
     /// The key to try first for a time that lies `age` before the newest sample. Unless it is the only one, it has a
-    /// successor. Both start to load.
+    /// successor.
     #[inline(always)]
     pub fn guess(self, age: f64) -> usize {
         let steps = (age as f32 / self.ring.interval) as u16;
-        let index = self.len().saturating_sub(2 + usize::from(steps));
+        self.len().saturating_sub(2 + usize::from(steps))
+    }
+
+    /// Starts loading the first sixteen local poses of a sample and of its successor.
+    #[inline(always)]
+    pub fn prefetch_locals(self, index: usize) {
         if self.ring.width > 0 {
             self.ring.prefetch_locals(self.ring.place(index));
             self.ring.prefetch_locals(self.ring.place(index + 1));
         }
-        index
+    }
+
+    /// Starts loading the keys and the first local positions of a sample and of its successor. A volley has so many
+    /// loads under way that it cannot spare any for rotations that it will not need.
+    #[inline(always)]
+    pub fn prefetch_for_culling(self, index: usize) {
+        for place in [self.ring.place(index), self.ring.place(index + 1)] {
+            let key = self.keys.as_ptr().wrapping_add(self.ring.column.index(place));
+            prefetch::<1, _>(key);
+            prefetch::<1, _>(key.wrapping_add(1).wrapping_byte_sub(1));
+            if self.ring.width > 0 {
+                let blocks = self.ring.blocks.as_ptr().wrapping_add(place * self.ring.width());
+                prefetch::<2, _>(blocks);
+                prefetch::<2, _>(blocks.wrapping_add(1));
+            }
+        }
     }
 
     /// The last key at or before `time`.
@@ -149,6 +174,7 @@ impl<'a> History<'a> {
     }
 
     /// [`Self::index_at`], searching outward from a guess in steps that double.
+    #[inline(never)]
     pub fn index_near(self, time: f64, guess: usize) -> Option<usize> {
         // The keys below `low` are at or before the time, and those from `high` on are after it.
         let (mut low, mut high, mut probe, mut step) = (0, self.len(), guess, 1);
@@ -182,10 +208,6 @@ impl<'a> HistoryMut<'a> {
     /// Drops the oldest key if no time from `horizon` on needs it, and says whether it did.
     #[inline(always)]
     pub fn expire_one(&mut self, horizon: f64) -> bool {
-        // The next bodies of a frame will ask about the keys beside this one.
-        prefetch::<1, _>(
-            self.keys.as_ptr().wrapping_add(self.ring.column.index(self.ring.place(1)) + PREFETCH_COLUMNS),
-        );
         let is_expired = self.ring.len > 1 && self.read().key(1).time <= horizon;
         if is_expired {
             self.ring.first = self.ring.place(1) as u32;
@@ -197,7 +219,30 @@ impl<'a> HistoryMut<'a> {
     /// The place after the newest sample. The ring must not be full.
     #[inline(always)]
     pub fn spare(self) -> (&'a mut Key, &'a mut [Block]) {
-        let (place, width) = (self.ring.place(self.ring.len()), self.ring.width());
+        let place = self.ring.place(self.ring.len());
+        self.at_place(place)
+    }
+
+    /// [`Self::spare`], in a ring that may first have to [expire](Self::expire_one) a key. `None` if there is no room.
+    #[inline(always)]
+    pub fn spare_after_expiry(mut self, horizon: f64) -> Option<(&'a mut Key, &'a mut [Block])> {
+        if self.ring.len() >= MAX_SAMPLES {
+            return None;
+        }
+        if !self.ring.is_full() {
+            return Some(self.spare());
+        }
+        let oldest = self.ring.first as usize;
+        // The next bodies of a frame will ask about the keys beside this one.
+        prefetch::<1, _>(
+            self.keys.as_ptr().wrapping_add(self.ring.column.index(self.ring.place(1)) + PREFETCH_COLUMNS),
+        );
+        if self.expire_one(horizon) { Some(self.at_place(oldest)) } else { None }
+    }
+
+    #[inline(always)]
+    fn at_place(self, place: usize) -> (&'a mut Key, &'a mut [Block]) {
+        let width = self.ring.width();
         (
             &mut self.keys[self.ring.column.index(place)],
             if width == 0 { &mut [] } else { &mut self.ring.blocks[place * width..][..width] },

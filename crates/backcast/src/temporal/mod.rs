@@ -14,6 +14,7 @@ mod config;
 mod explain;
 mod extent;
 mod filter;
+mod frame;
 mod history;
 mod lag;
 mod life;
@@ -22,6 +23,8 @@ mod pool;
 mod record;
 mod rewind;
 mod sample;
+mod stage;
+mod step;
 mod stretch;
 mod sweep;
 mod track;
@@ -84,8 +87,7 @@ pub struct Tracker {
     /// The times of deaths and retirements within the window, in order, each with its slot.
     departures: VecDeque<(f64, u32)>,
     pool: Pool,
-    /// The checked samples of the frame that is being recorded.
-    staged: Vec<record::Staged>,
+    journal: frame::Journal,
     /// The slot after the one that was last recorded alone.
     next_slot: u32,
     window_tree: OnceLock<WindowTree>,
@@ -110,8 +112,7 @@ impl Tracker {
             static_inserts: 0,
             departures: VecDeque::new(),
             pool: Pool::new(config.first_capacity()),
-
-            staged: Vec::new(),
+            journal: frame::Journal::default(),
             next_slot: 0,
             window_tree: OnceLock::new(),
         }
@@ -159,7 +160,7 @@ impl Tracker {
         let slots = self.slots.capacity() * 8 / 7 * (size_of::<(u64, u32)>() + 1)
             + heap_bytes(&self.free_slots)
             + heap_bytes(&self.ids);
-        let queues = self.departures.capacity() * size_of::<(f64, u32)>() + heap_bytes(&self.staged);
+        let queues = self.departures.capacity() * size_of::<(f64, u32)>() + self.journal.byte_count();
         let trees = self.buckets.byte_count() + self.statics.byte_count();
         let window_tree = self.window_tree.get().map_or(0, WindowTree::byte_count);
         size_of::<Self>() + tracks + slots + queues + trees + window_tree + self.pool.byte_count()
@@ -178,6 +179,11 @@ impl Tracker {
     #[inline(always)]
     fn slot_of(&self, id: u64) -> Result<u32> {
         self.slots.get(&id).copied().ok_or(Error::UnknownId(id))
+    }
+
+    #[inline(always)]
+    fn holds(&self, slot: u32, id: u64) -> bool {
+        matches!(self.tracks.get(slot as usize), Some(Some(track)) if track.id == id)
     }
 
     fn find(&self, id: u64) -> Option<Trace<'_>> {

@@ -3,12 +3,18 @@
 use super::block::Block;
 use super::history::{Arrival, History};
 use super::track::Trace;
-use crate::math::Pose;
+use crate::math::{Pose, Vec3};
 use crate::simd::{LANES, Simd, f32x8};
 
 /// The poses of one body, each worked out only when it is asked for.
 pub(super) trait Posture {
     fn root(&self) -> Pose;
+
+    /// The root's, to within rounding.
+    #[inline(always)]
+    fn position(&self) -> Vec3 {
+        self.root().position
+    }
 
     /// `None` for a body without local poses.
     fn local(&self, part: usize) -> Option<Pose>;
@@ -31,37 +37,54 @@ impl<'a> Moment<'a> {
     /// `None` if the body is absent.
     #[inline(always)]
     pub fn at(trace: Trace<'a>, time: f64) -> Option<Self> {
-        let history = trace.history;
-        let guess = history.guess(trace.clock - time);
-        if history.len() > 1 {
-            let (from, to) = (history.key(guess), history.key(guess + 1));
-            if (from.time <= time) & (time < to.time) & (to.arrival == Arrival::Blend) {
-                return Some(Self::between(history, [guess, guess + 1], share(from.time, to.time, time) as f32));
-            }
-        }
-        Self::searched(history, time, guess)
+        Self::near(trace.history, time, trace.guess(time))
     }
 
-    #[inline(never)]
-    fn searched(history: History<'a>, time: f64, guess: usize) -> Option<Self> {
+    /// [`Self::at`], given [`Trace::guess`].
+    #[inline(always)]
+    pub fn near(history: History<'a>, time: f64, guess: usize) -> Option<Self> {
+        let is_blend_from = |key: usize| {
+            let (from, to) = (history.key(key), history.key(key + 1));
+            (from.time <= time) & (time < to.time) & (to.arrival == Arrival::Blend)
+        };
+        if history.len() > 1 && is_blend_from(guess) {
+            return Some(Self::blending(history, guess, time));
+        }
         let key = history.index_near(time, guess)?;
-        (history.key(key).arrival != Arrival::Death).then(|| Self::after(history, key, time))
+        (history.key(key).arrival != Arrival::Death).then(
+            #[inline(always)]
+            || Self::after(history, key, time),
+        )
     }
 
     /// At a time from a key's up to the next key's, which it only reaches if that key blends.
+    #[inline(always)]
     pub fn after(history: History<'a>, key: usize, time: f64) -> Self {
-        match (key + 1 < history.len()).then(|| history.key(key + 1)) {
-            Some(to) if to.arrival == Arrival::Blend => {
-                Self::between(history, [key, key + 1], share(history.key(key).time, to.time, time) as f32)
-            }
-            _ => Self::between(history, [key, key], 0.0),
+        if key + 1 < history.len() && history.key(key + 1).arrival == Arrival::Blend {
+            Self::blending(history, key, time)
+        } else {
+            Self::between(history, [key, key], 0.0)
         }
+    }
+
+    #[inline(always)]
+    fn blending(history: History<'a>, key: usize, time: f64) -> Self {
+        Self::between(history, [key, key + 1], share(history.key(key).time, history.key(key + 1).time, time) as f32)
     }
 
     #[inline(always)]
     fn between(history: History<'a>, [from, to]: [usize; 2], alpha: f32) -> Self {
         let roots = [&history.key(from).root, &history.key(to).root];
         Self { key: from, roots, locals: [history.locals(from), history.locals(to)], alpha }
+    }
+
+    /// Starts loading a part's two local rotations.
+    #[inline(always)]
+    pub fn prefetch_rotation(&self, part: usize) {
+        if let [Some(from), Some(to)] = self.locals.map(|blocks| blocks.get(part / LANES)) {
+            from.prefetch_rotation(part % LANES);
+            to.prefetch_rotation(part % LANES);
+        }
     }
 
     /// Where a part's bone is in the world.
@@ -71,6 +94,11 @@ impl<'a> Moment<'a> {
 }
 
 impl Posture for Moment<'_> {
+    #[inline(always)]
+    fn position(&self) -> Vec3 {
+        self.roots[0].position.lerp(self.roots[1].position, self.alpha)
+    }
+
     #[inline(always)]
     fn root(&self) -> Pose {
         self.roots[0].blend(*self.roots[1], self.alpha)

@@ -24,7 +24,7 @@ pub(super) enum State {
     Static,
 }
 
-/// Two cache lines. The first has all that committing a sample touches.
+/// Two cache lines.
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub(super) struct Track {
@@ -32,8 +32,8 @@ pub(super) struct Track {
     /// The latest time that this body was given.
     pub clock: f64,
     pub state: State,
-    /// Whether it stands in the frame that is being staged.
-    pub is_staged: bool,
+    /// Whether the frame that is being recorded is known to hold it already.
+    pub is_in_frame: bool,
     pub has_turned: bool,
     /// Whether local poses were first recorded after other samples, whose bounds do not allow for them.
     pub gained_locals: bool,
@@ -69,7 +69,7 @@ impl Track {
             id,
             clock: never,
             state: State::Absent,
-            is_staged: false,
+            is_in_frame: false,
             has_turned: false,
             gained_locals: false,
             radius: 0.0,
@@ -198,6 +198,12 @@ impl Deref for Trace<'_> {
 }
 
 impl Trace<'_> {
+    /// The key that is likeliest to be the last at or before `time`. See [`History::guess`].
+    #[inline(always)]
+    pub fn guess(self, time: f64) -> usize {
+        self.history.guess(self.clock - time)
+    }
+
     /// The box and the radius of `body` at a key.
     pub fn measure(self, index: usize, body: &Layout) -> (Bounds, f32) {
         dispatch!(simd => {

@@ -85,7 +85,7 @@ impl Rewind<'_> {
         };
         let everything = Filter::ALL;
         let mut search = Search::<Closure<'_, '_>>::new(self, &zone, &everything, &mut visit);
-        search.offers_disabled = true;
+        search.sieve.offers_disabled = true;
         search.along_zone();
         crossed.sort_by(|a, b| a.0.order(&b.0));
 
@@ -119,7 +119,7 @@ fn rejection(filter: &Filter<'_>, part: &Candidate<'_>) -> Option<Rejection> {
         (filter.excludes(part.id), Rejection::Excluded),
         (!filter.mask.matches(part.category), Rejection::Category),
         (!part.enabled, Rejection::Disabled),
-        (filter.live_only && part.despawned, Rejection::Despawned),
+        (filter.rejects_despawned(part.despawned), Rejection::Despawned),
     ];
     let first = reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
     first.or_else(|| (!filter.judge.accepts(part.id, part.part)).then_some(Rejection::Closure))

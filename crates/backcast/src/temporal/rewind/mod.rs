@@ -1,9 +1,11 @@
-//! The world at a past time. This file settles which time; [`search`] finds the parts that a query may touch, and
-//! [`cast`] and [`near`] test them.
+//! The world at a past time. This file settles which time; [`search`] finds the bodies that a query may touch,
+//! [`approach`] their parts, and [`cast`] and [`near`] test those. [`volley`] takes these steps for many rays at once.
 
+mod approach;
 mod cast;
 mod near;
 mod search;
+mod volley;
 mod zone;
 
 pub(super) use cast::Mover;

@@ -1,14 +1,12 @@
-//! Finding the parts that a query may touch, each with its pose at the rewound time.
+//! Finding the bodies that a query may touch, at each of the times that a rewind sees.
 
+use super::approach::{Approach, Sieve};
 use super::{Rewind, View, Zone};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::shape::Shape;
-use crate::simd::{
-    Bounds, Boxes, CastProbe, LANES, Lanes, NearestProbe, Probe, Simd, dispatch, f32x8, prelude::*, u32x8,
-};
+use crate::simd::{Bounds, Boxes, CastProbe, LANES, Lanes, NearestProbe, Probe, Simd, dispatch};
 use crate::temporal::Filter;
-use crate::temporal::body::Layout;
-use crate::temporal::moment::{Moment, Posture, Shortcut, attach};
+use crate::temporal::moment::{Posture, Shortcut};
 use crate::temporal::track::Track;
 use crate::tree::Cast;
 use crate::tree::bvh::Bvh;
@@ -50,14 +48,10 @@ impl<'a> Visitor<'a> for Closure<'_, 'a> {
 /// One query's state.
 pub(in crate::temporal) struct Search<'s, 'a, V: ?Sized> {
     rewind: &'s Rewind<'a>,
-    zone: &'s Zone,
-    filter: &'s Filter<'s>,
+    pub sieve: Sieve<'s>,
     visitor: &'s mut V,
-    /// A fraction of the zone's translation, or for a search around a point a squared distance.
-    limit: f32,
-    is_around_point: bool,
-    /// Whether disabled parts are offered too.
-    pub offers_disabled: bool,
+    /// Whether the bodies that move have been seen to already.
+    pub(super) only_statics: bool,
 }
 
 /// One of the times that a rewind sees: its own, or that of an `and_at` entry.
@@ -110,20 +104,20 @@ impl<'a> Search<'_, 'a, Closure<'_, 'a>> {
 
     /// Searches outward from the zone's lower corner. The visitor clips to a squared distance.
     pub fn around_point(&mut self, max_distance_squared: f32) {
-        (self.is_around_point, self.limit) = (true, max_distance_squared);
-        let _ = dispatch!(simd => self.run(simd, &NearestProbe::new(simd, self.zone.mover.min)));
+        (self.sieve.is_around_point, self.sieve.limit) = (true, max_distance_squared);
+        let _ = dispatch!(simd => self.run(simd, &NearestProbe::new(simd, self.sieve.zone.mover.min)));
     }
 }
 
 impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
     #[inline(always)]
     pub fn new(rewind: &'s Rewind<'a>, zone: &'s Zone, filter: &'s Filter<'s>, visitor: &'s mut V) -> Self {
-        Self { rewind, zone, filter, visitor, limit: 1.0, is_around_point: false, offers_disabled: false }
+        Self { rewind, sieve: Sieve::new(zone, filter, 1.0), visitor, only_statics: false }
     }
 
     #[inline(always)]
     pub fn cast<S: Simd>(&mut self, simd: S) {
-        let _ = self.run(simd, &CastProbe::new(simd, self.zone.mover, self.zone.translation));
+        let _ = self.run(simd, &CastProbe::new(simd, self.sieve.zone.mover, self.sieve.zone.translation));
     }
 
     #[inline(always)]
@@ -132,7 +126,7 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
         let mut pass = Pass { layer: None, time: view.time, blend: view.blend };
         for next_layer in 0.. {
             // Bodies come before the level: their tests are cheap, and a hit shortens the cast.
-            let mut bvh = tracker.buckets.at(pass.time);
+            let mut bvh = if self.only_statics { &tracker.statics } else { tracker.buckets.at(pass.time) };
             if let Some(blend) = pass.blend {
                 self.scan(simd, bvh, pass.time, blend)?;
                 bvh = &tracker.statics;
@@ -141,12 +135,12 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
                 let mut flow = ControlFlow::Continue(());
                 bvh.walk(
                     probe,
-                    self.limit,
-                    self.filter.mask,
+                    self.sieve.limit,
+                    self.sieve.filter.mask,
                     #[inline(always)]
                     |leaf| {
                         flow = self.visit_body(simd, leaf.key(), &pass);
-                        if flow.is_break() { Cast::Stop } else { Cast::Clip(self.limit) }
+                        if flow.is_break() { Cast::Stop } else { Cast::Clip(self.sieve.limit) }
                     },
                 );
                 flow?;
@@ -164,25 +158,15 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
     #[inline(always)]
     fn visit_body<S: Simd>(&mut self, simd: S, slot: u32, pass: &Pass) -> ControlFlow<()> {
         let tracker = self.rewind.tracker;
-        if self.filter.excludes(tracker.ids[slot as usize]) {
-            return ControlFlow::Continue(());
-        }
-        let track = tracker.track_in(slot);
-        if self.filter.live_only && track.last_death > pass.time {
-            return ControlFlow::Continue(());
-        }
-        let Some(moment) = Moment::at(tracker.trace(track), pass.time) else {
-            return ControlFlow::Continue(());
-        };
-        let body = track.body_at(pass.time);
-        // A bucket's box is mostly where a body was at other times. One sphere often shows that, before any slerp.
-        if track.ring.width() == 0 && !self.is_around_point {
-            let center = moment.roots[0].position.lerp(moment.roots[1].position, moment.alpha);
-            if !self.zone.beam.passes_through(center, body.rigid_extent.radius) {
-                return ControlFlow::Continue(());
+        if !self.sieve.filter.excludes(tracker.ids[slot as usize]) {
+            let trace = tracker.trace(tracker.track_in(slot));
+            let guess = trace.guess(pass.time);
+            trace.history.prefetch_locals(guess);
+            if let Some(approach) = Approach::at(&self.sieve, trace, guess, pass.time) {
+                self.offer_parts(simd, approach, pass)?;
             }
         }
-        self.visit_parts(simd, track, body, &moment, pass)
+        ControlFlow::Continue(())
     }
 
     /// Tests every body, for a blend of two times. A body stays within its boxes at those times and the space between
@@ -195,8 +179,8 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
             #[inline(always)]
             || {
                 let (cast, around) = (
-                    CastProbe::new(simd, self.zone.mover, self.zone.translation),
-                    NearestProbe::new(simd, self.zone.mover.min),
+                    CastProbe::new(simd, self.sieve.zone.mover, self.sieve.zone.translation),
+                    NearestProbe::new(simd, self.sieve.zone.mover.min),
                 );
                 while leaves.peek().is_some() {
                     let (mut boxes, mut tracks) = ([Bounds::EMPTY; LANES], [None; LANES]);
@@ -209,16 +193,17 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
                         (boxes[lane], tracks[lane]) = (ends.padded(padding), Some(track));
                     }
                     let boxes = Boxes::from_lanes(simd, &boxes);
-                    let (met, _) = if self.is_around_point {
-                        around.test(&boxes, self.limit)
+                    let (met, _) = if self.sieve.is_around_point {
+                        around.test(&boxes, self.sieve.limit)
                     } else {
-                        cast.test(&boxes, self.limit)
+                        cast.test(&boxes, self.sieve.limit)
                     };
                     for track in Lanes(met).filter_map(|lane| tracks[lane]) {
-                        if self.filter.accepts_body(track.id, track.last_death > time)
+                        if self.sieve.filter.accepts_body(track.id, track.last_death > time)
                             && let Some(shortcut) = Shortcut::new(tracker.trace(track), time, to, alpha)
                         {
-                            self.visit_parts(simd, track, track.body_at(time), &shortcut, &pass)?;
+                            let approach = Approach::new(track, shortcut, time);
+                            self.offer_parts(simd, approach, &pass)?;
                         }
                     }
                 }
@@ -227,64 +212,24 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
         )
     }
 
-    /// Culls a body's parts by their spheres, sixteen at a time, and offers the rest, nearest first.
     #[inline(always)]
-    fn visit_parts<S: Simd>(
+    fn offer_parts<S: Simd>(
         &mut self,
         simd: S,
-        track: &Track,
-        body: &'a Layout,
-        posture: &impl Posture,
+        mut approach: Approach<'a, impl Posture>,
         pass: &Pass,
     ) -> ControlFlow<()> {
-        /// A key is the bits of the fraction at which a part's sphere is entered, with the part's number in the lowest.
-        const NUMBER_BITS: u32 = 2 * LANES as u32 - 1;
-        let root = posture.root();
-        let around = if self.is_around_point { self.limit.sqrt() + self.zone.slack } else { 0.0 };
-        let is_lone = body.parts.len() == 1 && track.ring.width() == 0;
-        for (pair, groups) in body.groups.chunks(2).enumerate() {
-            let (mut keys, mut key) = ([u32x8::splat(simd, u32::MAX); 2], 0);
-            if !is_lone {
-                let beam = self.zone.beam_within(&root, around);
-                for (half, group) in groups.iter().enumerate() {
-                    let (centers, radii) = match posture.local_rows(simd, 2 * pair + half) {
-                        Some(rows) => (rows, &group.reaches),
-                        None => (group.center_rows(simd), &group.radii),
-                    };
-                    let (touched, entries) = beam.entries(centers, f32x8::load_array_ref(simd, radii));
-                    let numbers = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + (half * LANES) as u32;
-                    let numbered = (entries.abs().to_bits() & !NUMBER_BITS)
-                        | (numbers | u32x8::load_array_ref(simd, &group.unused));
-                    keys[half] = touched.select(numbered, keys[half]);
-                }
-                key = keys[0].min(keys[1]).reduce_min();
-            }
-            while key & !NUMBER_BITS <= self.limit.abs().to_bits() {
-                let number = pair * 2 * LANES + (key & NUMBER_BITS) as usize;
-                let taken = u32x8::splat(simd, u32::MAX);
-                keys = [keys[0].simd_eq(key).select(taken, keys[0]), keys[1].simd_eq(key).select(taken, keys[1])];
-                key = keys[0].min(keys[1]).reduce_min();
-
-                let (id, part) = (track.id, &body.parts[number]);
-                let is_offered = (part.enabled || self.offers_disabled)
-                    && (self.rewind.view.layers.is_empty() || self.rewind.layer_of(track, number) == pass.layer)
-                    && self.filter.accepts_part(id, number as u32, part.category);
-                if is_offered {
-                    let (shape, pose) = (&part.shape, part.on(attach(root, posture.local(number))));
-                    let (category, enabled, despawned) = (part.category, part.enabled, track.last_death > pass.time);
-                    self.offer(&Candidate { id, part: number as u32, shape, pose, category, despawned, enabled })?;
+        approach.start(simd, &self.sieve);
+        while approach.has_more(self.sieve.limit) {
+            if let Some(number) = approach.next_part(simd, &self.sieve)
+                && (self.rewind.view.layers.is_empty() || self.rewind.layer_of(approach.track, number) == pass.layer)
+            {
+                match self.visitor.visit(&approach.candidate(number, pass.time)) {
+                    Cast::Stop => return ControlFlow::Break(()),
+                    Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.sieve.limit => self.sieve.limit = nearer,
+                    _ => {}
                 }
             }
-        }
-        ControlFlow::Continue(())
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, candidate: &Candidate<'a>) -> ControlFlow<()> {
-        match self.visitor.visit(candidate) {
-            Cast::Stop => return ControlFlow::Break(()),
-            Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.limit => self.limit = nearer,
-            _ => {}
         }
         ControlFlow::Continue(())
     }

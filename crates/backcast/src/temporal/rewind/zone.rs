@@ -50,12 +50,19 @@ impl Zone {
         let slack = sum_of_magnitudes(center * QUERY_SLACK) + sum_of_magnitudes(translation * QUERY_SLACK) + SHORTEST;
         let square = translation.length_squared();
         let inverse_square = if square > SHORTEST * SHORTEST { 1.0 / square } else { 0.0 };
-        if slack + radius * QUERY_SLACK < LARGEST * QUERY_SLACK {
-            let beam = Beam { origin: center, translation, radius: radius + slack, inverse_square };
-            return Some(Self { mover: mover.padded(slack), translation, beam, slack });
+        let mut zone = Self {
+            mover: mover.padded(slack),
+            translation,
+            beam: Beam { origin: center, translation, radius: radius + slack, inverse_square },
+            slack,
+        };
+        let is_moderate = slack + radius * QUERY_SLACK < LARGEST * QUERY_SLACK;
+        if !is_moderate {
+            zone.beam =
+                Beam { origin: Vec3::ZERO, translation: Vec3::ZERO, radius: f32::INFINITY, inverse_square: 0.0 };
+            zone.mover = zone.mover.finite_part().filter(|_| slack.is_finite())?;
         }
-        let beam = Beam { origin: Vec3::ZERO, translation: Vec3::ZERO, radius: f32::INFINITY, inverse_square: 0.0 };
-        slack.is_finite().then_some(Self { mover: mover.padded(slack).finite_part()?, translation, beam, slack })
+        Some(zone)
     }
 
     /// The beam in a root's frame, grown by `more`.

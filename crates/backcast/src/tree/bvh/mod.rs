@@ -10,6 +10,7 @@
 
 mod balance;
 mod build;
+mod flood;
 mod insert;
 mod node;
 mod rebuild;
@@ -21,10 +22,12 @@ mod walk;
 mod worklist;
 
 pub(crate) use build::Builder;
+pub(crate) use flood::{Flood, Found, MOST_FLOODS, flood};
 pub(crate) use node::{Entry, Link, Node, Place};
 pub(crate) use rebuild::Upkeep;
 pub(crate) use validate::require;
 pub(crate) use walk::Leaf;
+pub(crate) use worklist::{Storage, Worklist};
 
 use crate::simd::{Bounds, LANES, Lanes, Simd, dispatch};
 

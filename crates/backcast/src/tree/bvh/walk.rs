@@ -1,4 +1,4 @@
-//! The one traversal, which serves every query.
+//! The traversal that serves every query for one probe.
 //!
 //! Its time goes into mispredicted branches and waiting for nodes, not into arithmetic. So each step handles its common
 //! cases without asking how many lanes were met.
@@ -54,10 +54,16 @@ impl Bvh {
         if self.nodes.is_empty() {
             return Stats::default();
         }
-        let mask = (!mask.matches(self.common_bits)).then_some(mask);
+        let mask = self.needed(mask);
         let mut walk = Walk { bvh: self, nodes: &self.nodes, probe, limit, mask, visit, stats: Stats::default() };
         let _ = if P::ORDERED { walk.nearest_first() } else { walk.in_any_order() };
         walk.stats
+    }
+
+    /// The mask, unless every leaf matches it.
+    #[inline(always)]
+    pub(super) fn needed(&self, mask: Mask) -> Option<Mask> {
+        (!mask.matches(self.common_bits)).then_some(mask)
     }
 }
 
@@ -99,7 +105,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
     where
         P: Probe<S>,
     {
-        let (mut node_storage, mut distance_storage) = (Storage::new(), Storage::new());
+        let (mut node_storage, mut distance_storage) = (Storage::<_>::new(), Storage::<_>::new());
         let (mut later_nodes, mut later_distances) =
             (Worklist::new(&mut node_storage), Worklist::new(&mut distance_storage));
         let mut index = ROOT;
@@ -151,7 +157,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
     where
         P: Probe<S>,
     {
-        let (mut node_storage, mut leaf_storage) = (Storage::new(), Storage::new());
+        let (mut node_storage, mut leaf_storage) = (Storage::<_>::new(), Storage::<_>::new());
         let (mut later_nodes, mut found) = (Worklist::new(&mut node_storage), Worklist::new(&mut leaf_storage));
         let mut next = Some(ROOT);
         while let Some(index) = next {

@@ -1,4 +1,4 @@
-//! A walk's list of things to do, on the call stack.
+//! A query's list of things to do, on the call stack.
 
 use super::MAX_LEAVES;
 use super::balance::height_limit;
@@ -8,31 +8,32 @@ use std::mem::MaybeUninit;
 /// How long a list may get by breadth-first steps. Depth-first steps then add at most seven entries a level.
 pub(super) const BREADTH: usize = 64;
 
-const CAPACITY: usize = BREADTH + (LANES - 1) * height_limit(MAX_LEAVES) as usize + 2 * LANES;
+/// The bound on a hierarchy's height means that a walk cannot fill this.
+const WALK_ROOM: usize = BREADTH + (LANES - 1) * height_limit(MAX_LEAVES) as usize + 2 * LANES;
 
 /// Memory for a [`Worklist`], apart from it so that its indices can live in registers.
 ///
 /// It starts uninitialised: zeroing it doubles the time of a short ray in the `tree` benchmark.
-pub(super) struct Storage<T>([MaybeUninit<T>; CAPACITY]);
+pub(crate) struct Storage<T, const ROOM: usize = WALK_ROOM>([MaybeUninit<T>; ROOM]);
 
-impl<T: Copy> Storage<T> {
+impl<T: Copy, const ROOM: usize> Storage<T, ROOM> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self([const { MaybeUninit::uninit() }; CAPACITY])
+        Self([const { MaybeUninit::uninit() }; ROOM])
     }
 }
 
-/// A queue and a stack in one. The bound on a hierarchy's height means that it cannot fill up.
-pub(super) struct Worklist<'a, T> {
+/// A queue and a stack in one. Its user sees to it that there is room.
+pub(crate) struct Worklist<'a, T, const ROOM: usize = WALK_ROOM> {
     /// Initialised below `end`.
-    items: &'a mut [MaybeUninit<T>; CAPACITY],
+    items: &'a mut [MaybeUninit<T>; ROOM],
     start: usize,
     end: usize,
 }
 
-impl<'a, T: Copy> Worklist<'a, T> {
+impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
     #[inline(always)]
-    pub fn new(storage: &'a mut Storage<T>) -> Self {
+    pub fn new(storage: &'a mut Storage<T, ROOM>) -> Self {
         Self { items: &mut storage.0, start: 0, end: 0 }
     }
 
@@ -41,6 +42,24 @@ impl<'a, T: Copy> Worklist<'a, T> {
     pub fn extend<const N: usize>(&mut self, items: [T; N], count: usize) {
         self.items[self.end..][..N].copy_from_slice(&items.map(MaybeUninit::new));
         self.end += count.min(N);
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) -> &mut T {
+        let pushed = self.items[self.end].write(item);
+        self.end += 1;
+        pushed
+    }
+
+    /// Keeps these items, in order, without a branch. None may have been popped from the front.
+    #[inline(always)]
+    pub fn retain(&mut self, mut keep: impl FnMut(T) -> bool) {
+        let (items, mut kept) = (self.written(), 0);
+        for index in 0..items.len() {
+            items[kept] = items[index];
+            kept += usize::from(keep(items[index]));
+        }
+        self.end = kept;
     }
 
     /// How much of the storage is used up.
@@ -74,9 +93,15 @@ impl<'a, T: Copy> Worklist<'a, T> {
     }
 
     #[inline(always)]
-    fn get(&self, index: usize) -> Option<T> {
-        // SAFETY: `end` grows only in `extend`, and only past items that it has just written. So every index below
+    fn get(&mut self, index: usize) -> Option<T> {
+        self.written().get(index).copied()
+    }
+
+    /// Every item below the end, popped from the front or not.
+    #[inline(always)]
+    pub fn written(&mut self) -> &mut [T] {
+        // SAFETY: `end` grows only in `extend` and `push`, and only past items that they have just written. So every index below
         // `end` is within the array and initialised.
-        (index < self.end).then(|| unsafe { self.items.get_unchecked(index).assume_init() })
+        unsafe { self.items.get_unchecked_mut(..self.end).assume_init_mut() }
     }
 }

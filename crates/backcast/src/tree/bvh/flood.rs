@@ -1,0 +1,91 @@
+//! Finding every leaf that several probes meet, each in its own hierarchy.
+//!
+//! A lone [walk](super::walk) waits for each node before it knows the next. Here all probes share one queue, so there is
+//! always a node to test that has already loaded, and no branch depends on what a test finds.
+
+use super::{Bvh, MAX_LEAVES, Node, ROOT, Storage, Worklist};
+use crate::simd::{LANES, Probe, Simd, mask32x8, prefetch, prelude::*, u32x8};
+use crate::tree::Mask;
+
+/// A key or a node's index leaves room in 32 bits to say whose it is.
+pub(crate) const MOST_FLOODS: usize = 1 << (u32::BITS - MAX_LEAVES.ilog2());
+
+/// The nodes that all probes together may meet.
+const MOST_NODES: usize = 64 * MOST_FLOODS;
+
+/// A node starts to load this many turns before its test.
+const PREFETCH_TURNS: usize = 8;
+
+/// One probe, and where it looks.
+#[derive(Clone, Copy)]
+pub(crate) struct Flood<'a, P> {
+    nodes: &'a [Node],
+    categories: &'a [[u64; LANES]],
+    mask: Option<Mask>,
+    probe: P,
+}
+
+/// A leaf or a node that a flood meets.
+#[derive(Clone, Copy)]
+pub(crate) struct Found(u32);
+
+impl Found {
+    #[inline(always)]
+    pub fn flood(self) -> usize {
+        self.0 as usize / MAX_LEAVES
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> u32 {
+        self.0 % MAX_LEAVES as u32
+    }
+}
+
+impl<'a, P> Flood<'a, P> {
+    #[inline(always)]
+    pub fn new(bvh: &'a Bvh, probe: P, mask: Mask) -> Self {
+        Self { nodes: &bvh.nodes, categories: &bvh.categories, mask: bvh.needed(mask), probe }
+    }
+}
+
+/// Lists the leaves that each of at most [`MOST_FLOODS`] meets within `limit`. It gives up, and returns false, if they
+/// meet too many nodes or leaves.
+#[inline(always)]
+pub(crate) fn flood<S: Simd, P: Probe<S>, const ROOM: usize>(
+    simd: S,
+    floods: &[Flood<'_, P>],
+    limit: f32,
+    leaves: &mut Worklist<'_, Found, ROOM>,
+) -> bool {
+    let mut storage = Storage::<_, MOST_NODES>::new();
+    let mut queue = Worklist::new(&mut storage);
+    for (number, flood) in floods.iter().enumerate() {
+        queue.extend([Found((number * MAX_LEAVES) as u32 + ROOT)], usize::from(!flood.nodes.is_empty()));
+    }
+    let mut turn = 0;
+    while let Some(&found) = queue.written().get(turn) {
+        if queue.end() + LANES > MOST_NODES || leaves.end() + LANES > ROOM {
+            return false;
+        }
+        if let Some(later) = queue.written().get(turn + PREFETCH_TURNS) {
+            prefetch::<4, _>(floods[later.flood()].nodes.as_ptr().wrapping_add(later.key() as usize));
+        }
+        let (flood, index) = (&floods[found.flood()], found.key() as usize);
+        let node = &flood.nodes[index];
+        let mut met = flood.probe.test(&node.boxes, limit).0 & node.occupied;
+        if let Some(mask) = flood.mask {
+            met &= mask.matching_lanes(&flood.categories[index]);
+        }
+        let children = u32x8::load_array_ref(simd, &node.children) | (found.0 - found.key());
+        append(&mut queue, children, met & !node.leaves);
+        append(leaves, children, met & node.leaves);
+        turn += 1;
+    }
+    true
+}
+
+#[inline(always)]
+fn append<S: Simd, const ROOM: usize>(list: &mut Worklist<'_, Found, ROOM>, children: u32x8<S>, lanes: u8) {
+    let chosen = children.compress(mask32x8::from_bitmask(children.simd, lanes.into()));
+    list.extend(chosen.to_array().map(Found), lanes.count_ones() as usize);
+}

@@ -1,0 +1,72 @@
+//! `cast_rays` gives each shot the answer that it would get alone.
+
+use crate::rig::Rig;
+use crate::stage::*;
+use backcast::{Body, Config, Error, Filter, Hit, Part, Ray, Result, Tracker};
+use backcast_testkit::{BruteHit, View};
+
+fn answers<'f>(tracker: &Tracker, shots: impl Iterator<Item = (f64, Ray, Filter<'f>)>) -> Vec<Result<Option<Hit>>> {
+    let mut answers = Vec::new();
+    tracker.cast_rays(shots, |index, answer| {
+        assert_eq!(index, answers.len());
+        answers.push(answer);
+    });
+    answers
+}
+
+#[test]
+fn volleys_of_any_size_equal_brute_force() {
+    let mut hits = 0;
+    for seed in 300..316 {
+        let mut rig = Rig::new(seed, [4, 30][seed as usize % 2]);
+        for count in [0, 1, 3, 4, 15, 16, 17, 20, 32, 37] {
+            rig.play(30);
+            let shot = |_| {
+                let (time, filter) = (rig.story.time(), rig.story.filter());
+                let world = rig.story.brute.world(&View::at(time)).filtered(&filter);
+                let ray = rig.story.ray(&world);
+                ((time, ray, filter), Result::Ok(world.cast_ray(ray).first().copied()))
+            };
+            let (shots, right): (Vec<_>, Vec<_>) = (0..count).map(shot).unzip();
+            hits += right.iter().flatten().flatten().count();
+            rig.each(|tracker| {
+                let found = answers(tracker, shots.iter().map(|(time, ray, filter)| (*time, *ray, filter.filter())));
+                let found = found.into_iter().map(|answer| answer.map(|hit| hit.map(BruteHit::from)));
+                assert_eq!(Vec::from_iter(found), right);
+            });
+        }
+    }
+    assert!(hits > 500, "{hits}");
+}
+
+#[test]
+fn a_bad_shot_spoils_no_other() {
+    on_every_stage(|tracker| {
+        let first = answers(tracker, (0..5).map(|_| (0.0, ray(0.0, 0.0), Filter::ALL)));
+        assert_eq!(first, vec![Err(Error::NoTimeYet); 5]);
+        tracker.track(1, sphere(0.5)).unwrap();
+        record(tracker, 1, 100..=104, |t| at(t - 100.0, 0.0, 10.0));
+        let shots = [(50.0, 0.0), (101.0, 1.0), (101.0, f32::NAN), (105.0, 0.0), (102.0, 2.0), (102.0, 0.0)];
+        let found = answers(tracker, shots.into_iter().map(|(time, x)| (time, ray(x, 0.0), Filter::ALL)));
+        let (old, new) = (Error::TooOld { time: 50.0, oldest: 88.0 }, Error::TooNew { time: 105.0, now: 104.0 });
+        let distances = Vec::from_iter(found.into_iter().map(|answer| answer.map(|hit| hit.map(|hit| hit.distance))));
+        assert_eq!(distances, [Err(old), Ok(Some(9.5)), Ok(None), Err(new), Ok(Some(9.5)), Ok(None)]);
+    });
+}
+
+/// The lengths straddle what a volley takes at once, and what it takes at all.
+#[test]
+fn shots_down_a_queue_of_any_length_hit_its_first_body() {
+    let wide: Body = (0..40u8).map(|x| Part::new(sphere(0.4)).offset(at(x.into(), 0.0, 0.0))).collect();
+    for length in [1, 3, 4, 7, 15, 16, 17, 70, 3000u16] {
+        let mut tracker = Tracker::new(Config::new(16.0, 1.0)).unwrap();
+        for id in 0..length {
+            tracker.track(id.into(), wide.clone()).unwrap();
+            let z = 10.0 + 80.0 * f32::from(length - 1 - id) / f32::from(length);
+            tracker.snapshot(id.into(), at(0.0, 0.0, z), 0.0).unwrap();
+        }
+        let found = answers(&tracker, (0..40u8).map(|x| (0.0, ray(x.into(), 0.0), Filter::ALL)));
+        let struck = found.into_iter().map(|answer| answer.unwrap().map(|hit| (hit.id, hit.part)));
+        assert!(struck.eq((0..40).map(|part| Some((u64::from(length) - 1, part)))), "{length} bodies");
+    }
+}
