@@ -115,8 +115,9 @@ fn bad_input_is_named() {
 #[test]
 fn reports_give_the_geometric_mean_the_worst_scene_and_every_loss() {
     let results = results(&[
-        "tree,a,ray,backcast,1,1",
+        "tree,a,ray,backcast,3000,1",
         "tree,a,ray,backcast,1000,1",
+        "tree,a,ray,backcast,2000,1",
         "tree,a,ray,parry,8000,1",
         "tree,b,ray,backcast,10,1",
         "tree,b,ray,parry,5,1",

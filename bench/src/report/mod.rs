@@ -27,7 +27,7 @@ pub struct Results {
 }
 
 impl Results {
-    /// Reads CSV files. Where two hold the same row, the later one counts.
+    /// Reads CSV files. Where two hold the same row, the lower figure counts, as it does among rounds.
     pub fn read(paths: &[String]) -> Result<Self, String> {
         let mut results = Self::default();
         for path in paths {
@@ -45,7 +45,7 @@ impl Results {
         for (line, number) in text.lines().zip(1..).filter(|(line, _)| *line != HEADER) {
             let row = Row::parse(line).ok_or_else(|| format!("line {number} is not a result: {line}"))?;
             match self.rows.iter_mut().find(|known| known.key() == row.key()) {
-                Some(known) => *known = row,
+                Some(known) => known.value = known.value.min(row.value),
                 None => self.rows.push(row),
             }
         }

@@ -52,7 +52,7 @@ impl History for Backcast {
     fn shoot_all(&self, shots: &[Shot]) -> f64 {
         let Calls::Batched = self.calls else { return self.shoot_each(shots) };
         let (shots, mut sum) = (shots.iter().map(|shot| (shot.time, shot.ray, filter(shot))), 0.0);
-        self.tracker.cast_rays(shots, |_, hit| sum += hit.unwrap().map_or(0.0, |hit| Hit::from(hit).score()));
+        self.tracker.cast_ray_many(shots, |_, hit| sum += hit.unwrap().map_or(0.0, |hit| Hit::from(hit).score()));
         sum
     }
 

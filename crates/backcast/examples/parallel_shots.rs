@@ -22,7 +22,7 @@ fn position(player: u64, tick: f64) -> Vec3 {
 fn resolve(tracker: &Tracker, shots: &[Shot]) -> Vec<backcast::Result<Option<Hit>>> {
     let mut answers = Vec::with_capacity(shots.len());
     let shots = shots.iter().map(|shot| (shot.seen_at, shot.ray, Filter::ALL.excluding(shot.shooter)));
-    tracker.cast_rays(shots, |_, answer| answers.push(answer));
+    tracker.cast_ray_many(shots, |_, answer| answers.push(answer));
     answers
 }
 

@@ -89,7 +89,7 @@ fn queries_allocate_nothing() {
             }
         }
         let shots = roots.iter().map(|root| (now, Ray::new([0.0; 3], root.position()), filter.clone()));
-        tracker.cast_rays(shots, |_, hit| struck += usize::from(hit.unwrap().is_some()));
+        tracker.cast_ray_many(shots, |_, hit| struck += usize::from(hit.unwrap().is_some()));
     });
     assert!(used.count_total == 0 && struck > 100, "{used:?} for {struck} hits");
 }

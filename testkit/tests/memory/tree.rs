@@ -38,7 +38,7 @@ fn queries_allocate_nothing() {
                 }
                 visits = tree.query(everywhere(), all, |_| Continue(())).leaf_visits;
                 few.pairs(all, |_, _| Continue(()));
-                few.pairs_with(all, &tree, all, |_, _| Continue(()));
+                few.pairs_with(&tree, all, all, |_, _| Continue(()));
             });
             assert_eq!((used.count_total, visits), (0, 10_000), "{layout:?}");
         }

@@ -1,4 +1,4 @@
-//! `cast_rays` gives each shot the answer that it would get alone.
+//! `cast_ray_many` gives each shot the answer that it would get alone.
 
 use crate::rig::Rig;
 use crate::stage::*;
@@ -7,7 +7,7 @@ use backcast_testkit::{BruteHit, View};
 
 fn answers<'f>(tracker: &Tracker, shots: impl Iterator<Item = (f64, Ray, Filter<'f>)>) -> Vec<Result<Option<Hit>>> {
     let mut answers = Vec::new();
-    tracker.cast_rays(shots, |index, answer| {
+    tracker.cast_ray_many(shots, |index, answer| {
         assert_eq!(index, answers.len());
         answers.push(answer);
     });

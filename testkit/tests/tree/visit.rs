@@ -33,7 +33,7 @@ pub fn pairs(tree: &Tree, mask: Mask, visit: PairVisitor<'_>) -> Stats {
 }
 
 pub fn pairs_with(tree: &Tree, mask: Mask, other: &Tree, other_mask: Mask, visit: PairVisitor<'_>) -> Stats {
-    tree.pairs_with(mask, other, other_mask, visit)
+    tree.pairs_with(other, mask, other_mask, visit)
 }
 
 /// The work of a query that goes on to the end.

@@ -117,7 +117,7 @@ fn cast_any(a: &Shape, pose_a: Pose, translation: Vec3, b: &Shape, pose_b: Pose)
 }
 
 /// Whether the shapes share a point.
-#[inline]
+#[inline(always)]
 pub fn intersects(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
     let Some(query) = Query::new(a, pose_a, b, pose_b) else { return false };
     match query.ball_gap() {

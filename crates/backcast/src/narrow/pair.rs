@@ -6,6 +6,7 @@ use super::ray::{Entry, Segment};
 use super::simplex::Vertex;
 use crate::math::{DVec3, dmax, dmin};
 use crate::shape::{Convex, Core};
+use crate::simd::dispatch;
 
 /// Iterative methods stop within this share of the smaller shape's size. Only curved cores need it: flat-sided ones
 /// reach their exact answer in a few steps.
@@ -167,7 +168,7 @@ impl Pair<'_> {
             Core::Cuboid(half_extents) => ray.enter_box(half_extents + DVec3::splat(slack)),
             Core::Cylinder { radius, half_height } => ray.enter_cylinder(radius + slack, half_height + slack),
             Core::Ellipsoid(radii) => ray.enter_ellipsoid(radii + DVec3::splat(slack)),
-            Core::Hull(hull) if !hull.planes.is_empty() => ray.enter_planes(&hull.planes, slack),
+            Core::Hull(hull) if !hull.planes.is_empty() => dispatch!(_ => ray.enter_planes(&hull.planes, slack)),
             Core::Hull(_) | Core::Triangle(_) => return None,
         };
         Some(entry.map(|entry| entry.rotated(frame)))

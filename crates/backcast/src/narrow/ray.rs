@@ -145,6 +145,7 @@ impl Segment {
     }
 
     /// The entry into the solid behind all these planes, each moved outward by `slack`.
+    #[inline(always)]
     pub fn enter_planes(&self, planes: &[Block<4>], slack: f64) -> Option<Entry> {
         let (mut enters, mut leaves) = ([0.0; LANES], [1.0; LANES]);
         for block in planes {

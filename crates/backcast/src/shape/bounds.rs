@@ -71,12 +71,12 @@ impl Shape {
 
 impl Tree {
     /// Visits the proxies whose boxes overlap the [box](Shape::aabb) of `shape` at `pose`.
-    pub fn query_shape(
-        &self,
+    pub fn query_shape<'a>(
+        &'a self,
         shape: &Shape,
         pose: Pose,
         mask: Mask,
-        visit: impl FnMut(Proxy<'_>) -> ControlFlow<()>,
+        visit: impl FnMut(Proxy<'a>) -> ControlFlow<()>,
     ) -> Stats {
         self.query(shape.aabb(pose), mask, visit)
     }

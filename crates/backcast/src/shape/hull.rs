@@ -3,7 +3,7 @@
 use super::{invalid, quickhull};
 use crate::error::{Error, Result};
 use crate::math::{DVec3, dmax};
-use crate::simd::LANES;
+use crate::simd::{LANES, dispatch};
 use std::fmt;
 
 /// The most corners of a hull. A corner's index then fits into the last 12 bits of an `f64`.
@@ -21,7 +21,7 @@ const FLAT_COSINE: f64 = 0.999_994;
 
 const INDEX_BITS: u64 = MAX_CORNERS as u64 - 1;
 
-/// Eight items as rows of their numbers, which the compiler turns into vector code.
+/// Eight items as rows of their numbers, which the compiler turns into vector code for the dispatched instruction set.
 pub(crate) struct Block<const ROWS: usize> {
     pub rows: [[f64; LANES]; ROWS],
     indices: [u64; LANES],
@@ -114,13 +114,16 @@ impl Hull {
     /// The corner that lies farthest along `direction`.
     #[inline]
     pub fn support(&self, direction: DVec3) -> DVec3 {
-        let mut heights = [f64::MIN; LANES];
-        for block in &self.blocks {
-            for (lane, height) in heights.iter_mut().enumerate() {
-                *height = dmax(*height, block.tagged(lane, block.vector(lane).dot(direction)));
+        let farthest = dispatch!(_ => {
+            let mut heights = [f64::MIN; LANES];
+            for block in &self.blocks {
+                for (lane, height) in heights.iter_mut().enumerate() {
+                    *height = dmax(*height, block.tagged(lane, block.vector(lane).dot(direction)));
+                }
             }
-        }
-        self.corners[highest(heights).1].into()
+            highest(heights).1
+        });
+        self.corners[farthest].into()
     }
 }
 

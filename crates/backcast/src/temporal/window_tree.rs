@@ -51,8 +51,8 @@ impl WindowTree {
 
 impl Tracker {
     /// A plain [`Tree`] with a proxy around everywhere that each body was during the window, and for at most one
-    /// bucket before, or one step between samples if that is longer. A proxy's data is the body's id, and its category the union of its parts'. Static bodies and the
-    /// recently dead are in it.
+    /// bucket before, or one step between samples if that is longer. A proxy's data is the body's id, and its category
+    /// the union of its parts'. Static bodies and the recently dead are in it.
     ///
     /// Rewinds do not use it, and are much faster. The first call builds it; from then on, recording also keeps it current.
     pub fn tree(&self) -> &Tree {

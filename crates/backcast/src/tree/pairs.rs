@@ -14,8 +14,8 @@ impl Tree {
     /// Visits each proxy of this tree that matches `mask` with each of `other` that matches `other_mask` and overlaps it.
     pub fn pairs_with<'a>(
         &'a self,
-        mask: Mask,
         other: &'a Tree,
+        mask: Mask,
         other_mask: Mask,
         mut visit: impl FnMut(Proxy<'a>, Proxy<'a>) -> ControlFlow<()>,
     ) -> Stats {

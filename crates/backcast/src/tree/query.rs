@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 
 /// A visitor's answer in a cast.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Cast {
     /// Go on as before.
     Continue,

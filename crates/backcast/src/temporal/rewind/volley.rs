@@ -43,7 +43,7 @@ impl Tracker {
     /// place in that order and what `self.at(time)?.cast_ray(ray, &filter)` gives, bit for bit.
     ///
     /// This is the fastest way to resolve more than a few shots, above all among many bodies. It allocates nothing, and
-    /// reads up to 16 shots ahead of the one that it reports.
+    /// reads a few shots ahead of the one that it reports.
     ///
     /// ```
     /// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
@@ -56,11 +56,11 @@ impl Tracker {
     /// let ahead = Ray::new([0.0; 3], [0.0, 0.0, 100.0]);
     /// let shots = [100.0, 104.0, 50.0].map(|time| (time, ahead, Filter::ALL));
     /// let mut victims = Vec::new();
-    /// tracker.cast_rays(shots, |_, answer| victims.push(answer.map(|hit| hit.map(|hit| hit.id))));
+    /// tracker.cast_ray_many(shots, |_, answer| victims.push(answer.map(|hit| hit.map(|hit| hit.id))));
     /// assert!(matches!(victims[..], [Ok(Some(7)), Ok(None), Err(backcast::Error::TooOld { .. })]));
     /// # Ok::<(), backcast::Error>(())
     /// ```
-    pub fn cast_rays<'f>(
+    pub fn cast_ray_many<'f>(
         &self,
         shots: impl IntoIterator<Item = (f64, Ray, Filter<'f>)>,
         mut report: impl FnMut(usize, Result<Option<Hit>>),

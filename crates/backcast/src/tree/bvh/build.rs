@@ -4,7 +4,7 @@
 //! become nodes is then chosen to minimise the nodes' summed cost, by the dynamic programme of Ylitie, Karras and Laine
 //! ("Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs").
 
-use super::split::Spread;
+use super::split::{Spread, cheapest};
 use super::{Bvh, Entry, Link, Place, heap_bytes};
 use crate::math::min;
 use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch, prelude::*};
@@ -168,9 +168,7 @@ impl Builder {
     #[inline(always)]
     fn best_share(&self, left: u32, right: u32, lanes: usize) -> usize {
         let (left, right) = (&self.splits[left as usize].costs, &self.splits[right as usize].costs);
-        let keyed = (1..lanes)
-            .map(|share| u64::from((left[share - 1] + right[lanes - share - 1]).to_bits()) << 32 | share as u64);
-        keyed.fold(u64::MAX, u64::min) as usize % LANES
+        cheapest(1..lanes, |share| left[share - 1] + right[lanes - share - 1]) % LANES
     }
 
     fn emit_balanced(&mut self, bvh: &mut Bvh, index: u32, range: Range<usize>) {

@@ -1,6 +1,7 @@
 //! Ways to cut a list of boxes in two.
 
 use crate::simd::{Bounds, Boxes, LANES, Simd, f32x8, prelude::*};
+use std::ops::Range;
 
 /// Lists up to this long get eight bins; longer ones get sixteen.
 const FEW: usize = 128;
@@ -95,6 +96,13 @@ fn cheapest_cut<S: Simd, const BINS: usize>(simd: S, bins: &[Bounds; BINS], coun
         costs.as_chunks_mut().0[group] = cost.to_array();
     }
     // The first and last bins are never empty, so every cut before the last bin has two sides.
-    let keyed = (0..BINS - 1).map(|bin| u64::from(costs[bin].abs().to_bits()) << 32 | bin as u64);
-    keyed.fold(u64::MAX, u64::min) as usize % BINS
+    cheapest(0..BINS - 1, |bin| costs[bin].abs()) % BINS
+}
+
+/// The first of the choices whose cost, which is not negative, is least. With the choice below the cost's bits, that
+/// takes no branch.
+#[inline(always)]
+pub(super) fn cheapest(choices: Range<usize>, cost: impl Fn(usize) -> f32) -> usize {
+    let keyed = choices.map(|choice| u64::from(cost(choice).to_bits()) << 32 | choice as u64);
+    keyed.fold(u64::MAX, u64::min) as u32 as usize
 }
