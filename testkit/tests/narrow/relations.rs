@@ -141,3 +141,27 @@ fn mpr_is_near_the_true_depth_for_shallow_overlaps_of_round_shapes() {
     }
     assert!(excess > 1e-4 && excess < 0.05, "{excess}");
 }
+
+#[test]
+fn normals_on_round_ellipsoids_are_within_three_milliradians_of_those_on_spheres() {
+    let (mut rng, mut compared) = (Rng::new(1), 0);
+    for _ in 0..2000 {
+        let radii = [(); 2].map(|()| rng.range(0.1, 1.1));
+        let (pose_a, pose_b, way) = (rng.pose(2.0), rng.pose(0.5), rng.point(-4.0, 4.0));
+        let normals = |[a, b]: [Shape; 2]| {
+            let shallow =
+                narrow::contact(&a, pose_a, &b, pose_b).filter(|contact| contact.depth < radii[0].min(radii[1]));
+            [
+                narrow::cast_shape(&a, pose_a, way, &b, pose_b).and_then(|hit| hit.normal),
+                shallow.map(|contact| contact.normal),
+            ]
+        };
+        let right = normals(radii.map(|radius| Shape::sphere(radius).unwrap()));
+        let found = normals(radii.map(|radius| Shape::ellipsoid([radius; 3]).unwrap()));
+        for (right, found) in right.into_iter().zip(found).filter_map(|(right, found)| right.zip(found)) {
+            assert!(glam::Vec3::from(right).distance(found.into()) < 3e-3, "{found:?}, not {right:?}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 200, "{compared}");
+}
