@@ -59,6 +59,13 @@ fn a_hull_shows_its_edges_and_no_diagonals() {
 }
 
 #[test]
+fn a_thin_hull_shows_the_corner_on_its_broad_side() {
+    let square = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|[x, z]| [1000.0 * x, 0.0, 1000.0 * z]);
+    let tent = Shape::hull(square.into_iter().chain([[0.0, 1.0, 0.0]])).unwrap();
+    assert_eq!(box_around(&lines_of(&tent, Pose::IDENTITY)).max(), [1000.0, 1.0, 1000.0]);
+}
+
+#[test]
 fn the_margin_of_a_box_is_outlined_in_its_middle_planes() {
     let lines = lines_of(&Shape::cuboid([1.0; 3]).unwrap().with_margin(0.5).unwrap(), Pose::IDENTITY);
     assert!(lines.len() > 12);

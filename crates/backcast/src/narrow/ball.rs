@@ -4,7 +4,7 @@
 //! of an answer that it does not read cost nothing.
 
 use super::TOUCH;
-use super::closed::{point_to_box, point_to_point, point_to_segment};
+use super::closed::{point_to_box, point_to_point, point_to_segment, squared_distance_to_box};
 use super::gap::{Gap, Rounding};
 use super::ray::{Entry, Segment};
 use crate::math::{DVec3, Frame, Pose};
@@ -34,7 +34,6 @@ impl Ball {
     /// The gap to `target`, if that is a hitbox. `centre` and the gap's points count from the target's position.
     #[inline(always)]
     pub fn gap_to(self, centre: DVec3, target: &Shape, pose: Pose) -> Option<(Gap, Rounding)> {
-        let frame = || Frame { origin: DVec3::ZERO, ..pose.into() };
         Some(match target.kind {
             Kind::Sphere { radius } => {
                 let rounding = self.rounding(target, radius);
@@ -42,13 +41,27 @@ impl Ball {
             }
             Kind::Capsule { radius, half_height } => {
                 let rounding = self.rounding(target, radius);
-                (point_to_segment(centre, &frame(), half_height.into(), rounding.slack), rounding)
+                (point_to_segment(centre, &at_origin(pose), half_height.into(), rounding.slack), rounding)
             }
             Kind::Cuboid(half_extents) => {
-                (point_to_box(centre, &frame(), half_extents.into()), self.rounding(target, 0.0))
+                (point_to_box(centre, &at_origin(pose), half_extents.into()), self.rounding(target, 0.0))
             }
             _ => return None,
         })
+    }
+
+    /// Whether [`Self::gap_to`] would find a touch. Comparing squares spares it the root, which is a third of its time.
+    #[inline(always)]
+    pub fn touches(self, centre: DVec3, target: &Shape, pose: Pose) -> Option<bool> {
+        let (squared, rounding) = match target.kind {
+            Kind::Cuboid(half_extents) => {
+                (squared_distance_to_box(centre, &at_origin(pose), half_extents.into()), self.rounding(target, 0.0))
+            }
+            _ => self
+                .gap_to(centre, target, pose)
+                .map(|(gap, rounding)| ((gap.on_a - gap.on_b).length_squared(), rounding))?,
+        };
+        Some(squared <= rounding.touch() * rounding.touch())
     }
 
     /// Where the ball's centre enters `target` grown by the ball, if that is again a hitbox. `path` starts from the
@@ -70,4 +83,9 @@ impl Ball {
             _ => return None,
         })
     }
+}
+
+#[inline(always)]
+fn at_origin(pose: Pose) -> Frame {
+    Frame { origin: DVec3::ZERO, ..pose.into() }
 }

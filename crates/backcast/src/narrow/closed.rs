@@ -93,6 +93,12 @@ pub(super) fn point_to_box(point: DVec3, frame: &Frame, half_extents: DVec3) -> 
     beyond_faces(point, local.abs() - half_extents, |weights| frame.rotate(weights.copysign(local)))
 }
 
+/// The square of [`point_to_box`]'s distance, or 0 within the box.
+#[inline(always)]
+pub(super) fn squared_distance_to_box(point: DVec3, frame: &Frame, half_extents: DVec3) -> f64 {
+    (frame.point_to_local(point).abs() - half_extents).map(|beyond| dmax(beyond, 0.0)).length_squared()
+}
+
 /// The gap of a point that lies by `excess` beyond each of three faces that are square to each other. `blend` sums
 /// their outward normals with given weights.
 #[inline(always)]

@@ -120,8 +120,11 @@ fn cast_any(a: &Shape, pose_a: Pose, translation: Vec3, b: &Shape, pose_b: Pose)
 #[inline(always)]
 pub fn intersects(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
     let Some(query) = Query::new(a, pose_a, b, pose_b) else { return false };
-    match query.ball_gap() {
-        Some((gap, rounding)) => gap.distance <= rounding.touch(),
+    match Ball::of(a).and_then(
+        #[inline(always)]
+        |ball| ball.touches(query.offset, b, pose_b),
+    ) {
+        Some(touches) => touches,
         None => query.may_touch() && any_intersect(a, pose_a, b, pose_b),
     }
 }

@@ -99,7 +99,7 @@ impl Hull {
         let has_planes = surface.faces.len() <= MAX_PLANES && surface.faces.iter().all(is_deep);
         let planes = Block::from_items(&surface.faces.iter().filter(|_| has_planes).map(plane).collect::<Vec<_>>());
         let blocks = Block::from_items(&points().map(DVec3::to_array).collect::<Vec<_>>());
-        let edges = surface.edges.iter().filter(|edge| edge.cosine < FLAT_COSINE).map(|edge| edge.ends).collect();
+        let edges = drawn_edges(&surface, corners.len());
         Ok(Self { corners, edges, planes, middle, size, blocks })
     }
 
@@ -125,6 +125,17 @@ impl Hull {
         });
         self.corners[farthest].into()
     }
+}
+
+/// The sharp edges, and all those of a corner that has no sharp one, as on the broad side of a thin hull.
+fn drawn_edges(surface: &quickhull::Surface, corners: usize) -> Vec<[usize; 2]> {
+    let mut is_blunt = vec![true; corners];
+    for edge in surface.edges.iter().filter(|edge| edge.cosine < FLAT_COSINE) {
+        edge.ends.into_iter().for_each(|end| is_blunt[end] = false);
+    }
+    let drawn =
+        surface.edges.iter().filter(|edge| edge.cosine < FLAT_COSINE || edge.ends.iter().any(|&end| is_blunt[end]));
+    drawn.map(|edge| edge.ends).collect()
 }
 
 fn too_many_corners() -> Error {
