@@ -104,7 +104,8 @@ impl Ring {
 
     #[inline(always)]
     fn prefetch_locals(&self, place: usize) {
-        prefetch::<7, _>(self.blocks.as_ptr().wrapping_add(place * self.width()));
+        // Two blocks fill seven lines, but need not start at the start of one.
+        prefetch::<8, _>(self.blocks.as_ptr().wrapping_add(place * self.width()));
     }
 }
 

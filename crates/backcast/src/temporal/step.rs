@@ -9,7 +9,7 @@ use crate::math::{MAX_LENGTH, Pose};
 use crate::simd::{Simd, prelude::*};
 
 /// While one body takes its step, the history of the body this many slots on starts to load.
-const PREFETCH_SLOTS: usize = 4;
+const PREFETCH_SLOTS: usize = 8;
 
 /// The times that are the same for every step of a frame.
 #[derive(Clone, Copy)]
