@@ -5,10 +5,15 @@
 use super::{Results, Summary, times};
 
 /// The suite, operation and caption of each group of bars.
-const HEADLINES: [(&str, &str, &str); 15] = [
+const HEADLINES: [(&str, &str, &str); 20] = [
+    ("level", "tick", "Server tick in a level"),
+    ("level", "shot", "Level: shot"),
+    ("level", "sight", "Level: sight line"),
+    ("level", "ball", "Level: swept ball"),
+    ("level", "build", "Level: build"),
     ("rewind", "shot", "Rewound shot"),
     ("rewind", "record", "Recording poses"),
-    ("rewind", "tick", "Whole server tick"),
+    ("rewind", "tick", "Tick, players only"),
     ("tree", "ray", "Tree: closest ray"),
     ("tree", "overlap", "Tree: overlap"),
     ("tree", "nearest", "Tree: nearest"),
@@ -118,6 +123,7 @@ fn bar(axis: &Axis, y: f64, rival: &str, summary: Summary) -> String {
     let name = match rival {
         "box3d" => "Box3D",
         "embree" => "Embree",
+        "scan-embree" => "scan + Embree",
         other => other,
     };
     [

@@ -9,8 +9,8 @@ use std::f32::consts::TAU;
 const CYCLE_TICKS: usize = 40;
 
 /// Hitboxes and their looping animation, standing on the origin and facing +Z.
-pub(super) struct Figure {
-    pub hitboxes: Vec<Hitbox>,
+pub(crate) struct Figure {
+    pub(super) hitboxes: Vec<Hitbox>,
     cycle: Vec<Vec<Pose>>,
 }
 

@@ -4,7 +4,7 @@ use super::scene::{RATE, SHOT_LENGTH, Scene, Shot};
 use backcast::Pose;
 
 #[derive(Clone, Copy)]
-pub(super) struct Hit {
+pub(crate) struct Hit {
     pub body: usize,
     pub part: usize,
     pub fraction: f32,
@@ -18,7 +18,7 @@ impl Hit {
     }
 }
 
-pub(super) trait History: Sync {
+pub(crate) trait History: Sync {
     /// Records every hitbox's pose in the world, body after body, and does all upkeep. Ticks count up from 0.
     fn record(&mut self, tick: usize, poses: &[Pose]);
 

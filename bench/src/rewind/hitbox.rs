@@ -66,6 +66,21 @@ impl Hitbox {
         Bounds::around(pose.position().into(), half_extents)
     }
 
+    /// The outward unit normal at a point on the surface. Both are in world space.
+    #[inline]
+    pub fn normal(&self, pose: &Pose, point: Vec3A) -> Vec3A {
+        let rotation = Quat::from_array(pose.rotation());
+        let local = rotation.conjugate() * (point - Vec3A::from(pose.position()));
+        let outward = match self.form {
+            Form::Sphere { .. } => local,
+            Form::Capsule { half_height, .. } => local - Vec3A::Y * local.y.clamp(-half_height, half_height),
+            Form::Cuboid { half_extents } => {
+                local * Vec3A::AXES[(local.abs() - Vec3A::from(half_extents)).max_position()]
+            }
+        };
+        rotation * outward.normalize_or_zero()
+    }
+
     /// The fraction, up to `limit`, at which the ray hits this hitbox `alpha` of the way between two samples.
     ///
     /// The exact tests are parry's, which are faster than Box3D's.

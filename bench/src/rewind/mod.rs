@@ -1,11 +1,11 @@
 //! The `rewind` suite: recording a match and shooting into its past, against three other designs.
 
-mod figure;
-mod history;
+pub(crate) mod figure;
+pub(crate) mod history;
 mod hitbox;
-mod ours;
-mod scan;
-mod scene;
+pub(crate) mod ours;
+pub(crate) mod scan;
+pub(crate) mod scene;
 mod tree_per_tick;
 mod window_tree;
 
@@ -25,7 +25,7 @@ const CROWDS: [(usize, usize, f32); 4] = [(10, 16, 40.0), (100, 16, 100.0), (100
 const WINDOWS: [f64; 2] = [0.25, 1.0];
 
 /// Ticks that are recorded off the clock after the first window, so that every design has reached its steady state.
-const SETTLING_TICKS: usize = 20;
+pub(crate) const SETTLING_TICKS: usize = 20;
 /// Two of the longer windows.
 const RECORD_TICKS: usize = 120;
 /// Enough for a 99th percentile.
@@ -37,7 +37,7 @@ const SHOTS: usize = 20_000;
 const CHECK_SHOTS: usize = 3000;
 /// Small frames are recorded several to a lap, of about this many poses, so that reading the clock costs little.
 const POSES_PER_LAP: usize = 1600;
-const BODIES_PER_SHOT: usize = 10;
+pub(crate) const BODIES_PER_SHOT: usize = 10;
 
 #[derive(Clone, Copy)]
 enum Operation {

@@ -4,15 +4,15 @@ use super::history::{History, Hit};
 use super::scene::{RATE, Scene, Shot, time_of};
 use backcast::{Body, Config, Filter, Part, Pose, Snapshot, Tracker};
 
-pub(super) struct Backcast {
-    tracker: Tracker,
+pub(crate) struct Backcast {
+    pub tracker: Tracker,
     parts: usize,
     calls: Calls,
 }
 
 /// How a frame and its shots are handed to the tracker.
 #[derive(Clone, Copy)]
-pub(super) enum Calls {
+pub(crate) enum Calls {
     Batched,
     Single,
 }

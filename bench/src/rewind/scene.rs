@@ -8,34 +8,38 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 /// Ticks a second.
-pub(super) const RATE: f64 = 60.0;
-pub(super) const SHOT_LENGTH: f32 = 150.0;
+pub(crate) const RATE: f64 = 60.0;
+pub(crate) const SHOT_LENGTH: f32 = 150.0;
 
-const STEP_LENGTH: f32 = 6.0 / RATE as f32;
+pub(crate) const STEP_LENGTH: f32 = 6.0 / RATE as f32;
 /// In radians a tick: 2 a second.
-const FASTEST_TURN: f32 = 2.0 / RATE as f32;
+pub(crate) const FASTEST_TURN: f32 = 2.0 / RATE as f32;
 /// A body picks a new rate of turn about once a second.
-const TURN_CHANCE: f32 = 1.0 / RATE as f32;
+pub(crate) const TURN_CHANCE: f32 = 1.0 / RATE as f32;
 const EYE: [f32; 3] = [0.0, 1.65, 0.0];
 const AIM_ERROR: f32 = 0.5;
 /// A shooter picks any body within this distance, or failing that the nearest of those tried.
 const NEAR: f32 = 30.0;
 const TARGETS_TRIED: usize = 500;
 
-pub(super) fn time_of(tick: usize) -> f64 {
+pub(crate) fn time_of(tick: usize) -> f64 {
     tick as f64 / RATE
 }
 
-pub(super) struct Scene {
+fn nearest_tick(time: f64) -> usize {
+    (time * RATE).round() as usize
+}
+
+pub(crate) struct Scene {
     pub figure: Figure,
     pub bodies: usize,
     pub window: f64,
     /// By tick, then by body.
-    roots: Vec<Pose>,
+    pub roots: Vec<Pose>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Shot {
+pub(crate) struct Shot {
     pub ray: Ray,
     pub time: f64,
     pub shooter: usize,
@@ -93,16 +97,31 @@ impl Scene {
     /// Shots at random times in the window that ends at tick `now`.
     pub fn shots(&self, now: usize, count: usize) -> Vec<Shot> {
         let mut rng = Rng::new(now as u64);
-        (0..count).map(|_| self.shot(time_of(now) - self.window * f64::from(rng.range(0.0, 1.0)), &mut rng)).collect()
+        (0..count).map(|_| self.shot(self.time_in_window(now, &mut rng), &mut rng)).collect()
+    }
+
+    /// A random time in the window that ends at tick `now`.
+    pub fn time_in_window(&self, now: usize, rng: &mut Rng) -> f64 {
+        time_of(now) - self.window * f64::from(rng.range(0.0, 1.0))
+    }
+
+    /// Where a body's eye is at the tick nearest to `time`.
+    pub fn eye(&self, time: f64, body: usize) -> Vec3 {
+        self.root(nearest_tick(time), body).transform_point(EYE).into()
+    }
+
+    /// Any body but this one.
+    pub fn other_than(&self, body: usize, rng: &mut Rng) -> usize {
+        (body + 1 + rng.below(self.bodies - 1)) % self.bodies
     }
 
     fn shot(&self, time: f64, rng: &mut Rng) -> Shot {
-        let tick = (time * RATE).round() as usize;
+        let tick = nearest_tick(time);
         let shooter = rng.below(self.bodies);
-        let eye = Vec3::from(self.root(tick, shooter).transform_point(EYE));
+        let eye = self.eye(time, shooter);
         let (mut target, mut distance) = (shooter, f32::INFINITY);
         for _ in 0..TARGETS_TRIED {
-            let other = (shooter + 1 + rng.below(self.bodies - 1)) % self.bodies;
+            let other = self.other_than(shooter, rng);
             let other_distance = eye.distance(self.root(tick, other).position().into());
             if other_distance < distance {
                 (target, distance) = (other, other_distance);

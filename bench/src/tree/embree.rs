@@ -1,23 +1,31 @@
-//! Embree 4 in the `tree` suite: user geometry on one thread, loaded at run time from `EMBREE_DIR`.
+//! Embree 4 in the `tree` suite: user geometry on one thread.
 //!
 //! The structs follow `rtcore_common.h`, `rtcore_geometry.h` and `rtcore_ray.h`, as far as their fields are used.
 
 use super::contender::{Build, Cast, Exact, Nearest};
 use crate::bounds::{Bounds, Slabs};
+use crate::embree::{Api, Device, Handle, NO_ID};
 use backcast::Ray;
 use glam::Vec3A;
-use libloading::Library;
-use std::ffi::{c_char, c_void};
-use std::path::PathBuf;
-use std::ptr::{from_mut, null_mut};
-use std::sync::LazyLock;
-
-type Handle = *mut c_void;
+use std::ffi::c_void;
+use std::ptr::{from_mut, from_ref, null_mut};
 
 const USER_GEOMETRY: u32 = 120;
 const HIGH_QUALITY: u32 = 2;
 const ALL_FEATURES: u32 = u32::MAX;
-const NO_ID: u32 = u32::MAX;
+
+#[repr(C, align(16))]
+struct RayHit {
+    origin: [f32; 3],
+    near: f32,
+    direction: [f32; 3],
+    time: f32,
+    far: f32,
+    mask: u32,
+    id: u32,
+    flags: u32,
+    hit: [u32; 12],
+}
 
 #[repr(C)]
 struct BoundsArguments {
@@ -35,19 +43,6 @@ struct IntersectArguments {
     index: u32,
     context: *const RayContext,
     ray: *mut RayHit,
-}
-
-#[repr(C, align(16))]
-struct RayHit {
-    origin: [f32; 3],
-    near: f32,
-    direction: [f32; 3],
-    time: f32,
-    far: f32,
-    mask: u32,
-    id: u32,
-    flags: u32,
-    hit: [u32; 12],
 }
 
 /// `RTCRayQueryContext`, extended with what the exact test needs.
@@ -90,83 +85,26 @@ struct Search<'a> {
     least: f32,
 }
 
-macro_rules! api {
-    ($($field:ident = $symbol:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        struct Api {
-            $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-            _library: Library,
-        }
-
-        impl Api {
-            fn load(path: PathBuf) -> Result<Self, libloading::Error> {
-                // SAFETY: the library is Embree 4, whose headers declare these signatures, and it stays loaded.
-                unsafe {
-                    let library = Library::new(path)?;
-                    Ok(Self { $($field: *library.get(stringify!($symbol).as_bytes())?,)* _library: library })
-                }
-            }
-        }
-    };
-}
-
-api! {
-    new_device = rtcNewDevice(*const c_char) -> Handle;
-    device_error = rtcGetDeviceError(Handle) -> u32;
-    release_device = rtcReleaseDevice(Handle);
-    new_scene = rtcNewScene(Handle) -> Handle;
-    set_quality = rtcSetSceneBuildQuality(Handle, u32);
-    commit_scene = rtcCommitScene(Handle);
-    release_scene = rtcReleaseScene(Handle);
-    new_geometry = rtcNewGeometry(Handle, u32) -> Handle;
-    set_count = rtcSetGeometryUserPrimitiveCount(Handle, u32);
-    set_data = rtcSetGeometryUserData(Handle, *const Bounds);
-    set_bounds = rtcSetGeometryBoundsFunction(Handle, unsafe extern "C" fn(&BoundsArguments), Handle);
-    set_intersect = rtcSetGeometryIntersectFunction(Handle, unsafe extern "C" fn(&IntersectArguments));
-    commit_geometry = rtcCommitGeometry(Handle);
-    attach = rtcAttachGeometry(Handle, Handle) -> u32;
-    release_geometry = rtcReleaseGeometry(Handle);
-    intersect = rtcIntersect1(Handle, *mut RayHit, *const RayOptions);
-    point_query = rtcPointQuery(
-        Handle, *mut PointQuery, *mut PointContext, unsafe extern "C" fn(&PointArguments) -> bool, Handle
-    ) -> bool;
-}
-
-static API: LazyLock<Option<Api>> = LazyLock::new(|| {
-    let Some(prefix) = std::env::var_os("EMBREE_DIR") else {
-        eprintln!("skipping embree: EMBREE_DIR is not set");
-        return None;
-    };
-    let folder = PathBuf::from(prefix).join(if cfg!(windows) { "bin" } else { "lib" });
-    let loaded = Api::load(folder.join(libloading::library_filename("embree4")));
-    Some(loaded.unwrap_or_else(|error| {
-        eprintln!("error: EMBREE_DIR does not name a prefix of Embree 4: {error}");
-        std::process::exit(1)
-    }))
-});
-
 pub(super) struct Embree {
     api: &'static Api,
-    device: Handle,
+    device: Device,
     scene: Handle,
     geometry: Handle,
     boxes: Box<[Bounds]>,
 }
 
-impl Embree {
-    pub fn is_installed() -> bool {
-        API.is_some()
-    }
-}
-
-unsafe extern "C" fn write_bounds(arguments: &BoundsArguments) {
-    // SAFETY: Embree passes the geometry's boxes, the index of one, and room for the answer.
+unsafe extern "C" fn write_bounds(arguments: *const c_void) {
+    // SAFETY: Embree passes these arguments: the geometry's boxes, the index of one, and room for the answer.
     unsafe {
+        let arguments = &*arguments.cast::<BoundsArguments>();
         let bounds = *arguments.boxes.add(arguments.index as usize);
         *arguments.out = [bounds.min, bounds.max];
     }
 }
 
-unsafe extern "C" fn intersect(arguments: &IntersectArguments) {
+unsafe extern "C" fn intersect(arguments: *const c_void) {
+    // SAFETY: this is the struct that Embree passes to an intersection callback.
+    let arguments = unsafe { &*arguments.cast::<IntersectArguments>() };
     // SAFETY: Embree passes the geometry's boxes, the index of one, and the context and the ray that `cast` gave it.
     let (fraction, ray) = unsafe {
         ((*arguments.context).slabs.entry(*arguments.boxes.add(arguments.index as usize)), &mut *arguments.ray)
@@ -174,7 +112,9 @@ unsafe extern "C" fn intersect(arguments: &IntersectArguments) {
     ray.far = if fraction < ray.far { fraction } else { ray.far };
 }
 
-unsafe extern "C" fn measure(arguments: &PointArguments) -> bool {
+unsafe extern "C" fn measure(arguments: *const c_void) -> bool {
+    // SAFETY: this is the struct that Embree passes to a point query's callback.
+    let arguments = unsafe { &*arguments.cast::<PointArguments>() };
     // SAFETY: these are the query and the search that `nearest` gave to Embree.
     let (query, search) = unsafe { (&mut *arguments.query, &mut *arguments.search) };
     let squared = search.boxes[arguments.index as usize].distance_squared(search.point);
@@ -202,23 +142,22 @@ impl Cast for Embree {
         let context = RayContext { instance: [NO_ID; 2], slabs: Slabs::new(ray) };
         let options = RayOptions { flags: 0, features: ALL_FEATURES, context: &context, unused: [0; 3] };
         // SAFETY: the scene is committed, and everything that is passed outlives the call.
-        unsafe { (self.api.intersect)(self.scene, &mut query, &options) };
+        unsafe { (self.api.intersect)(self.scene, from_mut(&mut query).cast(), from_ref(&options).cast()) };
         query.far
     }
 }
 
 impl Build for Embree {
     fn build(boxes: &[Bounds]) -> Self {
-        let api = API.as_ref().expect("Embree is installed");
+        let device = Device::new();
+        let api = device.api;
         // SAFETY: each handle is used after its creation, and the boxes stay where they are until `drop`.
         let mut built = unsafe {
-            let device = (api.new_device)(c"threads=1".as_ptr());
-            assert!(!device.is_null(), "Embree cannot make a device");
-            let (scene, geometry) = ((api.new_scene)(device), (api.new_geometry)(device, USER_GEOMETRY));
+            let (scene, geometry) = ((api.new_scene)(device.handle), (api.new_geometry)(device.handle, USER_GEOMETRY));
             let built = Self { api, device, scene, geometry, boxes: boxes.into() };
             (api.set_quality)(scene, HIGH_QUALITY);
             (api.set_count)(geometry, boxes.len() as u32);
-            (api.set_data)(geometry, built.boxes.as_ptr());
+            (api.set_data)(geometry, built.boxes.as_ptr().cast());
             (api.set_bounds)(geometry, write_bounds, null_mut());
             (api.set_intersect)(geometry, intersect);
             (api.attach)(scene, geometry);
@@ -230,12 +169,11 @@ impl Build for Embree {
 
     fn rebuild(&mut self, _: &[Bounds]) {
         // SAFETY: the handles are alive. Committing the geometry marks it as changed, so the scene is built anew.
-        let error = unsafe {
+        unsafe {
             (self.api.commit_geometry)(self.geometry);
             (self.api.commit_scene)(self.scene);
-            (self.api.device_error)(self.device)
-        };
-        assert_eq!(error, 0, "Embree reports an error");
+        }
+        self.device.check();
     }
 }
 
@@ -245,8 +183,9 @@ impl Nearest for Embree {
         let mut query = PointQuery { point: point.into(), time: 0.0, radius: f32::INFINITY };
         let mut search = Search { boxes: &self.boxes, point, least: f32::INFINITY };
         let mut context = PointContext([0; 40]);
+        let (query, context) = (from_mut(&mut query).cast(), from_mut(&mut context).cast());
         // SAFETY: the scene is committed, and everything that is passed outlives the call.
-        unsafe { (self.api.point_query)(self.scene, &mut query, &mut context, measure, from_mut(&mut search).cast()) };
+        unsafe { (self.api.point_query)(self.scene, query, context, measure, from_mut(&mut search).cast()) };
         search.least
     }
 }
@@ -257,7 +196,6 @@ impl Drop for Embree {
         unsafe {
             (self.api.release_geometry)(self.geometry);
             (self.api.release_scene)(self.scene);
-            (self.api.release_device)(self.device);
         }
     }
 }

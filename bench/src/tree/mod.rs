@@ -45,7 +45,7 @@ fn still(runner: &mut Runner, name: &str, scene: &Scene) {
     let queries = runner.size(QUERIES, 300);
     let (rays, regions, points) = (scene.rays(queries), scene.regions(queries), scene.points(queries));
     let boxes = &scene.boxes[..];
-    let with_embree = Embree::is_installed();
+    let with_embree = crate::embree::is_installed();
 
     let mut race = runner.race(name, "ray", queries);
     query(&mut race, "backcast", boxes, &rays, cast::<Backcast>);
