@@ -5,6 +5,7 @@ mod certified;
 mod composite;
 mod drawing;
 mod exact;
+mod hulls;
 mod relations;
 mod shapes;
 

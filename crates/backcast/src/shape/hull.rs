@@ -1,6 +1,6 @@
 //! A convex hull: its corners for support points, its planes for rays, and its edges for drawing.
 
-use super::{invalid, quickhull};
+use super::{corners, invalid, quickhull};
 use crate::error::{Error, Result};
 use crate::math::{DVec3, dmax};
 use crate::simd::{LANES, dispatch};
@@ -75,11 +75,7 @@ pub(crate) struct Hull {
 
 impl Hull {
     pub(super) fn around(points: Vec<[f32; 3]>) -> Result<Self> {
-        let surface = Self::surface(&points)?;
-        let mut used: Vec<usize> = surface.edges.iter().flat_map(|edge| edge.ends).collect();
-        used.sort_unstable();
-        used.dedup();
-        Self::with_corners(used.into_iter().map(|index| points[index]).collect())
+        Self::with_corners(corners::among(points, MAX_CORNERS).ok_or_else(too_many_corners)?)
     }
 
     /// Keeps every point, and derives all else from them alone, so a hull is rebuilt bit for bit from its corners.
@@ -87,7 +83,10 @@ impl Hull {
         if corners.len() > MAX_CORNERS {
             return Err(too_many_corners());
         }
-        let surface = Self::surface(&corners)?;
+        if corners.is_empty() {
+            return Err(invalid("a hull needs a point"));
+        }
+        let surface = quickhull::surface(&corners);
         let points = || corners.iter().map(|&corner| DVec3::from(corner));
         let middle = points().fold(DVec3::ZERO, |sum, point| sum + point) / corners.len() as f64;
         let size = points().map(|point| (point - middle).length()).fold(0.0, dmax);
@@ -101,14 +100,6 @@ impl Hull {
         let blocks = Block::from_items(&points().map(DVec3::to_array).collect::<Vec<_>>());
         let edges = drawn_edges(&surface, corners.len());
         Ok(Self { corners, edges, planes, middle, size, blocks })
-    }
-
-    fn surface(points: &[[f32; 3]]) -> Result<quickhull::Surface> {
-        if points.is_empty() {
-            return Err(invalid("a hull needs a point"));
-        }
-        // A few of the points that are added on the way end up inside.
-        quickhull::surface(points, 2 * MAX_CORNERS).ok_or_else(too_many_corners)
     }
 
     /// The corner that lies farthest along `direction`.

@@ -4,6 +4,7 @@ mod bounds;
 mod codec;
 mod composite;
 mod convex;
+mod corners;
 mod hull;
 mod quickhull;
 mod scale;
