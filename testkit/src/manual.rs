@@ -17,3 +17,6 @@ mod platforms {}
 
 #[doc = include_str!("../../docs/shapes.md")]
 mod shapes {}
+
+#[doc = include_str!("../../docs/level.md")]
+mod level {}

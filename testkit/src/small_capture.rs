@@ -1,6 +1,6 @@
-//! A small capture that uses every feature of the format.
+//! Small captures that use every feature of the format between them.
 
-use backcast::{Capture, Config, Filter, Mask, Part, Pose, Ray, Result, Shape, Tracker};
+use backcast::{Capture, Cell, Config, Filter, Mask, Part, Pose, Ray, Result, Shape, Tracker};
 
 /// Body 1 runs along X, turning, and changes its parts. Body 2 teleports, dies and returns. Body 3 is retired, body 4
 /// was never recorded, and body 9 is a wall. Four shots go along Z.
@@ -44,5 +44,31 @@ fn build() -> Result<Capture> {
     capture.add_shot(&layered, shot(2.0, 0.0), 0.5, &Filter::ALL.excluding(1))?;
     capture.add_shot(&tracker.at(102.0)?, shot(2.0, 0.0), 0.0, &Filter::ALL.matching(&|id, _| id == 9))?;
     capture.add_shot(&tracker.at_clamped(200.0)?, shot(3.0, 0.0), 0.0, &Filter::ALL.mask(Mask::all(1)))?;
+    Ok(capture)
+}
+
+/// A capture with all that version 2 adds. Body 1 is a heightfield with a hole and a flipped cell, and body 2 a mirrored
+/// copy. Bodies 3 and 4 share a hull. Four shots go down, and two go up, the first with `entering_only`.
+pub fn level_capture() -> Capture {
+    build_level().expect("the scene is sound")
+}
+
+fn build_level() -> Result<Capture> {
+    let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    let ground = Shape::heightfield_with(3, [2.0, 4.0], [1.0; 6], |cell| [Cell::Hole, Cell::Flipped][cell as usize])?;
+    tracker.track_static(1, ground.clone(), Pose::IDENTITY)?;
+    tracker.track_static(2, ground.scaled([-1.0, 2.0, 1.0])?, Pose::IDENTITY)?;
+    let ramp = Shape::wedge([2.0; 3])?;
+    tracker.track_static(3, ramp.clone(), Pose::from_position([20.0, 0.0, 0.0]))?;
+    tracker.track_static(4, ramp, Pose::from_position([10.0, 1.0, 2.0]))?;
+    tracker.advance(100.0)?;
+
+    let (mut capture, world) = (Capture::new(&tracker), tracker.at(100.0)?);
+    for x in [2.5, 1.0, -2.5, 10.0] {
+        capture.add_shot(&world, Ray::new([x, 8.0, 3.0], [0.0, -16.0, 0.0]), 0.0, &Filter::ALL)?;
+    }
+    for filter in [Filter::ALL.entering_only(), Filter::ALL] {
+        capture.add_shot(&world, Ray::new([2.5, -8.0, 3.0], [0.0, 16.0, 0.0]), 0.0, &filter)?;
+    }
     Ok(capture)
 }

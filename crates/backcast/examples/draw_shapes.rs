@@ -1,9 +1,9 @@
 //! Prints the manual's picture of every shape: `cargo run -p backcast --example draw_shapes > docs/shapes.svg`.
 
-use backcast::{Pose, Result, Shape, draw};
+use backcast::{Cell, Form, Pose, Result, Shape, draw};
 
 const CELL: [f32; 2] = [200.0, 200.0];
-const COLUMNS: usize = 4;
+const COLUMNS: usize = 5;
 const PIXELS_PER_UNIT: f32 = 52.0;
 
 fn shapes() -> Result<Vec<(&'static str, Shape)>> {
@@ -17,6 +17,8 @@ fn shapes() -> Result<Vec<(&'static str, Shape)>> {
     let heights = [0.5, 0.2, 0.4, 0.0, 0.3, -0.1, -0.4, -0.2, -0.5];
     let terrain = heights.into_iter().enumerate().map(|(i, y)| [(i % 3) as f32 - 1.0, y, (i / 3) as f32 - 1.0]);
     let triangles = [0, 1, 3, 4].into_iter().flat_map(|i| [[i, i + 1, i + 4], [i, i + 4, i + 3]]);
+    let hill = (0..25).map(|i: i32| 0.6 - 0.12 * ((i % 5 - 2).pow(2) + (i / 5 - 2).pow(2)) as f32);
+    let crater = |cell| if cell == 10 { Cell::Hole } else { Cell::Plain };
     Ok(vec![
         ("sphere", Shape::sphere(1.0)?),
         ("capsule", Shape::capsule(0.55, 0.65)?),
@@ -28,6 +30,7 @@ fn shapes() -> Result<Vec<(&'static str, Shape)>> {
         ("hull", Shape::hull(gem.into_iter().chain(crown))?),
         ("compound", Shape::compound(hammer)?),
         ("mesh", Shape::mesh(terrain, triangles)?),
+        ("heightfield", Shape::heightfield_with(5, [0.5; 2], hill, crater)?),
         ("with_margin", Shape::cuboid([0.8, 0.45, 0.5])?.with_margin(0.3)?),
     ])
 }
@@ -64,7 +67,9 @@ fn main() -> Result<()> {
     println!(r#"<rect width="100%" height="100%" fill="white"/>"#);
     for (cell, (name, shape)) in shapes.iter().enumerate() {
         let mut lines = Vec::new();
-        draw::shape(shape, Pose::IDENTITY, |from, to| lines.push([from, to]));
+        // A heightfield's origin is a corner of its grid.
+        let shift = if matches!(shape.form(), Form::Heightfield { .. }) { -1.0 } else { 0.0 };
+        draw::shape(shape, Pose::from_position([shift, 0.0, shift]), |from, to| lines.push([from, to]));
         print_path(cell, &lines);
         print_label(project(cell, [0.0, -1.95, 0.0]), name);
     }

@@ -30,8 +30,9 @@ impl Format {
         Ok(writer.flush()?)
     }
 
-    /// Reads one frame, and no byte beyond it, and hands its payload to `parse`, which must use all of it.
-    pub fn read<T>(&self, mut reader: impl Read, parse: impl FnOnce(&mut Decoder<'_>) -> Result<T>) -> Result<T> {
+    /// Reads one frame, and no byte beyond it, and hands its payload and its version to `parse`, which must use all of
+    /// the payload.
+    pub fn read<T>(&self, mut reader: impl Read, parse: impl FnOnce(&mut Decoder<'_>, u32) -> Result<T>) -> Result<T> {
         let mut file = Vec::new();
         let header = read_exactly(&mut reader, HEADER_BYTES as u64, &mut file);
         if file.iter().zip(self.magic).any(|(&found, wanted)| found != wanted) {
@@ -48,7 +49,7 @@ impl Format {
             return Err(invalid("its checksum does not match"));
         }
         let mut payload = Decoder(&covered[HEADER_BYTES..]);
-        let parsed = parse(&mut payload).map_err(blame_file)?;
+        let parsed = parse(&mut payload, version).map_err(blame_file)?;
         if payload.0.is_empty() { Ok(parsed) } else { Err(invalid("it has bytes beyond its content")) }
     }
 }

@@ -33,15 +33,17 @@ mod math;
 pub mod narrow;
 mod shape;
 mod simd;
+mod surface;
 mod temporal;
 mod tree;
 
 pub use error::{Error, Result};
 pub use math::{Aabb, Pose, Ray};
-pub use shape::Shape;
+pub use shape::{Form, Shape};
 #[cfg(feature = "__force-simd-level")]
 #[doc(hidden)]
 pub use simd::forced::{__simd_levels, __with_simd_level};
+pub use surface::Cell;
 pub use temporal::{
     Body, Candidate, Capture, CapturedShot, Config, Explanation, Filter, Hit, Hits, Impact, LagPolicy, NearMiss,
     Nearest, Overlap, Part, PassedOver, Rejection, Rewind, Sample, Snapshot, Tracker,

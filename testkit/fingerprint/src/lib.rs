@@ -3,6 +3,7 @@
 //! Only promised answers go in: never visit order, statistics or candidates. The scene draws on nothing but [`Rng`], so
 //! that no other test's needs can move the hash.
 
+mod level;
 mod rewinds;
 #[path = "../../src/rng.rs"]
 mod rng;
@@ -11,10 +12,10 @@ mod tree;
 
 pub use rng::Rng;
 
-/// The hash of the answers of the tree, the exact queries and the tracker.
+/// The hash of the answers of the tree, the exact queries, the tracker and a level.
 pub fn fingerprint() -> u64 {
     let mut digest = Digest { hash: 0, found: 0 };
-    for scene in [tree::play, shapes::play, rewinds::play] {
+    for scene in [tree::play, shapes::play, rewinds::play, level::play] {
         digest.found = 0;
         scene(&mut Rng::new(8), &mut digest);
         assert!(digest.found >= 1000, "a scene that finds only {} things proves little", digest.found);

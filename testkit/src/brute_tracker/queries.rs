@@ -163,6 +163,16 @@ impl World {
         self.sorted_hits(|p| narrow::cast_shape(shape, pose, translation, &p.shape, p.pose).map(|hit| p.hit(hit)))
     }
 
+    /// The closest hit to expect of a cast by `translation`. Where another part meets the one that was hit, the normal is
+    /// that of the whole surface, so there any `found` one stands if it faces the cast. The level's tests check which.
+    pub fn across_seams(&self, own: BruteHit, found: Option<[f32; 3]>, translation: [f32; 3]) -> BruteHit {
+        let largest = own.point.iter().chain(&translation).fold(0.0, |largest, c| c.abs().max(largest));
+        let around = Shape::sphere(6.0 * f32::EPSILON * largest).expect("a hit is within range");
+        let is_on_seam = self.overlap(&around, Pose::from_position(own.point)).count() > 1;
+        let faces_the_cast = found.is_some_and(|normal| (0..3).map(|i| normal[i] * translation[i]).sum::<f32>() < 0.0);
+        if is_on_seam && faces_the_cast && own.normal.is_some() { BruteHit { normal: found, ..own } } else { own }
+    }
+
     /// Every part that touches a shape.
     pub fn overlap<'a>(&'a self, shape: &'a Shape, pose: Pose) -> impl Iterator<Item = &'a SeenPart> {
         self.0.iter().filter(move |placed| narrow::intersects(shape, pose, &placed.shape, placed.pose))

@@ -86,7 +86,33 @@ impl Pieces {
         Some(nearest)
     }
 
-    /// The twin of `narrow::contact` or of `narrow::mpr`, whichever `measure` calls.
+    /// The twin of `narrow::contacts`, but with each pair's own push, in the order of the children.
+    pub fn contacts(&self, pose: Pose, b: &Self, pose_b: Pose) -> Vec<Contact> {
+        let numbered = |(mut contact, children): (Contact, [u32; 2])| {
+            [contact.child_a, contact.child_b] = children;
+            contact
+        };
+        self.every_pair(b, |a, b| narrow::contact(a, pose, b, pose_b)).map(numbered).collect()
+    }
+
+    /// The twin of a cast with `entering_only` that starts clear of every piece, and neither grazes one nor ends at one.
+    pub fn enter(&self, shape: &Shape, from: Pose, translation: [f32; 3], pose: Pose) -> Option<CastHit> {
+        let faces_the_cast = |piece: &Shape| {
+            piece.triangle(0).is_none_or(|corners| {
+                let [a, b, c] = corners.map(widened);
+                let rotation = glam::DQuat::from_array(pose.rotation().map(f64::from));
+                (rotation * (b - a).cross(c - a)).dot(widened(translation)) < 0.0
+            })
+        };
+        let fronts = self.pieces.iter().zip(0..).filter(|(piece, _)| faces_the_cast(piece));
+        let hits = fronts
+            .filter_map(|(piece, index)| Some((narrow::cast_shape(shape, from, translation, piece, pose)?, index)));
+        let (mut hit, index) = first_least(hits.filter(|(hit, _)| hit.normal.is_some()), |hit| hit.fraction)?;
+        hit.child = index;
+        Some(hit)
+    }
+
+    /// The twin of `narrow::mpr`, if `measure` calls that.
     pub fn deepest(&self, b: &Self, measure: impl Fn(&Shape, &Shape) -> Option<Contact>) -> Option<Contact> {
         let (mut deepest, children) = first_least(self.every_pair(b, measure), |found| -found.depth)?;
         [deepest.child_a, deepest.child_b] = children;

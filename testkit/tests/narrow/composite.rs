@@ -18,14 +18,13 @@ fn every_query_equals_brute_force_at_every_simd_level() {
         }
         let (pose_a, pose_b) = (rng.pose(4.0), rng.pose(1.0));
         let ray = ray_between(pose_a.position(), rng.point(-2.0, 2.0), if round % 5 == 0 { 1e4 } else { 1.0 });
-        let contact = |a: &Shape, b: &Shape| narrow::contact(a, pose_a, b, pose_b);
         let mpr = |a: &Shape, b: &Shape| narrow::mpr(a, pose_a, b, pose_b);
         let expected = (
             b.cast_ray(ray, pose_b),
             a.cast_shape(pose_a, ray.translation(), &b, pose_b),
             a.intersects(pose_a, &b, pose_b),
             a.distance(pose_a, &b, pose_b),
-            [a.deepest(&b, contact), a.deepest(&b, mpr)],
+            a.deepest(&b, mpr),
         );
         let (a, b) = (&a.whole, &b.whole);
         for level in backcast::__simd_levels() {
@@ -35,7 +34,7 @@ fn every_query_equals_brute_force_at_every_simd_level() {
                     narrow::cast_shape(a, pose_a, ray.translation(), b, pose_b),
                     narrow::intersects(a, pose_a, b, pose_b),
                     narrow::distance(a, pose_a, b, pose_b),
-                    [contact(a, b), mpr(a, b)],
+                    mpr(a, b),
                 )
             });
             assert_eq!(found, expected, "round {round}, {level}");
@@ -119,13 +118,30 @@ fn rays_and_casts_on_a_real_level_equal_brute_force() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/level/dungeon.obj");
     let (vertices, triangles) = parse_obj(&std::fs::read_to_string(path).unwrap());
     let (level, player) = (Pieces::mesh(&vertices, &triangles), Pieces::convex(Shape::capsule(0.4, 0.5).unwrap()));
-    let (mut rng, mut hits) = (Rng::new(6), 0);
+    let (mut rng, mut hits, mut hidden) = (Rng::new(6), 0, 0);
     for round in 0..1000 {
         let [near, to] = [(); 2].map(|()| vertices[rng.below(vertices.len())]);
         let from = narrowed(widened(near) + widened(rng.point(-3.0, 3.0)));
         let ray = ray_between(from, if round % 2 == 0 { to } else { near }, 1.5);
         let hit = narrow::cast_ray(ray, &level.whole, Pose::IDENTITY);
-        assert_eq!(hit, level.cast_ray(ray, Pose::IDENTITY), "{ray:?}");
+        let mut right = level.cast_ray(ray, Pose::IDENTITY);
+        // At a vertex, the triangle that wins the tie may be hidden. The normal is then that of another one there.
+        if let (Some(hit), Some(right)) = (hit, &mut right)
+            && hit.normal != right.normal
+        {
+            let normal = widened(hit.normal.unwrap());
+            let (around, here) = (Shape::sphere(1e-4).unwrap(), Pose::from_position(hit.point));
+            let is_that_face = |(piece, corners): (&Shape, &[u32; 3])| {
+                let [a, b, c] = corners.map(|index| widened(vertices[index as usize]));
+                let area = (b - a).cross(c - a);
+                area.cross(normal).length() < 1e-6 * area.length()
+                    && narrow::intersects(&around, here, piece, Pose::IDENTITY)
+            };
+            assert!(level.pieces.iter().zip(&triangles).any(is_that_face), "{ray:?}: {hit:?}, not {right:?}");
+            assert!(normal.dot(widened(ray.translation())) < 0.0, "{ray:?}");
+            (right.normal, hidden) = (hit.normal, hidden + 1);
+        }
+        assert_eq!(hit, right, "{ray:?}");
         hits += usize::from(hit.is_some());
         if round % 25 == 0 {
             let (pose, here) = (Pose::from_position(from), Pose::IDENTITY);
@@ -134,5 +150,5 @@ fn rays_and_casts_on_a_real_level_equal_brute_force() {
             assert_eq!(narrow::distance(&player.whole, pose, &level.whole, here), player.distance(pose, &level, here));
         }
     }
-    assert!(hits > 800, "{hits} hits");
+    assert!(hits > 800 && hidden < 100, "{hits} hits, {hidden} on hidden triangles");
 }

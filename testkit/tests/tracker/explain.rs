@@ -21,7 +21,9 @@ impl Shot {
     fn check(&self, explanation: &Explanation, world: &World) {
         let right = world.explain(self.ray, self.radius, &self.filter);
         let hits = (explanation.hit.map(BruteHit::from), explanation.behind.map(BruteHit::from), explanation.blocked);
-        assert_eq!(hits, (right.hit, right.behind, right.blocked));
+        let (accepted, normal) = (world.filtered(&self.filter), explanation.hit.and_then(|hit| hit.normal));
+        let first = right.hit.map(|own| accepted.across_seams(own, normal, self.ray.translation()));
+        assert_eq!(hits, (first, right.behind, right.blocked));
         assert_eq!(explanation.passed_over.iter().map(|p| p.hit.into()).collect::<Vec<BruteHit>>(), right.passed_over);
         for passed in &explanation.passed_over {
             let part = world.find(passed.hit.id, passed.hit.part).unwrap();
@@ -29,7 +31,7 @@ impl Shot {
         }
         assert_eq!(explanation.near_miss.is_some(), right.near_miss.is_some());
         if let (Some(miss), Some(least)) = (&explanation.near_miss, right.near_miss) {
-            let (accepted, leeway) = (world.filtered(&self.filter), self.leeway() + 1e-6 * least);
+            let leeway = self.leeway() + 1e-6 * least;
             let part = accepted.find(miss.id, miss.part).filter(|part| !part.is_static).unwrap();
             let between = add_scaled(miss.point, -1.0, miss.ray_point).iter().map(|c| c * c).sum::<f32>().sqrt();
             for distance in [miss.distance, segment_distance(self.ray, self.radius, part)] {

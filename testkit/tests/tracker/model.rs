@@ -113,7 +113,9 @@ impl Scene {
     /// The closest hit, all hits, and the first hit of each body.
     fn check_hits(&self, right: &[BruteHit], ray: Ray, closest: Option<Hit>, all: impl Fn(Hits, &mut Vec<Hit>)) {
         let context = || format!("{ray:?} in {:?} with {:?}", self.view, self.filter);
-        assert_eq!(closest.map(BruteHit::from), right.first().copied(), "{}", context());
+        let normal = closest.and_then(|hit| hit.normal);
+        let first = right.first().map(|&own| self.world.across_seams(own, normal, ray.translation()));
+        assert_eq!(closest.map(BruteHit::from), first, "{}", context());
         let length = ray.translation().iter().map(|c| c * c).sum::<f32>().sqrt();
         let mut hits = Vec::from_iter(closest);
         for (which, keeps_repeats) in [(Hits::EveryPart, true), (Hits::OnePerBody, false)] {

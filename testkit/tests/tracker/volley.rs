@@ -1,4 +1,4 @@
-//! `cast_ray_many` gives each shot the answer that it would get alone.
+//! `cast_ray_many` and `cast_ray_any_many` give each shot the answer that it would get alone.
 
 use crate::rig::Rig;
 use crate::stage::*;
@@ -6,11 +6,14 @@ use backcast::{Body, Config, Error, Filter, Hit, Part, Ray, Result, Tracker};
 use backcast_testkit::{BruteHit, View};
 
 fn answers<'f>(tracker: &Tracker, shots: impl Iterator<Item = (f64, Ray, Filter<'f>)>) -> Vec<Result<Option<Hit>>> {
-    let mut answers = Vec::new();
-    tracker.cast_ray_many(shots, |index, answer| {
+    let (shots, mut answers) = (Vec::from_iter(shots), Vec::new());
+    tracker.cast_ray_many(shots.clone(), |index, answer| {
         assert_eq!(index, answers.len());
         answers.push(answer);
     });
+    let mut blocked = Vec::new();
+    tracker.cast_ray_any_many(shots, |index, answer| blocked.push((index, answer)));
+    assert!(blocked.into_iter().eq(answers.iter().map(|answer| answer.clone().map(|hit| hit.is_some())).enumerate()));
     answers
 }
 

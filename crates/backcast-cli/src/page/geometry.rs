@@ -1,11 +1,11 @@
 //! Outlines and surfaces of shapes, for the page to draw.
 //!
-//! A capture can hold any shape, and a shape does not tell its kind. So a surface is found by shrinking a sphere of
-//! probes onto the shape: each probe's nearest point is a vertex, and its direction is the normal there.
+//! A mesh or a heightfield gives its own triangles. Any other shape, whatever its kind and its margin, gets a surface by
+//! shrinking a sphere of probes onto it: each probe's nearest point is a vertex, and its direction is the normal there.
 
 use super::{binary, floats};
 use crate::trace::Level;
-use backcast::{Pose, Shape, draw, narrow};
+use backcast::{Form, Pose, Shape, draw, narrow};
 use glam::{Vec3, vec3};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -24,10 +24,15 @@ pub struct Geometries {
     pub shapes: Vec<Value>,
     pub byte_count: usize,
     index_by_outline: HashMap<Vec<u32>, usize>,
+    /// By the bits of the vertices, and the triangles.
+    index_by_mesh: HashMap<[Vec<[u32; 3]>; 2], usize>,
 }
 
 impl Geometries {
     pub fn add(&mut self, shape: &Shape) -> usize {
+        if let Form::Mesh { child_count, .. } | Form::Heightfield { child_count, .. } = shape.form() {
+            return self.add_triangles((0..child_count).filter_map(|child| shape.triangle(child)));
+        }
         let mut outline = Vec::new();
         draw::shape(shape, Pose::IDENTITY, |from, to| outline.extend(from.into_iter().chain(to).map(f32::to_bits)));
         *self.index_by_outline.entry(outline).or_insert_with_key(|outline| {
@@ -41,11 +46,30 @@ impl Geometries {
         })
     }
 
+    fn add_triangles(&mut self, triangles: impl Iterator<Item = [[f32; 3]; 3]>) -> usize {
+        let (mut vertices, mut index_by_vertex) = (Vec::new(), HashMap::new());
+        let mut index_of = |corner: [f32; 3]| {
+            *index_by_vertex.entry(corner.map(f32::to_bits)).or_insert_with_key(|&bits| {
+                vertices.push(bits);
+                vertices.len() as u32 - 1
+            })
+        };
+        let triangles = triangles.map(|corners| corners.map(&mut index_of)).collect();
+        *self.index_by_mesh.entry([vertices, triangles]).or_insert_with_key(|[vertices, triangles]| {
+            self.byte_count += size_of_val(&vertices[..]) + size_of_val(&triangles[..]);
+            self.shapes.push(mesh_json(vertices.iter().map(|bits| bits.map(f32::from_bits)), triangles));
+            self.shapes.len() - 1
+        })
+    }
+
     pub fn add_level(&mut self, level: &Level) -> usize {
-        let vertices = floats(level.vertices.iter().flatten().copied());
-        self.shapes.push(json!({ "outline": "", "vertices": vertices, "triangles": indices(&level.triangles) }));
+        self.shapes.push(mesh_json(level.vertices.iter().copied(), &level.triangles));
         self.shapes.len() - 1
     }
+}
+
+fn mesh_json(vertices: impl Iterator<Item = [f32; 3]>, triangles: &[[u32; 3]]) -> Value {
+    json!({ "outline": "", "vertices": floats(vertices.flatten()), "triangles": indices(triangles) })
 }
 
 /// The normals and triangles that all probed surfaces share.

@@ -22,6 +22,7 @@ const CAPTURE_POSES: usize = 500_000;
 /// Plays the recording and writes its page.
 pub fn write(path: &Path, title: &str, recording: &Recording) -> Result<Played> {
     let (played, mut recorder) = recording.play(|| Recorder::new(recording))?;
+    recorder.check_size()?;
     recorder.shots.sort_unstable();
     let about =
         json!({ "title": title, "span": [played.span.start, played.span.end], "probe": geometry::probe_json() });
@@ -114,7 +115,7 @@ impl Watcher for Recorder<'_> {
 
 fn sample_window(tracker: &Tracker, tracks: &mut Tracks) {
     let Some(present) = tracker.now().and_then(|now| tracker.at(now).ok()) else { return };
-    tracks.add_statics(tracker, &present);
+    tracks.add_statics(tracker, &present, BYTE_LIMIT);
     let steps = (CAPTURE_POSES / tracks.poses_in(tracker, &present).len().max(1)).clamp(1, CAPTURE_STEPS);
     for step in (0..=steps).rev() {
         let time = present.time() - tracker.window() * (step as f64 / steps as f64);

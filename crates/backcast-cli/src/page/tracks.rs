@@ -106,9 +106,10 @@ impl Tracks {
         poses
     }
 
-    pub fn add_statics(&mut self, tracker: &Tracker, world: &Rewind<'_>) {
+    /// It stops once the page is over `byte_limit`. Scaled copies are small in a capture, but each is a whole mesh here.
+    pub fn add_statics(&mut self, tracker: &Tracker, world: &Rewind<'_>, byte_limit: usize) {
         visit_parts(world, |part| {
-            if tracker.is_static(part.id) {
+            if tracker.is_static(part.id) && self.byte_count() <= byte_limit {
                 self.statics.push((self.geometries.add(part.shape), part.pose));
             }
         });

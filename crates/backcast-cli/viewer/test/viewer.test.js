@@ -205,6 +205,19 @@ pageTest("a capture shows its shot", () => {
   for (const colour of ["seen", "server", "part"]) assert.ok((await pixelsOf(page, colour)).count > 300, colour);
 });
 
+pageTest("a capture's heightfields are drawn as surfaces, without their holes", () => {
+  return pageOf("replay", path.join(ROOT, "testkit/samples/v2.capture"));
+}, async (page) => {
+  const { shapes, statics } = JSON.parse(await textOf(page, "#data")).world;
+  const counts = statics.map(({ shape }) => Buffer.from(shapes[shape].triangles ?? "", "base64").length / 12);
+  assert.deepEqual(counts.toSorted(), [0, 0, 2, 2]);
+  const view = page.locator("#view");
+  const withLevel = await view.screenshot();
+  await page.uncheck("#show-level");
+  await drawn(page);
+  assert.notDeepEqual(await view.screenshot(), withLevel);
+});
+
 pageTest("the demo opens on a shot that only rewinding hits", () => pageOf("demo", "--seconds", "3"), async (page) => {
   assert.match(await textOf(page, "#verdict, #facts dd"), /^hit\|\d+ ms\|(miss|blocked)/);
   assert.equal(await textOf(page, "#summary"), "10 bodies · 160 hitboxes · 3.0 s");

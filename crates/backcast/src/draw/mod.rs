@@ -27,7 +27,8 @@ pub fn aabb(aabb: Aabb, mut line: impl FnMut([f32; 3], [f32; 3])) {
 
 /// Draws a shape's edges and, where it is round, its outlines. A pose that is not finite draws nothing.
 ///
-/// A margin is drawn as three outlines around the bare shape, and every triangle of a mesh draws its own three edges.
+/// A margin is drawn as three outlines around the bare shape, and every triangle of a mesh or a heightfield
+/// draws its own three edges.
 pub fn shape(shape: &Shape, pose: Pose, mut line: impl FnMut([f32; 3], [f32; 3])) {
     if !pose.is_finite() {
         return;
@@ -35,8 +36,9 @@ pub fn shape(shape: &Shape, pose: Pose, mut line: impl FnMut([f32; 3], [f32; 3])
     let frame = Frame::from(pose);
     match shape.convex(frame, 0.0) {
         Ok(convex) => wireframe::draw(&convex, &mut line),
-        Err(composite) => (0..composite.len())
-            .for_each(|index| wireframe::draw(&composite.piece(index, &frame, shape.margin().into()), &mut line)),
+        Err(pieces) => (0..pieces.child_count())
+            .filter_map(|child| pieces.piece(child, &frame, shape.margin().into()))
+            .for_each(|piece| wireframe::draw(&piece, &mut line)),
     }
 }
 

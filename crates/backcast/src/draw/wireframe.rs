@@ -50,7 +50,8 @@ pub(super) fn draw(convex: &Convex<'_>, line: &mut dyn FnMut([f32; 3], [f32; 3])
         Core::Hull(hull) => {
             hull.edges.iter().for_each(|&[from, to]| pen.line(hull.corners[from].into(), hull.corners[to].into()));
         }
-        Core::Triangle(&[a, b, c]) => {
+        Core::Swept(sweep) => draw(&sweep.start, pen.line),
+        Core::Triangle([a, b, c]) => {
             [[a, b], [b, c], [c, a]].into_iter().for_each(|[from, to]| pen.line(from.into(), to.into()))
         }
     }

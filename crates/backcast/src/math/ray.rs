@@ -36,6 +36,13 @@ impl Ray {
         self.translation.to_array()
     }
 
+    #[inline(always)]
+    pub(crate) fn is_finite(&self) -> bool {
+        // Zero times a finite number is zero, and times any other NaN.
+        let Vec3 { x, y, z } = self.origin * 0.0 + self.translation * 0.0;
+        x + y + z == 0.0
+    }
+
     /// `origin + fraction * translation`.
     #[inline]
     pub fn point_at(&self, fraction: f32) -> [f32; 3] {

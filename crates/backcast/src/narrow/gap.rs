@@ -46,6 +46,12 @@ impl Rounding {
     }
 }
 
+impl Overlap {
+    pub fn swapped(self) -> Self {
+        Self { normal: DVec3::ZERO - self.normal, depth: self.depth, on_a: self.on_b, on_b: self.on_a }
+    }
+}
+
 impl Gap {
     /// The gap between two points. If they are too near to give a direction, it lies along `across`.
     #[inline(always)]

@@ -20,22 +20,34 @@
 mod answers;
 mod ball;
 mod boxes;
+mod casts;
 mod closed;
+mod contacts;
+mod crossing;
+mod entering;
 mod epa;
+mod faces;
 mod gap;
 mod gjk;
-mod mesh_ray;
 mod mpr;
 mod pair;
 mod pieces;
 mod ray;
+mod seam;
 mod simplex;
+mod skin;
+mod surface_ray;
+mod triangle;
 
 pub use answers::{CastHit, Contact, Distance};
+pub(crate) use casts::ShapeCast;
+pub(crate) use skin::Surroundings;
+pub(crate) use surface_ray::{Placement, SurfaceHit, SurfaceRay};
 
-use crate::math::{DVec3, Frame, Pose, Quat, Ray, Vec3, dmax, dmin};
-use crate::shape::{Composite, Kind, Pieces, Shape};
+use crate::math::{DVec3, Frame, Pose, Ray};
+use crate::shape::Shape;
 use ball::Ball;
+use contacts::Overlaps;
 use gap::{Gap, Rounding};
 use pair::Pair;
 use pieces::{Found, Solid};
@@ -51,26 +63,23 @@ const BOUNDING_SPHERE_GROWTH: f64 = 1.0001;
 /// The first point of `ray` that lies in `shape`.
 #[inline(always)]
 pub fn cast_ray(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
-    match Ball::POINT.cast_at(relative_segment(ray, pose)?, shape, pose) {
-        Some(entry) => Some(hit_on_ray(ray, entry?, 0)),
+    match cast_ray_at_hitbox(ray, shape, pose) {
+        Some(hit) => hit,
         None => cast_ray_at_any(ray, shape, pose),
     }
 }
 
+/// [`cast_ray`], if the shape is a sphere, a capsule or a box.
+#[inline(always)]
+pub(crate) fn cast_ray_at_hitbox(ray: Ray, shape: &Shape, pose: Pose) -> Option<Option<CastHit>> {
+    let Some(path) = relative_segment(ray, pose) else { return Some(None) };
+    let Some(entry) = Ball::POINT.cast_at(path, shape, pose)? else { return Some(None) };
+    Some(Some(hit_on_ray(ray, entry, 0)))
+}
+
 #[inline(never)]
 fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
-    if let Kind::Composite(composite) = &shape.kind
-        && let Composite { pieces: Pieces::Triangles(triangles), tree } = &**composite
-        && shape.margin() == 0.0
-    {
-        // Levels are seldom turned, and the walk down the tree cannot start before the ray is ready.
-        let frame = (pose.rotation != Quat::IDENTITY).then(|| Frame::from(pose));
-        let relative = relative_segment(ray, pose)?;
-        let (entry, triangle) =
-            mesh_ray::cast(frame.map_or(relative, |frame| relative.unrotated(&frame)), triangles, tree)?;
-        return Some(hit_on_ray(ray, frame.map_or(entry, |frame| entry.rotated(&frame)), triangle));
-    }
-    cast_any(&Shape::POINT, Pose::from_position(ray.origin()), ray.translation, shape, pose)
+    ShapeCast::of_ray(ray).at(shape, pose, 1.0)
 }
 
 /// The ray as it is seen from the pose's position, unless either is not finite.
@@ -94,7 +103,18 @@ pub fn cast_shape(
     b: &Shape,
     pose_b: Pose,
 ) -> Option<CastHit> {
-    let path = Ray::new(pose_a.position(), translation);
+    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b, pose_b), 1.0)
+}
+
+/// [`cast_shape`] along a path that starts at A's position. It may pass over hits beyond the fraction `limit`.
+#[inline(always)]
+pub(crate) fn cast_shape_within(
+    a: &Shape,
+    pose_a: Pose,
+    path: Ray,
+    (b, pose_b): (&Shape, Pose),
+    limit: f32,
+) -> Option<CastHit> {
     if let Some(ball) = Ball::of(a).filter(|_| pose_a.is_finite())
         && let Some(entry) = ball.cast_at(relative_segment(path, pose_b)?, b, pose_b)
         && let entry @ Entry { fraction, normal: Some(normal) } = entry?
@@ -102,18 +122,7 @@ pub fn cast_shape(
         let centre = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
         return Some(CastHit::new(entry, centre - normal * ball.radius, 0));
     }
-    cast_any(a, pose_a, path.translation, b, pose_b)
-}
-
-#[inline(never)]
-fn cast_any(a: &Shape, pose_a: Pose, translation: Vec3, b: &Shape, pose_b: Pose) -> Option<CastHit> {
-    let (query, translation) = (Query::new(a, pose_a, b, pose_b)?, DVec3::from(translation));
-    let nearest = -query.offset.dot(translation) / translation.length_squared();
-    if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0)) {
-        return None;
-    }
-    let ((entry, point), [_, child]) = query.run(|pair| pair.cast(translation), |a, b| a.cast(translation, b))?;
-    Some(CastHit::new(entry, query.anchor + point, child))
+    ShapeCast { shape: a, pose: pose_a, translation: path.translation }.at(b, pose_b, limit)
 }
 
 /// Whether the shapes share a point.
@@ -155,7 +164,7 @@ fn any_distance(query: &Query<'_>) -> Option<Distance> {
 
 /// The shortest move of `a` that parts it from `b`, or `None` if they do not touch.
 ///
-/// For a compound or a mesh it is that of the deepest child or triangle, which may leave others overlapping.
+/// For a compound, a mesh or a heightfield it is the first of [`contacts`]. In a hollow, the move may leave overlap.
 #[inline]
 pub fn contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
     let query = Query::new(a, pose_a, b, pose_b)?;
@@ -168,14 +177,56 @@ pub fn contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Conta
 #[inline(never)]
 fn any_contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
     let query = Some(Query::unchecked(a, pose_a, b, pose_b)).filter(Query::may_touch)?;
-    let (overlap, children) = query.run(|pair| pair.overlap(), |a, b| a.deepest(b, |pair| pair.overlap()))?;
+    let (overlap, children) = query.run(|pair| pair.overlap(), |a, b| deepest_first(a, b).first().copied())?;
     Some(Contact::new(overlap, children, query.anchor))
+}
+
+/// Replaces the contents of `contacts` with one for each pair of pieces that overlap, deepest first, and then by A's
+/// child and B's.
+///
+/// Pieces that meet are one surface. Where they lie flush or form a hollow, a normal is that of a face, and its depth is
+/// measured towards the face's nearer side. Ridges and open edges keep their own normals.
+///
+/// ```
+/// use backcast::{Pose, Shape, narrow};
+///
+/// let (crate_, floor) = (Shape::cuboid([0.4; 3])?, Shape::heightfield(9, [0.25; 2], [0.0; 81])?);
+/// let mut contacts = Vec::new();
+/// narrow::contacts(&crate_, Pose::from_position([1.0, 0.1, 1.0]), &floor, Pose::IDENTITY, &mut contacts);
+/// assert!(contacts.len() > 20 && contacts.iter().all(|contact| contact.normal == [0.0, 1.0, 0.0]));
+/// # Ok::<(), backcast::Error>(())
+/// ```
+pub fn contacts(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose, contacts: &mut Vec<Contact>) {
+    contacts.clear();
+    let Some(query) = Query::new(a, pose_a, b, pose_b).filter(Query::may_touch) else { return };
+    match query.solids() {
+        (Solid::Convex(_), Solid::Convex(_)) => contacts.extend(contact(a, pose_a, b, pose_b)),
+        (a, b) => {
+            let overlaps = deepest_first(&a, &b);
+            contacts.extend(overlaps.iter().map(|&(overlap, children)| Contact::new(overlap, children, query.anchor)));
+        }
+    }
+}
+
+/// The overlaps of two shapes, of which at least one has pieces.
+fn deepest_first(a: &Solid<'_>, b: &Solid<'_>) -> Overlaps {
+    // The seams that count are those of the shape that is likelier to be the level.
+    let likeness =
+        |solid: &Solid<'_>| if let Solid::Pieces(whole) = solid { 1 + u8::from(whole.is_surface()) } else { 0 };
+    let mut overlaps = if likeness(a) > likeness(b) {
+        contacts::overlaps(b, a).iter().map(|&(overlap, [b, a])| (overlap.swapped(), [a, b])).collect()
+    } else {
+        contacts::overlaps(a, b)
+    };
+    overlaps.sort_unstable_by(|x, y| (y.0.depth as f32 + 0.0).total_cmp(&(x.0.depth as f32 + 0.0)).then(x.1.cmp(&y.1)));
+    overlaps
 }
 
 /// A quick estimate of [`contact`], by Minkowski portal refinement.
 ///
 /// The move parts the shapes, but follows the surface where the line through their middles meets it. So the depth is
 /// an upper bound: near the true one for shallow overlaps of round shapes, and far above it for long or flat ones.
+/// For a shape of many pieces it is that of the deepest piece alone, with no regard for seams.
 pub fn mpr(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
     let query = Query::new(a, pose_a, b, pose_b).filter(Query::may_touch)?;
     let estimate = |pair: &Pair<'_>| pair.estimate_overlap();
@@ -232,7 +283,15 @@ impl<'a> Query<'a> {
         let frame = |pose| Frame::anchored(pose, self.anchor);
         match (&self.a.0.convex(frame(self.a.1), 0.0), &self.b.0.convex(frame(self.b.1), 0.0)) {
             (Ok(a), Ok(b)) => on_convex(&Pair { a, b }).map(|answer| (answer, [0; 2])),
-            _ => on_pieces(&Solid::new(self.a.0, frame(self.a.1)), &Solid::new(self.b.0, frame(self.b.1))),
+            _ => {
+                let (a, b) = self.solids();
+                on_pieces(&a, &b)
+            }
         }
+    }
+
+    fn solids(&self) -> (Solid<'a>, Solid<'a>) {
+        let solid = |(shape, pose)| Solid::new(shape, Frame::anchored(pose, self.anchor));
+        (solid(self.a), solid(self.b))
     }
 }

@@ -96,14 +96,26 @@ impl Pair<'_> {
     /// The shortest move that parts the shapes, if they touch.
     #[inline(always)]
     pub fn overlap(&self) -> Option<Overlap> {
-        self.closed_form().or_else(|| self.gap_within(self.rounding().touch()))?.overlap(self.rounding())
+        self.closed_form().or_else(|| self.gap_within(0.0))?.overlap(self.rounding())
     }
 
-    /// The gap between cores that have no closed form, unless it is wider than `touch`.
-    fn gap_within(&self, touch: f64) -> Option<Gap> {
-        match self.as_boxes().map(|boxes| boxes.penetration(self.radius())) {
+    /// The gap between the cores, unless the shapes are more than `margin` apart.
+    pub fn gap_up_to(&self, margin: f64) -> Option<Gap> {
+        let widest = self.rounding().touch() + margin;
+        self.closed_form().or_else(|| self.gap_within(margin)).filter(|gap| gap.distance <= widest)
+    }
+
+    /// How far A must move along a unit direction to clear B. It is negative if there is a gap.
+    pub fn depth_along(&self, normal: DVec3) -> f64 {
+        self.radius() - self.support(-normal).point.dot(normal)
+    }
+
+    /// The gap between cores that have no closed form, unless the shapes are more than `margin` apart.
+    fn gap_within(&self, margin: f64) -> Option<Gap> {
+        let touch = self.rounding().touch() + margin;
+        match self.as_boxes().map(|boxes| boxes.penetration(self.radius() + margin)) {
             Some(Ok(gap)) => return Some(gap),
-            Some(Err(least)) if least > self.radius() => return None,
+            Some(Err(least)) if least > self.radius() + margin => return None,
             _ => {}
         }
         let search = self.search(self.slack(), touch);
@@ -136,6 +148,8 @@ impl Pair<'_> {
         let (entry, point) = if let Some(entry) = self.cast_point(translation) {
             let entry = entry?;
             (entry, a.frame.origin + translation * entry.fraction - entry.normal.unwrap_or_default() * a.radius)
+        } else if let Core::Triangle(_) = b.core {
+            self.cast_at_triangle(translation)?
         } else if let Some(entry) = (Pair { a: b, b: a }).cast_point(-translation) {
             let entry = entry?.turned(|normal| -normal);
             (entry, b.frame.origin + entry.normal.unwrap_or_default() * b.radius)
@@ -144,7 +158,7 @@ impl Pair<'_> {
         {
             boxes.cast(translation)?
         } else {
-            self.cast_cores(translation)?
+            self.landing_on_face(self.cast_cores(translation)?, translation)
         };
         Some((entry, if entry.normal.is_some() { point } else { self.shared_point() }))
     }
@@ -169,7 +183,7 @@ impl Pair<'_> {
             Core::Cylinder { radius, half_height } => ray.enter_cylinder(radius + slack, half_height + slack),
             Core::Ellipsoid(radii) => ray.enter_ellipsoid(radii + DVec3::splat(slack)),
             Core::Hull(hull) if !hull.planes.is_empty() => dispatch!(_ => ray.enter_planes(&hull.planes, slack)),
-            Core::Hull(_) | Core::Triangle(_) => return None,
+            Core::Hull(_) | Core::Triangle(_) | Core::Swept(_) => return None,
         };
         Some(entry.map(|entry| entry.rotated(frame)))
     }

@@ -1,4 +1,4 @@
-//! Queries on compounds and meshes: their trees pick the pairs of convex pieces that are worth an exact test.
+//! Queries on compounds and surfaces: their trees pick the pairs of convex pieces that are worth an exact test.
 //!
 //! Trees cull only what is clearly out of reach, and answers are ranked by their `f32` value and then by index. So the
 //! result is that of testing every pair in order, whatever the tree looks like.
@@ -6,8 +6,10 @@
 use super::gap::{Overlap, Separation};
 use super::pair::{CONVERGED, Pair, RESOLUTION};
 use super::ray::Entry;
-use crate::math::{DVec3, Frame, MAX_LENGTH, clamp_to, dmax};
-use crate::shape::{Composite, Convex, Shape, outward};
+use super::skin::is_within;
+use crate::math::{DVec3, Frame, MAX_LENGTH, Vec3, clamp_to, dmax};
+use crate::shape::{Compound, Convex, Pieces, Shape, outward};
+use crate::surface::{Region, Triangle};
 use crate::tree::{Cast, Mask};
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -19,12 +21,12 @@ const TREE_ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 #[derive(Clone, Copy)]
 pub(super) enum Solid<'a> {
     Convex(Convex<'a>),
-    Composite(Whole<'a>),
+    Pieces(Whole<'a>),
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Whole<'a> {
-    composite: &'a Composite,
+    pieces: Pieces<'a>,
     frame: Frame,
     margin: f64,
     reach: f64,
@@ -53,8 +55,43 @@ impl<T> Best<T> {
 
 impl<'a> Solid<'a> {
     pub fn new(shape: &'a Shape, frame: Frame) -> Self {
-        let whole = |composite| Whole { composite, frame, margin: shape.margin().into(), reach: shape.wide_reach() };
-        shape.convex(frame, 0.0).map_or_else(|composite| Self::Composite(whole(composite)), Self::Convex)
+        let whole = |pieces| Whole { pieces, frame, margin: shape.margin().into(), reach: shape.wide_reach() };
+        shape.convex(frame, 0.0).map_or_else(|pieces| Self::Pieces(whole(pieces)), Self::Convex)
+    }
+
+    pub fn moved(&self, translation: DVec3) -> Self {
+        match *self {
+            Self::Convex(convex) => Self::Convex(convex.moved(translation)),
+            Self::Pieces(whole) => Self::Pieces(Whole {
+                frame: Frame { origin: whole.frame.origin + translation, ..whole.frame },
+                ..whole
+            }),
+        }
+    }
+
+    /// A convex shape is its own piece. `None` for a hole.
+    pub fn piece(&self, child: u32) -> Option<Convex<'a>> {
+        match self {
+            Self::Convex(convex) => Some(*convex),
+            Self::Pieces(whole) => whole.pieces.piece(child, &whole.frame, whole.margin),
+        }
+    }
+
+    pub fn bounding_ball(&self) -> Convex<'a> {
+        match self {
+            Self::Convex(convex) => Convex { size: convex.size, ..Convex::ball(convex.frame.origin, convex.reach) },
+            Self::Pieces(whole) => Convex::ball(whole.frame.origin, whole.reach),
+        }
+    }
+
+    /// Visits the pieces within `radius` of a point, in no set order.
+    pub fn visit_at(&self, point: DVec3, radius: f64, visit: &mut Visitor<'_, 'a, ()>) {
+        let _ = self.visit_overlapping(&Solid::Convex(Convex::ball(point, radius)), &mut |piece, child| {
+            if is_within(piece, point, radius) {
+                visit(piece, child);
+            }
+            ControlFlow::Continue(())
+        });
     }
 
     pub fn intersects(&self, other: &Self) -> bool {
@@ -88,11 +125,19 @@ impl<'a> Solid<'a> {
         best.found
     }
 
-    pub fn cast(&self, translation: DVec3, other: &Self) -> Found<(Entry, DVec3)> {
-        let (mut best, limit) = (Best::new(), Cell::new(1.0));
-        self.visit_swept(other, -translation, &limit, &mut |a, index_a| {
-            other.visit_swept(&Self::Convex(*a), translation, &limit, &mut |b, index_b| {
-                if let Some(hit) = (Pair { a, b }).cast(translation) {
+    /// The first hit that `test` finds no farther than the fraction `limit`. It may count a gap of `padding` as a hit.
+    pub fn cast(
+        &self,
+        translation: DVec3,
+        other: &Self,
+        (limit, padding): (f32, f64),
+        test: &dyn Fn(&Pair<'_>) -> Option<(Entry, DVec3)>,
+    ) -> Found<(Entry, DVec3)> {
+        let mut best = Best { rank: (limit, [u32::MAX; 2]), ..Best::new() };
+        let limit = Cell::new(crate::math::min(limit.next_up(), 1.0));
+        self.visit_swept(other, -translation, padding, &limit, &mut |a, index_a| {
+            other.visit_swept(&Self::Convex(*a), translation, padding, &limit, &mut |b, index_b| {
+                if let Some(hit) = test(&Pair { a, b }) {
                     best.offer(hit, [index_a, index_b], (hit.0.fraction as f32, [index_b, index_a]));
                     limit.set(crate::math::min(best.rank.0.next_up(), 1.0));
                 }
@@ -102,47 +147,116 @@ impl<'a> Solid<'a> {
     }
 
     /// Visits the pairs of pieces whose boxes overlap, and tells whether `visit` broke off.
-    fn visit_overlaps(&self, other: &Self, mut visit: impl FnMut(Pair<'_>, [u32; 2]) -> ControlFlow<()>) -> bool {
+    pub fn visit_overlaps(&self, other: &Self, mut visit: impl FnMut(Pair<'_>, [u32; 2]) -> ControlFlow<()>) -> bool {
         let flow = self.visit_overlapping(other, &mut |a, index_a| {
             other.visit_overlapping(&Self::Convex(*a), &mut |b, index_b| visit(Pair { a, b }, [index_a, index_b]))
         });
         flow.is_break()
     }
 
-    fn visit_overlapping(&self, other: &Self, visit: &mut Visitor<'_, 'a, ControlFlow<()>>) -> ControlFlow<()> {
+    fn visit_overlapping(&self, other: &Solid<'_>, visit: &mut Visitor<'_, 'a, ControlFlow<()>>) -> ControlFlow<()> {
         let whole = match self {
             Self::Convex(convex) => return visit(convex, 0),
-            Self::Composite(whole) => whole,
+            Self::Pieces(whole) => whole,
         };
-        let mut flow = ControlFlow::Continue(());
-        whole.composite.tree.query(outward(whole.box_around(other, 0.0)), Mask::EVERYTHING, |proxy| {
-            flow = whole.visit(proxy.id().index(), visit);
-            flow
-        });
+        let (bounds, mut flow) = (whole.box_around(other, 0.0), ControlFlow::Continue(()));
+        match whole.pieces {
+            Pieces::Compound(compound) => {
+                compound.tree.query(outward(bounds), Mask::EVERYTHING, |proxy| {
+                    flow = whole.visit_child(compound, proxy.id().index(), visit);
+                    flow
+                });
+            }
+            Pieces::Surface(surface) => {
+                surface.cast_box(&region(bounds, DVec3::ZERO), 0.0, &mut |corners: &Triangle, child| {
+                    flow = visit(&whole.triangle(corners), child);
+                    if flow.is_break() { Cast::Stop } else { Cast::Continue }
+                })
+            }
+        }
         flow
     }
 
-    /// Visits the pieces that `other` may touch before it has moved by `limit` times `translation`.
-    fn visit_swept(&self, other: &Self, translation: DVec3, limit: &Cell<f32>, visit: &mut Visitor<'_, 'a, ()>) {
+    /// Visits the pieces that `other` may come within `padding` of before it has moved by `limit` times `translation`.
+    fn visit_swept(
+        &self,
+        other: &Self,
+        translation: DVec3,
+        padding: f64,
+        limit: &Cell<f32>,
+        visit: &mut Visitor<'_, 'a, ()>,
+    ) {
         let whole = match self {
             Self::Convex(convex) => return visit(convex, 0),
-            Self::Composite(whole) => whole,
+            Self::Pieces(whole) => whole,
         };
-        let bounds = outward(whole.box_around(other, translation.length()));
-        let local = whole.frame.unrotate(translation).to_f32();
-        whole.composite.tree.cast_box(bounds, local, limit.get(), Mask::EVERYTHING, |proxy| {
-            whole.visit(proxy.id().index(), visit);
-            Cast::Clip(limit.get())
-        });
+        let local = whole.frame.unrotate(translation);
+        match whole.pieces {
+            Pieces::Compound(compound) => {
+                let bounds = outward(whole.box_around(other, padding + RESOLUTION * translation.length()));
+                compound.tree.cast_box(bounds, local.to_f32(), limit.get(), Mask::EVERYTHING, |proxy| {
+                    whole.visit_child(compound, proxy.id().index(), visit);
+                    Cast::Clip(limit.get())
+                });
+            }
+            Pieces::Surface(surface) => {
+                let region = region(whole.box_around(other, padding), local);
+                surface.cast_box(&region, limit.get(), &mut |corners: &Triangle, child| {
+                    let before = limit.get();
+                    visit(&whole.triangle(corners), child);
+                    if limit.get() < before { Cast::Clip(limit.get()) } else { Cast::Continue }
+                });
+            }
+        }
     }
 
     /// Visits the pieces that may lie within `limit` of `other`, near ones first.
     fn visit_near(&self, other: &Self, limit: &Cell<f32>, visit: &mut Visitor<'_, 'a, ()>) {
         let whole = match self {
             Self::Convex(convex) => return visit(convex, 0),
-            Self::Composite(whole) => whole,
+            Self::Pieces(whole) => whole,
         };
-        let [low, high] = whole.box_around(other, 0.0);
+        let bounds = whole.box_around(other, 0.0);
+        match whole.pieces {
+            Pieces::Compound(compound) => whole.visit_children_near(compound, bounds, limit, visit),
+            Pieces::Surface(surface) => {
+                surface.around_box(&region(bounds, DVec3::ZERO), limit.get(), &mut |corners: &Triangle, child| {
+                    visit(&whole.triangle(corners), child);
+                    Cast::Clip(limit.get())
+                });
+            }
+        }
+    }
+}
+
+fn region([low, high]: [DVec3; 2], translation: DVec3) -> Region {
+    let [center, half_extents, translation] =
+        [(low + high) * 0.5, (high - low) * 0.5, translation].map(|v| Vec3::from_array(v.to_f32()));
+    Region { center, half_extents, translation }
+}
+
+type Visitor<'v, 'a, R> = dyn FnMut(&Convex<'a>, u32) -> R + 'v;
+
+impl<'a> Whole<'a> {
+    pub fn is_surface(&self) -> bool {
+        matches!(self.pieces, Pieces::Surface(_))
+    }
+
+    fn triangle(&self, corners: &Triangle) -> Convex<'a> {
+        Convex::triangle(*corners, self.frame, self.margin)
+    }
+
+    fn visit_child<R>(&self, compound: &'a Compound, index: u32, visit: &mut Visitor<'_, 'a, R>) -> R {
+        visit(&compound.child(index as usize, &self.frame, self.margin), index)
+    }
+
+    fn visit_children_near(
+        &self,
+        compound: &'a Compound,
+        [low, high]: [DVec3; 2],
+        limit: &Cell<f32>,
+        visit: &mut Visitor<'_, 'a, ()>,
+    ) {
         // Pulling a far point in keeps its squared distances finite, and brings it no farther from any piece.
         let middle = ((low + high) * 0.5).map(|c| clamp_to(c, 8.0 * f64::from(MAX_LENGTH)));
         let radius = (high - low).length() * 0.5 + TREE_ROUNDING * middle.length();
@@ -150,33 +264,28 @@ impl<'a> Solid<'a> {
             let search = (f64::from(limit.get()) + radius) * (1.0 + TREE_ROUNDING);
             (search * search) as f32 + f32::MIN_POSITIVE
         };
-        whole.composite.tree.nearest(middle.to_f32(), search_squared(), Mask::EVERYTHING, |proxy| {
+        compound.tree.nearest(middle.to_f32(), search_squared(), Mask::EVERYTHING, |proxy| {
             let bounds = proxy.bounds();
             let between = (DVec3::from(bounds.min) - high).zip(low - bounds.max.into(), |a, b| dmax(dmax(a, b), 0.0));
             if between.length() <= limit.get().into() {
-                whole.visit(proxy.id().index(), visit);
+                self.visit_child(compound, proxy.id().index(), visit);
             }
             search_squared()
         });
     }
-}
-
-type Visitor<'v, 'a, R> = dyn FnMut(&Convex<'a>, u32) -> R + 'v;
-
-impl<'a> Whole<'a> {
-    fn visit<R>(&self, index: u32, visit: &mut Visitor<'_, 'a, R>) -> R {
-        visit(&self.composite.piece(index as usize, &self.frame, self.margin), index)
-    }
 
     /// The corners of a box around `other` in this shape's frame. It is grown by the margins, by any gap that an exact
-    /// test may count as touching, and by the rounding of a cast of this length.
-    fn box_around(&self, other: &Solid<'_>, cast_length: f64) -> [DVec3; 2] {
+    /// test may count as touching, and by `padding`.
+    fn box_around(&self, other: &Solid<'_>, padding: f64) -> [DVec3; 2] {
         let ([low, high], other_reach) = match other {
             Solid::Convex(convex) => {
                 (Convex { frame: self.frame.frame_to_local(&convex.frame), ..*convex }.corners(), convex.reach)
             }
-            Solid::Composite(whole) => {
-                let bounds = whole.composite.tree.root_bounds().unwrap_or_default();
+            Solid::Pieces(whole) => {
+                let bounds = match whole.pieces {
+                    Pieces::Compound(compound) => compound.tree.root_bounds().unwrap_or_default(),
+                    Pieces::Surface(surface) => surface.bounds(),
+                };
                 let (low, high) = (DVec3::from(bounds.min), DVec3::from(bounds.max));
                 let frame = self.frame.frame_to_local(&whole.frame);
                 let half = frame.spread((high - low) * 0.5) + DVec3::splat(whole.margin);
@@ -185,7 +294,7 @@ impl<'a> Whole<'a> {
             }
         };
         let tolerance = 4.0 * (CONVERGED * other_reach + RESOLUTION * self.reach);
-        let padding = DVec3::splat(self.margin + tolerance + RESOLUTION * cast_length);
+        let padding = DVec3::splat(self.margin + tolerance + padding);
         [low - padding, high + padding]
     }
 }

@@ -1,7 +1,7 @@
 //! The boxes and spheres that hold a shape.
 
-use super::{Kind, Pieces, Shape};
-use crate::math::{Aabb, DVec3, Frame, Pose, Vec3, dmax, dmin};
+use super::{Convex, Core, Kind, Pieces, Shape};
+use crate::math::{Aabb, DVec3, Frame, Pose, Quat, dmax, dmin};
 use crate::tree::{Mask, Proxy, Stats, Tree};
 use std::ops::ControlFlow;
 
@@ -11,14 +11,12 @@ const SLERP_ERROR: f64 = 1e-5;
 /// How far the three roundings of a blended position may move it, as a share of the larger end's magnitude.
 const LERP_ERROR: f64 = 2.5 * f32::EPSILON as f64;
 
-const NOWHERE: Aabb = Aabb { min: Vec3::splat(f32::INFINITY), max: Vec3::splat(f32::NEG_INFINITY) };
-
 impl Shape {
-    /// The tightest box around the shape at `pose`, rounded outward. It visits every corner of a hull or a mesh.
+    /// The tightest box around the shape at `pose`, rounded outward. It visits every corner of a hull and every child of a compound.
     ///
     /// A pose that is not finite gives an inverted box, which finds nothing in a tree, and which a tree refuses.
     pub fn aabb(&self, pose: Pose) -> Aabb {
-        if pose.is_finite() { outward(self.corners(pose)) } else { NOWHERE }
+        if pose.is_finite() { outward(self.corners(pose)) } else { Aabb::NOWHERE }
     }
 
     /// A box around the shape at every [blend](Pose::blend) of `from` and `to`, for continuous collision detection.
@@ -26,7 +24,7 @@ impl Shape {
     /// It covers the turn between the poses, which the union of their two boxes does not.
     pub fn swept_aabb(&self, from: Pose, to: Pose) -> Aabb {
         if !(from.is_finite() && to.is_finite()) {
-            return NOWHERE;
+            return Aabb::NOWHERE;
         }
         let (start, end) = (DVec3::from(from.position), DVec3::from(to.position));
         let rounding = start.zip(end, |a, b| if a == b { 0.0 } else { LERP_ERROR * dmax(a.abs(), b.abs()) });
@@ -62,10 +60,38 @@ impl Shape {
         let frame = Frame::from(pose);
         match self.convex(frame, 0.0) {
             Ok(convex) => convex.corners(),
-            Err(composite) => {
-                union((0..composite.len()).map(|index| composite.piece(index, &frame, self.margin.into()).corners()))
+            Err(Pieces::Compound(compound)) => union(
+                (0..compound.children.len()).map(|index| compound.child(index, &frame, self.margin.into()).corners()),
+            ),
+            Err(Pieces::Surface(_)) if pose.rotation.is(Quat::IDENTITY) => self.loose_corners(pose),
+            Err(Pieces::Surface(surface)) => {
+                let farthest = |sign: f64| {
+                    let along =
+                        |axis: DVec3| sign * surface.highest(|corner| sign * frame.point_to_outer(corner).dot(axis));
+                    DVec3::new(along(DVec3::X), along(DVec3::Y), along(DVec3::Z))
+                        + DVec3::splat(sign * f64::from(self.margin))
+                };
+                [farthest(-1.0), farthest(1.0)]
             }
         }
+    }
+
+    /// A box around the shape at a pose, in a time that does not depend on a surface's size. For a surface that is
+    /// turned, it is not the tightest.
+    pub(crate) fn loose_aabb(&self, pose: Pose) -> Aabb {
+        if pose.is_finite() { outward(self.loose_corners(pose)) } else { Aabb::NOWHERE }
+    }
+
+    fn loose_corners(&self, pose: Pose) -> [DVec3; 2] {
+        let Kind::Surface(surface) = &self.kind else { return self.corners(pose) };
+        let (Aabb { min, max }, frame, margin) =
+            (surface.bounds(), Frame::from(pose), DVec3::splat(self.margin.into()));
+        let mut corners = [frame.origin; 2];
+        for (axis, (min, max)) in frame.axes.into_iter().zip(min.to_array().into_iter().zip(max.to_array())) {
+            let (a, b) = (axis * min.into(), axis * max.into());
+            corners = [corners[0] + a.zip(b, dmin), corners[1] + a.zip(b, dmax)];
+        }
+        [corners[0] - margin, corners[1] + margin]
     }
 }
 
@@ -92,14 +118,28 @@ impl Kind {
             Self::Cylinder { radius, half_height } => farthest(&[[radius, half_height, 0.0]]),
             Self::Ellipsoid(radii) => radii.max_element().into(),
             Self::Hull(ref hull) => farthest(&hull.corners),
-            Self::Composite(ref composite) => match &composite.pieces {
-                Pieces::Triangles(triangles) => farthest(triangles.as_flattened()),
-                Pieces::Children(children) => children
-                    .iter()
-                    .map(|(child, pose)| farthest(&[pose.position()]) + f64::from(child.reach()))
-                    .fold(0.0, dmax),
-            },
+            Self::Compound(ref compound) => (0..compound.children.len())
+                .map(|index| compound.child(index, &Frame::IDENTITY, 0.0).farthest())
+                .fold(0.0, dmax),
+            Self::Surface(ref surface) => surface.reach(),
         }
+    }
+}
+
+impl Convex<'_> {
+    /// The distance from the outer origin to the farthest point. For an ellipsoid it is a bound.
+    fn farthest(&self) -> f64 {
+        let away = self.frame.unrotate(self.frame.origin);
+        let core = match self.core {
+            Core::Cylinder { radius, half_height } => {
+                DVec3::new(DVec3 { y: 0.0, ..away }.length() + radius, away.y.abs() + half_height, 0.0).length()
+            }
+            Core::Ellipsoid(radii) => away.length() + radii.max_element(),
+            Core::Hull(hull) => hull.corners.iter().map(|&corner| (away + corner.into()).length()).fold(0.0, dmax),
+            // The rest are symmetric on each axis, and so reach farthest at the corner that points away.
+            _ => self.support(self.frame.origin).length(),
+        };
+        core + self.radius
     }
 }
 

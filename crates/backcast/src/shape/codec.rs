@@ -1,8 +1,13 @@
 //! A shape's form in a file: a tag byte, the sizes that go with it, and the margin. Reading repeats every check.
+//!
+//! Hulls, compounds, meshes and heightfields are numbered as they end. One that shares the data of an earlier one, as a
+//! clone or a scaled copy does, is stored as that number.
 
-use super::{Hull, Kind, Pieces, Shape, coordinate};
+use super::{Hull, Kind, Shape, coordinate};
 use crate::error::Result;
 use crate::file::{Decoder, Encoder, invalid};
+use crate::surface::{Cell, Heightfield, Surface, Triangles};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 const SPHERE: u8 = 0;
@@ -13,59 +18,159 @@ const ELLIPSOID: u8 = 4;
 const HULL: u8 = 5;
 const COMPOUND: u8 = 6;
 const MESH: u8 = 7;
+const HEIGHTFIELD: u8 = 8;
+const SCALED: u8 = 9;
+const REPEAT: u8 = 10;
 
-impl Shape {
-    pub(crate) fn encode(&self, out: &mut Encoder) {
-        match self.kind {
+/// A cell is stored as its place in this list.
+const CELLS: [Cell; 3] = [Cell::Plain, Cell::Flipped, Cell::Hole];
+
+/// Writes the shapes of one file. They must outlive it, as it knows their data by its address.
+#[derive(Default)]
+pub(crate) struct ShapeWriter {
+    numbers: FxHashMap<usize, u64>,
+}
+
+impl ShapeWriter {
+    pub fn write(&mut self, out: &mut Encoder, shape: &Shape) {
+        match shape.kind {
             Kind::Sphere { radius } => out.put((SPHERE, radius)),
             Kind::Capsule { radius, half_height } => out.put((CAPSULE, [radius, half_height])),
             Kind::Cuboid(half_extents) => out.put((CUBOID, half_extents.to_array())),
             Kind::Cylinder { radius, half_height } => out.put((CYLINDER, [radius, half_height])),
             Kind::Ellipsoid(radii) => out.put((ELLIPSOID, radii.to_array())),
-            Kind::Hull(ref hull) => {
-                out.put(HULL);
+            Kind::Hull(ref hull) => self.write_once(out, hull, HULL, |_, out| {
                 out.put_list(hull.corners.iter(), |out, corner| out.put(*corner));
-            }
-            Kind::Composite(ref composite) => match &composite.pieces {
-                Pieces::Children(children) => {
-                    out.put(COMPOUND);
-                    out.put_list(children.iter(), |out, (child, pose)| {
-                        child.encode(out);
-                        out.put(*pose);
-                    });
-                }
-                Pieces::Triangles(triangles) => {
-                    out.put(MESH);
-                    out.put_list(triangles.iter(), |out, corners| out.put(*corners));
-                }
-            },
+            }),
+            Kind::Compound(ref compound) => self.write_once(out, compound, COMPOUND, |writer, out| {
+                out.put_list(compound.children.iter(), |out, (child, pose)| {
+                    writer.write(out, child);
+                    out.put(*pose);
+                });
+            }),
+            Kind::Surface(ref surface) => self.write_surface(out, surface),
         }
-        out.put(self.margin);
+        out.put(shape.margin);
     }
 
-    pub(crate) fn decode(input: &mut Decoder<'_>) -> Result<Self> {
+    fn write_surface(&mut self, out: &mut Encoder, surface: &Surface) {
+        if surface.is_scaled {
+            out.put((SCALED, surface.scale.to_array()));
+        }
+        match &surface.triangles {
+            Triangles::Mesh(mesh) => self.write_once(out, mesh, MESH, |_, out| {
+                out.put_list(0..mesh.child_count(), |out, child| out.put(mesh.triangle(child).unwrap_or_default()));
+            }),
+            Triangles::Heightfield(field) => {
+                self.write_once(out, field, HEIGHTFIELD, |_, out| write_heightfield(out, field))
+            }
+        }
+    }
+
+    fn write_once<T>(
+        &mut self,
+        out: &mut Encoder,
+        data: &Arc<T>,
+        tag: u8,
+        fields: impl FnOnce(&mut Self, &mut Encoder),
+    ) {
+        let address = Arc::as_ptr(data).addr();
+        if let Some(&number) = self.numbers.get(&address) {
+            return out.put((REPEAT, number));
+        }
+        out.put(tag);
+        fields(self, out);
+        self.numbers.insert(address, self.numbers.len() as u64);
+    }
+}
+
+fn write_heightfield(out: &mut Encoder, field: &Heightfield) {
+    out.put((field.columns(), field.spacing()));
+    out.put_list(field.heights().iter().copied(), Encoder::put);
+    out.put_list(field.cells(), |out, cell| out.put(CELLS.iter().position(|&known| known == cell).unwrap_or(0) as u8));
+}
+
+/// Reads the shapes of one file.
+#[derive(Default)]
+pub(crate) struct ShapeReader {
+    numbered: Vec<Shape>,
+}
+
+impl ShapeReader {
+    pub fn read(&mut self, input: &mut Decoder<'_>) -> Result<Shape> {
         let bare = match input.take()? {
-            COMPOUND => Self::compound(input.take_list(|input| {
-                let child = Self::decode_convex(input.take()?, input)?.with_margin(input.take()?)?;
-                Ok((child, input.take()?))
-            })?),
-            MESH => Self::composite(Pieces::Triangles(
-                input.take_list(|input| Ok([point(input)?, point(input)?, point(input)?]))?,
-            )),
-            tag => Self::decode_convex(tag, input),
+            COMPOUND => {
+                let children = input.take_list(|input| {
+                    let child = self.read_convex(input.take()?, input)?.with_margin(input.take()?)?;
+                    Ok((child, input.take()?))
+                });
+                self.number(Shape::compound(children?))
+            }
+            SCALED => {
+                let (scale, tag): ([f32; 3], u8) = input.take()?;
+                let unscaled = Some(self.read_surface(tag, input)?).filter(|shape| shape.bare_surface().is_some());
+                unscaled.ok_or_else(|| invalid("it scales what is neither a mesh nor a heightfield"))?.scaled(scale)
+            }
+            tag => self.read_surface(tag, input),
         };
         bare?.with_margin(input.take()?)
     }
 
-    fn decode_convex(tag: u8, input: &mut Decoder<'_>) -> Result<Self> {
+    /// Or else a convex shape, or any that is repeated. None of these holds another, so no file can nest deeply.
+    fn read_surface(&mut self, tag: u8, input: &mut Decoder<'_>) -> Result<Shape> {
         match tag {
-            SPHERE => Self::sphere(input.take()?),
-            CAPSULE => Self::capsule(input.take()?, input.take()?),
-            CUBOID => Self::cuboid(input.take::<[f32; 3]>()?),
-            CYLINDER => Self::cylinder(input.take()?, input.take()?),
-            ELLIPSOID => Self::ellipsoid(input.take::<[f32; 3]>()?),
-            HULL => Ok(Self::new(Kind::Hull(Arc::new(Hull::with_corners(input.take_list(point)?)?)))),
+            MESH => {
+                let triangles = input.take_list(|input| Ok([point(input)?, point(input)?, point(input)?]))?;
+                self.number(Shape::of_triangles(&triangles))
+            }
+            HEIGHTFIELD => {
+                let ((columns, cell), heights) = (input.take()?, input.take_list(Decoder::take)?);
+                let cells = input.take_list(|input| {
+                    let place = input.take::<u8>()?;
+                    CELLS
+                        .get(usize::from(place))
+                        .copied()
+                        .ok_or_else(|| invalid(format_args!("{place} is no kind of cell")))
+                });
+                self.number(Shape::stored_heightfield(columns, cell, heights, &cells?))
+            }
+            _ => self.read_convex(tag, input),
+        }
+    }
+
+    fn read_convex(&mut self, tag: u8, input: &mut Decoder<'_>) -> Result<Shape> {
+        match tag {
+            SPHERE => Shape::sphere(input.take()?),
+            CAPSULE => Shape::capsule(input.take()?, input.take()?),
+            CUBOID => Shape::cuboid(input.take::<[f32; 3]>()?),
+            CYLINDER => Shape::cylinder(input.take()?, input.take()?),
+            ELLIPSOID => Shape::ellipsoid(input.take::<[f32; 3]>()?),
+            HULL => self.number(Ok(Shape::new(Kind::Hull(Arc::new(Hull::with_corners(input.take_list(point)?)?))))),
+            REPEAT => {
+                let earlier = usize::try_from(input.take::<u64>()?).ok().and_then(|number| self.numbered.get(number));
+                earlier.cloned().ok_or_else(|| invalid("it repeats a shape that it does not hold"))
+            }
             _ => Err(invalid(format_args!("{tag} is not the tag of a convex shape"))),
+        }
+    }
+
+    fn number(&mut self, shape: Result<Shape>) -> Result<Shape> {
+        shape.inspect(|shape| self.numbered.push(shape.clone()))
+    }
+}
+
+impl Shape {
+    /// A heightfield whose cells are listed in full, or not at all if all are plain.
+    pub(crate) fn stored_heightfield(columns: u32, cell: [f32; 2], heights: Vec<f32>, cells: &[Cell]) -> Result<Self> {
+        let mut count = 0;
+        let shape = Self::heightfield_with(columns, cell, heights, |number| {
+            count += 1;
+            cells.get(number as usize).copied().unwrap_or_default()
+        })?;
+        if cells.is_empty() || cells.len() == count {
+            Ok(shape)
+        } else {
+            Err(super::invalid(format!("a heightfield has {count} cells, but lists {}", cells.len())))
         }
     }
 }
@@ -81,8 +186,12 @@ mod tests {
 
     fn bytes_of(shape: &Shape) -> Vec<u8> {
         let mut out = Encoder::default();
-        shape.encode(&mut out);
+        ShapeWriter::default().write(&mut out, shape);
         out.0
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Shape> {
+        ShapeReader::default().read(&mut Decoder(bytes))
     }
 
     fn every_kind() -> Result<Vec<Shape>> {
@@ -96,15 +205,20 @@ mod tests {
             Shape::hull(cloud.clone())?,
         ];
         let turned = Pose::new([0.1, 0.2, 0.3], [1.0, 2.0, 3.0, 4.0]);
+        shapes.push(shapes[5].with_margin(0.1)?);
         shapes.push(Shape::compound(shapes.iter().map(|shape| (shape.clone(), turned)))?.with_margin(0.5)?);
         shapes.push(Shape::mesh(cloud, (0..9).map(|i| [i, i + 11, i + 30]))?);
+        let field = Shape::heightfield_with(3, [1.0, 0.5], (0..9).map(|i| (i * 5 % 4) as f32 * 0.4), |k| {
+            CELLS[k as usize % 3]
+        })?;
+        shapes.extend([field.scaled([-2.0, 1.0, 3.0])?, field]);
         Ok(shapes)
     }
 
     #[test]
     fn a_decoded_shape_has_the_same_bytes_and_answers() {
         for shape in every_kind().unwrap() {
-            let decoded = Shape::decode(&mut Decoder(&bytes_of(&shape))).unwrap();
+            let decoded = decode(&bytes_of(&shape)).unwrap();
             assert_eq!(bytes_of(&decoded), bytes_of(&shape));
             let shoot = |target: &Shape| {
                 let rays = (0..50).map(|i| Ray::new([-9.0, i as f32 * 0.03, 0.2], [20.0, 0.1, 0.3]));
@@ -125,11 +239,11 @@ mod tests {
     fn cut_bytes_are_refused_and_changed_bytes_never_give_a_broken_shape() {
         for bytes in every_kind().unwrap().iter().map(bytes_of) {
             for at in 0..bytes.len() {
-                assert!(Shape::decode(&mut Decoder(&bytes[..at])).is_err());
+                assert!(decode(&bytes[..at]).is_err());
                 for value in [0, 0x7f, 0xff] {
                     let mut changed = bytes.clone();
                     changed[at] = value;
-                    if let Ok(shape) = Shape::decode(&mut Decoder(&changed)) {
+                    if let Ok(shape) = decode(&changed) {
                         shape.aabb(Pose::IDENTITY).validate().unwrap();
                     }
                 }
@@ -140,7 +254,7 @@ mod tests {
     #[test]
     fn a_compound_within_a_compound_is_refused_without_descending() {
         let level = [[COMPOUND].as_slice(), &1u64.to_le_bytes()].concat();
-        let error = Shape::decode(&mut Decoder(&level.repeat(100_000))).unwrap_err();
+        let error = decode(&level.repeat(100_000)).unwrap_err();
         assert_eq!(error, invalid("6 is not the tag of a convex shape"));
     }
 }

@@ -3,8 +3,9 @@
 //! A sphere is a rounded point and a capsule a rounded segment. Iterative methods work on the core alone and add the
 //! radius at the end, which makes them exact for these shapes and for margins.
 
-use super::{Hull, Kind, Shape, Triangle};
+use super::{Compound, Hull, Kind, Shape};
 use crate::math::{DVec3, Frame, dmax};
+use crate::surface::{Surface, Triangle};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Core<'a> {
@@ -18,7 +19,40 @@ pub(crate) enum Core<'a> {
     },
     Ellipsoid(DVec3),
     Hull(&'a Hull),
-    Triangle(&'a Triangle),
+    Triangle(Triangle),
+    Swept(&'a Sweep<'a>),
+}
+
+/// The volume that a shape passes through as it moves without turning.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sweep<'a> {
+    pub start: Convex<'a>,
+    pub translation: DVec3,
+}
+
+/// A shape that is not convex, but made of convex pieces.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pieces<'a> {
+    Compound(&'a Compound),
+    Surface(&'a Surface),
+}
+
+impl<'a> Pieces<'a> {
+    /// One more than the highest child number.
+    pub fn child_count(self) -> u32 {
+        match self {
+            Self::Compound(compound) => compound.children.len() as u32,
+            Self::Surface(surface) => surface.child_count(),
+        }
+    }
+
+    /// One piece of the whole that stands at `frame` and has this margin. `None` for a hole.
+    pub fn piece(self, child: u32, frame: &Frame, margin: f64) -> Option<Convex<'a>> {
+        match self {
+            Self::Compound(compound) => Some(compound.child(child as usize, frame, margin)),
+            Self::Surface(surface) => surface.triangle(child).map(|corners| Convex::triangle(corners, *frame, margin)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,9 +67,9 @@ pub(crate) struct Convex<'a> {
 }
 
 impl Shape {
-    /// This shape at `frame`, rounded by `margin` on top of its own. A compound or a mesh gives its pieces instead.
+    /// This shape at `frame`, rounded by `margin` on top of its own. One that is not convex gives its pieces instead.
     #[inline(always)]
-    pub(crate) fn convex(&self, frame: Frame, margin: f64) -> Result<Convex<'_>, &super::Composite> {
+    pub(crate) fn convex(&self, frame: Frame, margin: f64) -> Result<Convex<'_>, Pieces<'_>> {
         let margin = margin + f64::from(self.margin);
         let reach = f64::from(self.bare_reach) + margin;
         let rounded =
@@ -49,17 +83,28 @@ impl Shape {
             }
             Kind::Ellipsoid(radii) => rounded(Core::Ellipsoid(radii.into()), 0.0),
             Kind::Hull(ref hull) => Convex { size: hull.size + margin, ..rounded(Core::Hull(hull), 0.0) },
-            Kind::Composite(ref composite) => return Err(composite),
+            Kind::Compound(ref compound) => return Err(Pieces::Compound(compound)),
+            Kind::Surface(ref surface) => return Err(Pieces::Surface(surface)),
         })
     }
 }
 
 impl<'a> Convex<'a> {
     pub fn point(origin: DVec3) -> Self {
-        Self { core: Core::Point, radius: 0.0, frame: Frame { origin, ..Frame::IDENTITY }, size: 0.0, reach: 0.0 }
+        Self::ball(origin, 0.0)
     }
 
-    pub fn triangle(corners: &'a Triangle, frame: Frame, margin: f64) -> Self {
+    pub fn ball(origin: DVec3, radius: f64) -> Self {
+        Self { core: Core::Point, radius, frame: Frame { origin, ..Frame::IDENTITY }, size: radius, reach: radius }
+    }
+
+    /// It keeps the size of what moves, so that tests on it are as accurate as tests on that.
+    pub fn swept(sweep: &'a Sweep<'a>) -> Self {
+        Self { core: Core::Swept(sweep), ..sweep.start }
+    }
+
+    #[inline]
+    pub fn triangle(corners: Triangle, frame: Frame, margin: f64) -> Self {
         let [a, b, c] = corners.map(DVec3::from);
         let size = (b - a).abs().zip((c - a).abs(), dmax).max_element() + margin;
         Self { core: Core::Triangle(corners), radius: margin, frame, size, reach: a.abs().max_element() + size }
@@ -74,7 +119,8 @@ impl<'a> Convex<'a> {
     pub fn middle(&self) -> DVec3 {
         match self.core {
             Core::Hull(hull) => self.frame.point_to_outer(hull.middle),
-            Core::Triangle(&[a, b, c]) => self.frame.point_to_outer((DVec3::from(a) + b.into() + c.into()) / 3.0),
+            Core::Triangle([a, b, c]) => self.frame.point_to_outer((DVec3::from(a) + b.into() + c.into()) / 3.0),
+            Core::Swept(sweep) => sweep.middle(),
             _ => self.frame.origin,
         }
     }
@@ -99,13 +145,19 @@ impl<'a> Convex<'a> {
                 stretched.times(radii) / (stretched.length_squared() + NEVER_ZERO).sqrt()
             }
             Core::Hull(hull) => hull.support(frame.unrotate(direction)),
-            Core::Triangle(&[a, b, c]) => {
+            Core::Swept(sweep) => return sweep.support(direction),
+            Core::Triangle([a, b, c]) => {
                 let direction = frame.unrotate(direction);
                 let farther = |p: DVec3, q: DVec3| if q.dot(direction) > p.dot(direction) { q } else { p };
                 farther(farther(a.into(), b.into()), c.into())
             }
         };
         frame.point_to_outer(local)
+    }
+
+    /// How far the rounded shape reaches along a unit direction.
+    pub fn extent(&self, direction: DVec3) -> f64 {
+        self.support(direction).dot(direction) + self.radius
     }
 
     /// The lower and upper corner of the tightest box in the outer frame.
@@ -123,7 +175,8 @@ impl<'a> Convex<'a> {
             }
             Core::Ellipsoid(radii) => hypotenuse([x * radii.x, y * radii.y, z * radii.z]).map(f64::sqrt),
             Core::Hull(hull) => return self.corners_around(&hull.corners),
-            Core::Triangle(corners) => return self.corners_around(corners),
+            Core::Triangle(ref corners) => return self.corners_around(corners),
+            Core::Swept(sweep) => return sweep.corners(),
         };
         [origin - (half + radius), origin + (half + radius)]
     }
@@ -132,6 +185,23 @@ impl<'a> Convex<'a> {
         let [low, high] =
             super::bounds::union(points.iter().map(|&point| [self.frame.point_to_outer(point.into()); 2]));
         [low - DVec3::splat(self.radius), high + DVec3::splat(self.radius)]
+    }
+}
+
+impl Sweep<'_> {
+    #[cold]
+    fn middle(&self) -> DVec3 {
+        self.start.middle() + self.translation * 0.5
+    }
+
+    #[cold]
+    fn support(&self, direction: DVec3) -> DVec3 {
+        self.start.support(direction) + self.translation * f64::from(self.translation.dot(direction) > 0.0)
+    }
+
+    #[cold]
+    fn corners(&self) -> [DVec3; 2] {
+        super::bounds::union([self.start.corners(), self.start.moved(self.translation).corners()])
     }
 }
 

@@ -2,20 +2,24 @@
 
 mod bounds;
 mod codec;
-mod composite;
+mod compound;
 mod convex;
 mod corners;
+mod form;
 mod hull;
 mod quickhull;
 mod scale;
 
 pub(crate) use bounds::outward;
-pub(crate) use composite::{Composite, Pieces, Triangle};
-pub(crate) use convex::{Convex, Core};
+pub(crate) use codec::{ShapeReader, ShapeWriter};
+pub(crate) use compound::Compound;
+pub(crate) use convex::{Convex, Core, Pieces, Sweep};
+pub use form::Form;
 pub(crate) use hull::{Block, Hull, highest};
 
 use crate::error::{Error, Result, check_range};
 use crate::math::{MAX_LENGTH, Pose, Vec3};
+use crate::surface::{Cell, Heightfield, Mesh, Surface, Triangle, Triangles};
 use std::sync::Arc;
 
 /// A solid in its own frame, with a margin that rounds it outward. Cloning is cheap.
@@ -45,7 +49,8 @@ pub(crate) enum Kind {
     Cylinder { radius: f32, half_height: f32 },
     Ellipsoid(Vec3),
     Hull(Arc<Hull>),
-    Composite(Arc<Composite>),
+    Compound(Arc<Compound>),
+    Surface(Arc<Surface>),
 }
 
 const _: () = assert!(size_of::<Shape>() <= 24);
@@ -101,7 +106,7 @@ impl Shape {
 
     /// The union of one or more convex shapes, each at its own pose. Queries name a child by its place in this list.
     pub fn compound(children: impl IntoIterator<Item = (Self, Pose)>) -> Result<Self> {
-        Self::composite(Pieces::Children(children.into_iter().collect()))
+        Ok(Self::new(Kind::Compound(Arc::new(Compound::new(children.into_iter().collect())?))))
     }
 
     /// A surface of one or more two-sided triangles, each given as three indices into `vertices`. It has no inside,
@@ -119,7 +124,47 @@ impl Shape {
             };
             Ok([corner(a)?, corner(b)?, corner(c)?])
         });
-        Self::composite(Pieces::Triangles(corners.collect::<Result<_>>()?))
+        Self::of_triangles(&corners.collect::<Result<Vec<_>>>()?)
+    }
+
+    /// A terrain: the mesh over a grid of heights, in a small part of the memory.
+    ///
+    /// Sample `j * columns + i` lies at `(i as f32 * cell[0], height, j as f32 * cell[1])`. Cell
+    /// `k = j * (columns - 1) + i` has the children `2k` and `2k + 1`, which [`Cell`] describes. Every answer is that of
+    /// the mesh of these triangles.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::InvalidShape`] if the last row is not full, a side has fewer than 2 or more than 2²⁰ + 1 samples, or
+    ///   there are more than 16,385² in all.
+    /// - [`Error::NotFinite`] or [`Error::OutOfRange`] if a cell's size is not above 0, or a coordinate not within ±1e15.
+    ///
+    /// ```
+    /// use backcast::{Pose, Ray, Shape, narrow};
+    ///
+    /// let ramp = Shape::heightfield(3, [2.0, 2.0], [0.0, 1.0, 2.0, 0.0, 1.0, 2.0])?;
+    /// let hit = narrow::cast_ray(Ray::new([3.0, 10.0, 0.5], [0.0, -20.0, 0.0]), &ramp, Pose::IDENTITY).unwrap();
+    /// assert_eq!((hit.point, hit.child), ([3.0, 1.5, 0.5], 2));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    pub fn heightfield(columns: u32, cell: [f32; 2], heights: impl IntoIterator<Item = f32>) -> Result<Self> {
+        Self::heightfield_with(columns, cell, heights, |_| Cell::Plain)
+    }
+
+    /// A [`heightfield`](Self::heightfield) with holes, or with cells that are cut along the other diagonal. `cut` is
+    /// asked once about each cell, by its number, in order.
+    ///
+    /// # Errors
+    ///
+    /// Those of `heightfield`, and [`Error::InvalidShape`] if every cell is a hole.
+    pub fn heightfield_with(
+        columns: u32,
+        cell: [f32; 2],
+        heights: impl IntoIterator<Item = f32>,
+        cut: impl FnMut(u32) -> Cell,
+    ) -> Result<Self> {
+        let field = Heightfield::new(columns, cell, heights.into_iter(), cut)?;
+        Ok(Self::of_surface(Surface::new(Triangles::Heightfield(Arc::new(field)))))
     }
 
     /// This shape with its margin set to `margin`: all points within that distance of the bare shape.
@@ -141,8 +186,21 @@ impl Shape {
         Self::hull(floor.into_iter().chain(tops.iter().map(|&signs| corner(signs, half.y))))
     }
 
-    fn composite(pieces: Pieces) -> Result<Self> {
-        Ok(Self::new(Kind::Composite(Arc::new(Composite::new(pieces)?))))
+    fn of_triangles(triangles: &[Triangle]) -> Result<Self> {
+        Ok(Self::of_surface(Surface::new(Triangles::Mesh(Arc::new(Mesh::new(triangles)?)))))
+    }
+
+    fn of_surface(surface: Surface) -> Self {
+        Self::new(Kind::Surface(Arc::new(surface)))
+    }
+
+    /// The triangles of a mesh or a heightfield that has no margin. Rays have a way of their own through those.
+    #[inline(always)]
+    pub(crate) fn bare_surface(&self) -> Option<&Surface> {
+        match &self.kind {
+            Kind::Surface(surface) if self.margin == 0.0 => Some(surface),
+            _ => None,
+        }
     }
 
     fn new(kind: Kind) -> Self {

@@ -1,6 +1,6 @@
 //! Stretches a shape along its axes, where the result is again a shape.
 
-use super::{Core, Kind, Pieces, Shape, Triangle, coordinate, invalid};
+use super::{Core, Kind, Shape, invalid};
 use crate::error::{Result, check_finite};
 use crate::math::{DVec3, Frame, Pose, Vec3};
 
@@ -13,6 +13,8 @@ const JACOBI_SWEEPS: usize = 6;
 
 impl Shape {
     /// This shape stretched by a factor on each of its axes, margin included. A negative factor mirrors.
+    ///
+    /// A copy of a mesh or a heightfield shares its triangles, and a mirrored one keeps its fronts on the outside.
     ///
     /// A sphere may become an ellipsoid, and a turned box within a compound a hull. It is an error if the result is no
     /// shape that can be made: a capsule or a margin needs equal factors, and a cylinder equal ones on X and Z.
@@ -47,16 +49,11 @@ impl Shape {
             Kind::Cylinder { .. } => Err(invalid("a cylinder must be scaled equally on X and Z")),
             Kind::Ellipsoid(radii) => Self::ellipsoid(extents(radii)),
             Kind::Hull(ref hull) => Self::hull(hull.corners.iter().copied().map(stretch)),
-            Kind::Composite(ref composite) => Self::composite(match &composite.pieces {
-                Pieces::Children(children) => Pieces::Children(
-                    children.iter().map(|(child, pose)| child.stretched_at(*pose, factors)).collect::<Result<_>>()?,
-                ),
-                Pieces::Triangles(triangles) => {
-                    let corner = |point| coordinate(stretch(point));
-                    let triangle = |&[a, b, c]: &Triangle| Ok([corner(a)?, corner(b)?, corner(c)?]);
-                    Pieces::Triangles(triangles.iter().map(triangle).collect::<Result<_>>()?)
-                }
-            }),
+            Kind::Compound(ref compound) => {
+                let children = compound.children.iter().map(|(child, pose)| child.stretched_at(*pose, factors));
+                Self::compound(children.collect::<Result<Vec<_>>>()?)
+            }
+            Kind::Surface(ref surface) => surface.scaled(factors).map(Self::of_surface),
         };
         bare?.with_margin(across(self.margin))
     }

@@ -146,7 +146,8 @@ impl<S: Simd> Probe<S> for CastProbe<S> {
     }
 }
 
+/// X, Y, Z and Z again.
 #[inline(always)]
-fn widen<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
+pub(crate) fn widen<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
     f32x4::load_array(simd, [x, y, z, z])
 }

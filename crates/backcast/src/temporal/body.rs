@@ -129,7 +129,8 @@ impl Group {
 
 impl From<Vec<Part>> for Body {
     fn from(parts: Vec<Part>) -> Self {
-        let boxes = parts.iter().map(|part| part.shape.aabb(part.offset).padded(SHAPE_SLACK * part.shape.reach()));
+        let boxes =
+            parts.iter().map(|part| part.shape.loose_aabb(part.offset).padded(SHAPE_SLACK * part.shape.reach()));
         let bounds = boxes.reduce(|all, aabb| all.union(aabb)).unwrap_or_default();
         let radius = parts.iter().map(Part::reach).fold(0.0, max) * (1.0 + SHAPE_SLACK);
         Self(Arc::new(Layout {

@@ -11,7 +11,7 @@ use crate::math::{Pose, Quat, min};
 use crate::simd::{Bounds, Boxes, Simd, f32x4, f32x8, prelude::*};
 
 /// Blending and composing poses moves a point by a few units in the last place of the root's position...
-const POSITION_SLACK: f32 = 1e-6;
+pub(super) const POSITION_SLACK: f32 = 1e-6;
 /// ...and of its distance from the root, where a quaternion's own rounding counts as well.
 pub(super) const ROTATION_SLACK: f32 = 4e-6;
 

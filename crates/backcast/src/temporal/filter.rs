@@ -20,6 +20,7 @@ pub struct Filter<'a> {
     pub(super) excluded: SmallVec<[u64; 4]>,
     pub(super) mask: Mask,
     pub(super) live_only: bool,
+    pub(super) entering_only: bool,
     pub(super) judge: Judge<'a>,
 }
 
@@ -45,8 +46,13 @@ impl Judge<'_> {
 
 impl<'a> Filter<'a> {
     /// Accepts every enabled part.
-    pub const ALL: Self =
-        Self { excluded: SmallVec::new_const(), mask: Mask::EVERYTHING, live_only: false, judge: Judge::None };
+    pub const ALL: Self = Self {
+        excluded: SmallVec::new_const(),
+        mask: Mask::EVERYTHING,
+        live_only: false,
+        entering_only: false,
+        judge: Judge::None,
+    };
 
     /// Also passes over this body. The first four ids need no allocation.
     #[inline]
@@ -69,6 +75,33 @@ impl<'a> Filter<'a> {
     #[must_use]
     pub fn live_only(mut self) -> Self {
         self.live_only = true;
+        self
+    }
+
+    /// Makes a cast or a sweep hit only what it goes into from outside. Other queries ignore it.
+    ///
+    /// It passes over the backs of triangles, what it would only graze, and a convex piece that a ray starts inside. So a
+    /// shape that rests on a floor can slide along it. A start on a surface counts as just outside it, so a ray from a
+    /// [`Hit::point`](crate::Hit::point) is free outward, and hits at 0 inward. A shape that starts in a piece hits it
+    /// only if it moves deeper. Every hit has a normal.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(1.0, 60.0))?;
+    /// tracker.track_static(1, Shape::cuboid([5.0, 5.0, 0.1])?, Pose::from_position([0.0, 0.0, 10.0]))?;
+    /// tracker.advance(0.0)?;
+    ///
+    /// let (world, filter) = (tracker.at(0.0)?, Filter::ALL.entering_only());
+    /// let impact = world.cast_ray(Ray::new([0.0; 3], [1.0, 2.0, 30.0]), &filter).unwrap().point;
+    /// assert!(!world.cast_ray_any(Ray::new(impact, [0.0, 0.0, -3.0]), &filter));
+    /// assert!(world.cast_ray_any(Ray::new(impact, [0.0, 0.0, 3.0]), &filter));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn entering_only(mut self) -> Self {
+        self.entering_only = true;
         self
     }
 
@@ -119,6 +152,7 @@ impl fmt::Debug for Filter<'_> {
             .field("excluded", &self.excluded)
             .field("mask", &self.mask)
             .field("live_only", &self.live_only)
+            .field("entering_only", &self.entering_only)
             .field("has_closure", &!matches!(self.judge, Judge::None))
             .finish()
     }

@@ -1,6 +1,7 @@
 //! A body's life: tracking it, changing its shape, teleports, deaths, and forgetting it.
 
 use super::history::{Arrival, Key};
+use super::lone_statics::LoneStatic;
 use super::track::{State, Trace, Track};
 use super::{Body, Tracker, track_mut};
 use crate::error::{Error, Result, check_finite};
@@ -124,6 +125,7 @@ impl Tracker {
         self.free_slots.push(slot);
         if let Some(place) = self.statics.place(slot) {
             self.statics.remove(place);
+            self.lone_statics.set(slot, None, &self.statics);
         }
         self.pool.take_back(track.ring);
         self.buckets.forget(slot);
@@ -143,8 +145,10 @@ impl Tracker {
             Some(old) if !anew => (old, track.body_since),
             _ => (Bounds::EMPTY, f64::NEG_INFINITY),
         };
-        let bounds = track.bodies_since(since).fold(kept, |all, body| all.union(&track.measure(0, body).0));
-        self.statics.insert(Entry::leaf(slot, bounds, track.categories()));
+        let bounds = track.bodies_since(since).fold(kept, |all, body| all.union(&track.resting_bounds(body)));
+        let (entry, lone) = (Entry::leaf(slot, bounds, track.categories()), LoneStatic::of(track));
+        self.statics.insert(entry);
+        self.lone_statics.set(slot, lone, &self.statics);
         // Inserts alone make a fair tree. Rebuilding once they are a third of it makes a good one, at a constant cost each.
         self.static_inserts += 1;
         if self.static_inserts > self.statics.len() / 3 + LANES {

@@ -11,6 +11,7 @@ mod capture;
 mod clock;
 mod columns;
 mod config;
+mod entry;
 mod explain;
 mod extent;
 mod filter;
@@ -18,6 +19,7 @@ mod frame;
 mod history;
 mod lag;
 mod life;
+mod lone_statics;
 mod moment;
 mod pool;
 mod record;
@@ -44,6 +46,7 @@ pub use sweep::Impact;
 use crate::error::{Error, Result};
 use crate::tree::bvh::{Bvh, heap_bytes};
 use buckets::Buckets;
+use lone_statics::LoneStatics;
 use pool::Pool;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -82,6 +85,7 @@ pub struct Tracker {
     free_slots: Vec<u32>,
     buckets: Buckets,
     statics: Bvh,
+    lone_statics: LoneStatics,
     /// Since `statics` was last rebuilt.
     static_inserts: usize,
     /// The times of deaths and retirements within the window, in order, each with its slot.
@@ -109,6 +113,7 @@ impl Tracker {
             free_slots: Vec::new(),
             buckets: Buckets::default(),
             statics: Bvh::default(),
+            lone_statics: LoneStatics::default(),
             static_inserts: 0,
             departures: VecDeque::new(),
             pool: Pool::new(config.first_capacity()),
@@ -161,7 +166,7 @@ impl Tracker {
             + heap_bytes(&self.free_slots)
             + heap_bytes(&self.ids);
         let queues = self.departures.capacity() * size_of::<(f64, u32)>() + self.journal.byte_count();
-        let trees = self.buckets.byte_count() + self.statics.byte_count();
+        let trees = self.buckets.byte_count() + self.statics.byte_count() + self.lone_statics.byte_count();
         let window_tree = self.window_tree.get().map_or(0, WindowTree::byte_count);
         size_of::<Self>() + tracks + slots + queues + trees + window_tree + self.pool.byte_count()
     }
@@ -174,6 +179,11 @@ impl Tracker {
             crate::tree::bvh::require(bvh.leaves().all(|leaf| is_tracked(leaf.key())), "every leaf has a body")?;
         }
         self.window_tree.get().map_or(Ok(()), |window| window.tree.validate())
+    }
+
+    #[inline(always)]
+    fn has_moving_bodies(&self) -> bool {
+        self.slots.len() > self.statics.len()
     }
 
     #[inline(always)]

@@ -97,12 +97,14 @@ impl<'a> Stretch<'a> {
             let [from, to] = ends.map(|moment| moment.local(number).unwrap_or_default());
             let arm = max(from.position.length(), to.position.length());
             let slide = (to.position - from.position).length();
+            let turn = root_turn + from.rotation.angle_bound(to.rotation);
             Path {
                 stretch,
                 part,
                 number,
                 ends: [roots[0].to_world(from.position), roots[1].to_world(to.position)],
-                spin: (root_turn + from.rotation.angle_bound(to.rotation)) * part.reach(),
+                turn,
+                spin: turn * part.reach(),
                 curve: (root_turn * root_turn * arm + 2.0 * root_turn * slide) / 8.0,
                 arm,
             }
@@ -112,14 +114,16 @@ impl<'a> Stretch<'a> {
 
 /// One part's motion through a stretch.
 pub(super) struct Path<'a> {
-    stretch: Stretch<'a>,
+    pub stretch: Stretch<'a>,
     pub part: &'a Part,
     pub number: usize,
     /// Its bone's position at both ends.
     ends: [Vec3; 2],
+    /// At least the angle by which it turns.
+    pub turn: f32,
     /// Over a share `h` of the stretch, no point drifts from the straight step by more than `h spin + h² curve`.
-    spin: f32,
-    curve: f32,
+    pub spin: f32,
+    pub curve: f32,
     arm: f32,
 }
 
@@ -130,29 +134,52 @@ impl Path<'_> {
         (from.lerp(to, 0.5), (to - from).length() * 0.5 + self.curve + self.part.reach())
     }
 
+    /// How far its bone moves.
+    pub fn shift(&self) -> Vec3 {
+        self.ends[1] - self.ends[0]
+    }
+
+    /// How far a flight that lasts as long as the stretch moves, as seen from the bone.
+    pub fn relative(&self, flight: &Flight<'_>) -> Vec3 {
+        flight.translation - self.shift()
+    }
+
+    /// The gap at which the part counts as touched while it turns.
+    pub fn tolerance(&self, flight: &Flight<'_>) -> f32 {
+        let scale = self.ends[0].abs().max_element() + self.arm + flight.translation.abs().max_element();
+        CONTACT_SHARE * self.part.reach() + ROUNDING_SHARE * scale
+    }
+
+    /// Whether the two bounding spheres ever meet.
+    pub fn may_touch(&self, flight: &Flight<'_>, tolerance: f32) -> bool {
+        let relative = Ray { origin: flight.from.position, translation: self.relative(flight) };
+        let reach = (flight.shape.reach() + self.part.reach() + self.curve) * 1.001 + 16.0 * tolerance;
+        !Shape::sphere(reach)
+            .is_ok_and(|ball| narrow::cast_ray(relative, &ball, Pose::from_position(self.ends[0].to_array())).is_none())
+    }
+
     /// The first contact with a flight that lasts as long as the stretch.
     pub fn first_touch(&self, flight: Flight<'_>) -> Option<Touch> {
-        let scale = self.ends[0].abs().max_element() + self.arm + flight.translation.abs().max_element();
-        let tolerance = CONTACT_SHARE * self.part.reach() + ROUNDING_SHARE * scale;
-        let relative =
-            Ray { origin: flight.from.position, translation: flight.translation - (self.ends[1] - self.ends[0]) };
-        let reach = (flight.shape.reach() + self.part.reach() + self.curve) * 1.001 + 16.0 * tolerance;
-        if Shape::sphere(reach)
-            .is_ok_and(|ball| narrow::cast_ray(relative, &ball, Pose::from_position(self.ends[0].to_array())).is_none())
-        {
+        let tolerance = self.tolerance(&flight);
+        if !self.may_touch(&flight, tolerance) {
             return None;
         }
+        if self.spin + self.curve == 0.0 {
+            let relative = self.relative(&flight).to_array();
+            let hit =
+                narrow::cast_shape(flight.shape, flight.pose_at(0.0), relative, &self.part.shape, self.pose(0.0))?;
+            let point = Vec3::from_array(hit.point) + self.shift() * hit.fraction;
+            return Some(self.touch(CastHit { point: point.to_array(), ..hit }));
+        }
+        self.first_touch_from(flight, 0.0, tolerance)
+    }
 
-        let (mut fraction, mut normal) = (0.0, None);
+    /// The first contact with a part that turns, from this fraction of the stretch on.
+    pub fn first_touch_from(&self, flight: Flight<'_>, mut fraction: f32, tolerance: f32) -> Option<Touch> {
+        let mut normal = None;
         for steps_left in (0..MAX_STEPS).rev() {
             let (bone, mover) = (self.bone(fraction), flight.pose_at(fraction));
             let (pose, left) = (self.part.on(bone), 1.0 - fraction);
-            if self.spin + self.curve == 0.0 {
-                let hit = narrow::cast_shape(flight.shape, mover, relative.translation(), &self.part.shape, pose)?;
-                let point = Vec3::from_array(hit.point) + (self.ends[1] - self.ends[0]) * hit.fraction;
-                return Some(self.touch(CastHit { point: point.to_array(), ..hit }));
-            }
-
             let gap = narrow::distance(flight.shape, mover, &self.part.shape, pose)?;
             let here = CastHit { fraction, point: gap.point_b, normal, child: gap.child_b };
             if gap.distance <= tolerance || steps_left == 0 {
@@ -191,8 +218,12 @@ impl Path<'_> {
         self.stretch.moment(fraction).bone(self.number)
     }
 
-    fn touch(&self, hit: CastHit) -> Touch {
-        Touch { hit, pose: self.part.on(self.bone(hit.fraction)) }
+    pub fn pose(&self, fraction: f32) -> Pose {
+        self.part.on(self.bone(fraction))
+    }
+
+    pub fn touch(&self, hit: CastHit) -> Touch {
+        Touch { hit, pose: self.pose(hit.fraction) }
     }
 }
 

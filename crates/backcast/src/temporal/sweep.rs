@@ -1,7 +1,8 @@
 //! A projectile that flies through space and time.
 
+use super::entry::Onward;
 use super::moment::share;
-use super::rewind::Zone;
+use super::rewind::{Mover, Zone};
 use super::stretch::{Flight, Stretch};
 use super::{Candidate, Filter, Hit, Tracker};
 use crate::error::{Result, check_range};
@@ -24,10 +25,20 @@ pub struct Impact {
     pub hit: Hit,
 }
 
-impl Impact {
+/// An impact on one part, and what it takes to correct its normal for the parts around.
+#[derive(Clone, Copy)]
+struct Strike<'a> {
+    impact: Impact,
+    shape: &'a Shape,
+    /// How far the whole flight would go, as seen from the part.
+    relative: Vec3,
+}
+
+impl Strike<'_> {
     /// Earliest first, then by id, then by part.
     fn order(&self, other: &Self) -> Ordering {
-        self.time.total_cmp(&other.time).then((self.hit.id, self.hit.part).cmp(&(other.hit.id, other.hit.part)))
+        let (a, b) = (&self.impact, &other.impact);
+        a.time.total_cmp(&b.time).then((a.hit.id, a.hit.part).cmp(&(b.hit.id, b.hit.part)))
     }
 }
 
@@ -55,11 +66,11 @@ impl Tracker {
         }
         let flight = Flight { shape, from, translation: Vec3::from_array(translation.into()) };
         let Some(whole) = Zone::of_shape(shape, from, flight.translation) else { return Ok(None) };
-        let mut first: Option<Impact> = None;
+        let mut first: Option<Strike<'_>> = None;
         for (bvh, start, end) in
             self.buckets.between(times.start, times.end).chain([(&self.statics, times.start, times.end)])
         {
-            if first.is_some_and(|first| first.time < start) {
+            if first.is_some_and(|first| first.impact.time < start) {
                 continue;
             }
             let leg = flight.leg(share(times.start, times.end, start), share(times.start, times.end, end));
@@ -69,33 +80,42 @@ impl Tracker {
                 // Stretches are cut by the flight and the samples alone, so that no bit depends on the buckets.
                 let stretches = self.trace(self.track_in(leaf.key())).stretches(times.start, times.end);
                 for stretch in stretches.skip_while(|stretch| stretch.end < start) {
-                    if stretch.start > first.map_or(end, |first| first.time.min(end)) {
+                    if stretch.start > first.map_or(end, |first| first.impact.time.min(end)) {
                         break;
                     }
-                    first = impacts(stretch, &flight, &times, filter).chain(first).min_by(Impact::order);
+                    first = strikes(self, stretch, &flight, &times, filter).chain(first).min_by(Strike::order);
                 }
                 Cast::Continue
             };
             dispatch!(simd => bvh.walk(&CastProbe::new(simd, mover, leg.translation), 1.0, filter.mask, visit));
         }
-        Ok(first)
+        let Some(Strike { impact: Impact { time, hit }, shape: target, relative }) = first else { return Ok(None) };
+        // A straight cast that ends as the flight does, against the world as it stands at the impact.
+        let start = from.position + (flight.translation - relative) * hit.fraction;
+        let mover = Mover::Shape(shape, Pose { position: start, ..from }, relative);
+        let normal = self.at(time.clamp(times.start, times.end))?.normal_at_seam(&hit, target, mover, filter);
+        Ok(Some(Impact { time, hit: Hit { normal, ..hit } }))
     }
 }
 
 /// Each part's first impact within one stretch.
-fn impacts(
-    stretch: Stretch<'_>,
+fn strikes<'a>(
+    tracker: &'a Tracker,
+    stretch: Stretch<'a>,
     flight: &Flight<'_>,
     times: &Range<f64>,
-    filter: &Filter<'_>,
-) -> impl Iterator<Item = Impact> {
+    filter: &'a Filter<'a>,
+) -> impl Iterator<Item = Strike<'a>> {
     let along = |time: f64| share(times.start, times.end, time);
     let leg = flight.leg(along(stretch.start), along(stretch.end));
+    let share_of_flight = along(stretch.end) - along(stretch.start);
+    let onward = Onward { tracker, filter, rest: ((1.0 - along(stretch.end)) / share_of_flight) as f32 };
     let (id, despawned) = (stretch.track.id, stretch.track.last_death > stretch.start);
     let paths = filter.accepts_body(id, despawned).then(|| stretch.paths());
     paths.into_iter().flatten().filter_map(move |path| {
         let (part, category) = (path.number as u32, path.part.category);
-        let touch = (path.part.enabled && filter.accepts_part(id, part, category)).then(|| path.first_touch(leg))??;
+        let touch = (path.part.enabled && filter.accepts_part(id, part, category))
+            .then(|| if filter.entering_only { path.first_entry(leg, onward) } else { path.first_touch(leg) })??;
         let time = stretch.time_at(touch.hit.fraction);
         if stretch.ends_in_break && time == stretch.end {
             return None;
@@ -103,6 +123,8 @@ fn impacts(
         let touched =
             Candidate { id, part, shape: &path.part.shape, pose: touch.pose, category, despawned, enabled: true };
         let hit = CastHit { fraction: along(time) as f32, ..touch.hit };
-        Some(Impact { time, hit: Hit::new(&touched, hit, flight.translation) })
+        let drift = Some(path.shift() / share_of_flight as f32).filter(|drift| drift.is_finite()).unwrap_or_default();
+        let impact = Impact { time, hit: Hit::new(&touched, hit, flight.translation) };
+        Some(Strike { impact, shape: touched.shape, relative: flight.translation - drift })
     })
 }

@@ -1,10 +1,10 @@
 //! Everything that is kept about one id.
 
 use super::body::{Body, Layout};
-use super::extent::{Extent, differ, turn_padding};
+use super::extent::{Extent, POSITION_SLACK, differ, turn_padding};
 use super::history::{Arrival, History, Ring};
 use crate::error::{Error, Result};
-use crate::math::{Quat, max};
+use crate::math::{Aabb, Quat, max};
 use crate::simd::{Bounds, Simd, dispatch};
 use crate::tree::bvh::heap_bytes;
 use std::ops::Deref;
@@ -210,6 +210,15 @@ impl Trace<'_> {
             let extent = Extent::of(simd, body, self.history.locals(index));
             (extent.placed(simd, &self.history.key(index).root), extent.radius)
         })
+    }
+
+    /// The box of a static `body`. Turning the box of a round body makes it loose, so it is cut down to the body's sphere.
+    pub fn resting_bounds(self, body: &Layout) -> Bounds {
+        let ((bounds, radius), position) = (self.measure(0, body), self.history.key(0).root.position);
+        let sphere =
+            Aabb { min: position, max: position }.padded(radius + POSITION_SLACK * position.abs().max_element());
+        let turned = bounds.aabb();
+        Bounds::new(Aabb { min: turned.min.max(sphere.min), max: turned.max.min(sphere.max) })
     }
 
     /// Bounds that hold every pose on the way to the newest key, and the time at which that way starts.

@@ -27,7 +27,7 @@ impl Tree {
 
     /// Reads what [`save`](Self::save) wrote, and no byte beyond it. Ids stay valid, and the tree is freshly built.
     pub fn load(reader: impl Read) -> Result<Self> {
-        FORMAT.read(reader, |input| {
+        FORMAT.read(reader, |input, _| {
             let (mut leaves, mut next_index) = (Vec::new(), 0u32);
             let slots = input.take_list(|input| {
                 let (index, generation) = (next_index, input.take()?);

@@ -1,8 +1,9 @@
 //! A shape, as the arguments of the constructor that makes it.
 
 use super::through;
-use crate::shape::{Kind, Pieces, Triangle};
-use crate::{Pose, Result, Shape};
+use crate::shape::Kind;
+use crate::surface::{Surface, Triangles};
+use crate::{Cell, Pose, Result, Shape};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -18,17 +19,78 @@ struct Twin<C> {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Form<C> {
-    Sphere { radius: f32 },
-    Capsule { radius: f32, half_height: f32 },
-    Cuboid { half_extents: [f32; 3] },
-    Cylinder { radius: f32, half_height: f32 },
-    Ellipsoid { radii: [f32; 3] },
-    Wedge { half_extents: [f32; 3] },
-    CornerWedge { half_extents: [f32; 3] },
-    Hull { points: Vec<[f32; 3]> },
-    Compound { children: Vec<C> },
-    Mesh { vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]> },
+    Sphere {
+        radius: f32,
+    },
+    Capsule {
+        radius: f32,
+        half_height: f32,
+    },
+    Cuboid {
+        half_extents: [f32; 3],
+    },
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+    },
+    Ellipsoid {
+        radii: [f32; 3],
+    },
+    Wedge {
+        half_extents: [f32; 3],
+    },
+    CornerWedge {
+        half_extents: [f32; 3],
+    },
+    Hull {
+        points: Vec<[f32; 3]>,
+    },
+    Compound {
+        children: Vec<C>,
+    },
+    Mesh {
+        vertices: Vec<[f32; 3]>,
+        triangles: Vec<[u32; 3]>,
+    },
+    Heightfield {
+        columns: u32,
+        cell: [f32; 2],
+        heights: Vec<f32>,
+        /// Empty if all are plain.
+        #[serde(default)]
+        cells: Vec<Cell>,
+        /// Scaling the heights and the cell instead would round the corners differently, and could not mirror them.
+        #[serde(default = "unscaled")]
+        scale: [f32; 3],
+    },
 }
+
+fn unscaled() -> [f32; 3] {
+    Surface::UNSCALED.to_array()
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Cell", rename_all = "snake_case")]
+enum CellTwin {
+    Plain,
+    Flipped,
+    Hole,
+}
+
+through!(
+    Cell,
+    CellTwin,
+    |cell| match cell {
+        Cell::Plain => CellTwin::Plain,
+        Cell::Flipped => CellTwin::Flipped,
+        Cell::Hole => CellTwin::Hole,
+    },
+    |twin| Ok(match twin {
+        CellTwin::Plain => Cell::Plain,
+        CellTwin::Flipped => Cell::Flipped,
+        CellTwin::Hole => Cell::Hole,
+    })
+);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,9 +126,16 @@ impl<C> Twin<C> {
             Kind::Cylinder { radius, half_height } => Form::Cylinder { radius, half_height },
             Kind::Ellipsoid(radii) => Form::Ellipsoid { radii: radii.to_array() },
             Kind::Hull(ref hull) => Form::Hull { points: hull.corners.clone() },
-            Kind::Composite(ref composite) => match &composite.pieces {
-                Pieces::Children(children) => Form::Compound { children: children.iter().map(child).collect() },
-                Pieces::Triangles(triangles) => indexed(triangles),
+            Kind::Compound(ref compound) => Form::Compound { children: compound.children.iter().map(child).collect() },
+            Kind::Surface(ref surface) => match &surface.triangles {
+                Triangles::Mesh(_) => indexed(surface),
+                Triangles::Heightfield(field) => Form::Heightfield {
+                    columns: field.columns(),
+                    cell: field.spacing(),
+                    heights: field.heights().to_vec(),
+                    cells: field.cells().collect(),
+                    scale: surface.scale.to_array(),
+                },
             },
         };
         Self { form, margin: shape.margin() }
@@ -86,13 +155,16 @@ impl<C> Twin<C> {
                 Shape::compound(children.into_iter().map(child).collect::<Result<Vec<_>>>()?)
             }
             Form::Mesh { vertices, triangles } => Shape::mesh(vertices, triangles),
+            Form::Heightfield { columns, cell, heights, cells, scale } => {
+                Shape::stored_heightfield(columns, cell, heights, &cells)?.scaled(scale)
+            }
         };
         bare?.with_margin(self.margin)
     }
 }
 
 /// A mesh keeps a copy of each corner in each triangle. This shares them again.
-fn indexed<C>(triangles: &[Triangle]) -> Form<C> {
+fn indexed<C>(mesh: &Surface) -> Form<C> {
     let (mut vertices, mut indices) = (Vec::new(), FxHashMap::default());
     let mut index_of = |corner: [f32; 3]| {
         *indices.entry(corner.map(f32::to_bits)).or_insert_with(|| {
@@ -100,6 +172,9 @@ fn indexed<C>(triangles: &[Triangle]) -> Form<C> {
             vertices.len() as u32 - 1
         })
     };
-    let triangles = triangles.iter().map(|corners| corners.map(&mut index_of)).collect();
+    let triangles = (0..mesh.child_count())
+        .filter_map(|child| mesh.triangle(child))
+        .map(|corners| corners.map(&mut index_of))
+        .collect();
     Form::Mesh { vertices, triangles }
 }

@@ -13,7 +13,7 @@ use shots::Shot;
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
-const FORMAT: Format = Format { magic: *b"BKCTCAPT", version: 1, name: "capture" };
+const FORMAT: Format = Format { magic: *b"BKCTCAPT", version: 2, name: "capture" };
 
 /// A tracker's window and some shots, which can be saved, loaded anywhere, and resolved to the same bits. It turns a
 /// dispute into a regression test, and the `backcast` program opens it.
@@ -89,9 +89,9 @@ impl Capture {
 
     /// Reads what [`save`](Self::save) wrote, and no byte beyond it.
     pub fn load(reader: impl Read) -> Result<Self> {
-        FORMAT.read(reader, |input| {
+        FORMAT.read(reader, |input, version| {
             let tracker = world::decode(input)?;
-            let shots = input.take_list(|input| Shot::decode(input, &tracker))?;
+            let shots = input.take_list(|input| Shot::decode(input, version, &tracker))?;
             let names = input.take_list(|input| {
                 let (key, name) = (input.take()?, String::from_utf8(input.take_list(|input| input.take())?));
                 Ok((key, name.map_err(|_| invalid("a name is not UTF-8"))?))

@@ -74,6 +74,7 @@ impl Shot {
             excluded: filter.excluded.clone(),
             mask: filter.mask,
             live_only: filter.live_only,
+            entering_only: filter.entering_only,
             judge: Judge::None,
         };
         Self { view: view.clone(), ray, radius, filter, refused }.checked(tracker)
@@ -95,15 +96,23 @@ impl Shot {
         out.put(self.view.blend);
         out.put_list(self.view.layers.iter().copied(), Encoder::put);
         out.put((self.filter.mask, self.filter.live_only));
+        out.put(self.filter.entering_only);
         out.put_list(self.filter.excluded.iter().copied(), Encoder::put);
         out.put_list(self.refused.iter().copied(), Encoder::put);
     }
 
-    pub fn decode(input: &mut Decoder<'_>, tracker: &Tracker) -> Result<Self> {
+    pub fn decode(input: &mut Decoder<'_>, version: u32, tracker: &Tracker) -> Result<Self> {
         let ((ray, radius), (requested, time)) = input.take()?;
         let view = View { requested, time, blend: input.take()?, layers: input.take_list(Decoder::take)?.into() };
         let (mask, live_only) = input.take()?;
-        let filter = Filter { excluded: input.take_list(Decoder::take)?.into(), mask, live_only, judge: Judge::None };
+        let entering_only = version >= 2 && input.take()?;
+        let filter = Filter {
+            excluded: input.take_list(Decoder::take)?.into(),
+            mask,
+            live_only,
+            entering_only,
+            judge: Judge::None,
+        };
         Self { view, ray, radius, filter, refused: input.take_list(Decoder::take)? }.checked(tracker)
     }
 }

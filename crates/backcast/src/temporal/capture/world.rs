@@ -6,7 +6,7 @@
 use crate::error::Result;
 use crate::file::{Decoder, Encoder, invalid};
 use crate::math::Pose;
-use crate::shape::Shape;
+use crate::shape::{ShapeReader, ShapeWriter};
 use crate::simd::LANES;
 use crate::temporal::body::Layout;
 use crate::temporal::history::Arrival;
@@ -45,7 +45,10 @@ pub(super) fn encode(tracker: &Tracker, out: &mut Encoder) {
     let number = |body: &Layout| numbers[&std::ptr::from_ref(body)];
 
     out.put((tracker.window(), tracker.now()));
-    out.put_list(bodies.into_iter(), |out, body| out.put_list(body.parts.iter(), encode_part));
+    let mut shapes = ShapeWriter::default();
+    out.put_list(bodies.into_iter(), |out, body| {
+        out.put_list(body.parts.iter(), |out, part| encode_part(out, part, &mut shapes))
+    });
     out.put_list(tracks.iter(), |out, track| {
         out.put((track.id, number(track.body_at(horizon))));
         out.put((track.state == State::Static).then(|| track.history.key(0).root));
@@ -96,13 +99,13 @@ fn encode_snapshot(out: &mut Encoder, track: &Trace<'_>, index: usize) {
     out.put_list(0..track.body.0.parts.len(), |out, part| out.put(locals[part / LANES].pose(part % LANES)));
 }
 
-fn encode_part(out: &mut Encoder, part: &Part) {
-    part.shape.encode(out);
+fn encode_part(out: &mut Encoder, part: &Part, shapes: &mut ShapeWriter) {
+    shapes.write(out, &part.shape);
     out.put((part.offset, (part.category, part.enabled)));
 }
 
-fn decode_part(input: &mut Decoder<'_>) -> Result<Part> {
-    let (shape, (offset, (category, enabled))) = (Shape::decode(input)?, input.take()?);
+fn decode_part(input: &mut Decoder<'_>, shapes: &mut ShapeReader) -> Result<Part> {
+    let (shape, (offset, (category, enabled))) = (shapes.read(input)?, input.take()?);
     Ok(Part::new(shape).offset(offset).category(category).enabled(enabled))
 }
 
@@ -112,7 +115,8 @@ pub(super) fn decode(input: &mut Decoder<'_>) -> Result<Tracker> {
     // one bucket, so the work does too.
     let mut tracker = Tracker::new(Config::new(window, f64::MIN_POSITIVE))?;
     now.map_or(Ok(()), |now| tracker.advance(now))?;
-    let bodies = input.take_list(|input| input.take_list(decode_part).map(Body::from))?;
+    let mut shapes = ShapeReader::default();
+    let bodies = input.take_list(|input| input.take_list(|input| decode_part(input, &mut shapes)).map(Body::from))?;
     let take_body = |input: &mut Decoder<'_>| {
         let body = usize::try_from(input.take::<u64>()?).ok().and_then(|number| bodies.get(number));
         body.cloned().ok_or_else(|| invalid("it names a body that it does not hold"))

@@ -5,7 +5,7 @@ mod wording;
 
 pub use near_miss::NearMiss;
 
-use super::rewind::{Closure, Mover, Search};
+use super::rewind::{Accepted, Closure, Mover, Search};
 use super::{Candidate, Filter, Hit, Rewind};
 use crate::math::{Pose, Ray};
 use crate::shape::Shape;
@@ -80,7 +80,9 @@ impl Rewind<'_> {
         let (mover, mut crossed) = (ball_mover(ray, &ball), Vec::new());
         let Some(zone) = mover.zone() else { return Explanation::default() };
         let mut visit = |part: &Candidate<'_>| {
-            crossed.extend(mover.hit(part).map(|hit| (hit, rejection(filter, part))));
+            crossed.extend(
+                mover.hit(part, 1.0, &Accepted { rewind: self, filter }).map(|hit| (hit, rejection(filter, part))),
+            );
             Cast::Continue
         };
         let everything = Filter::ALL;
@@ -90,7 +92,8 @@ impl Rewind<'_> {
         crossed.sort_by(|a, b| a.0.order(&b.0));
 
         let mut accepted = crossed.iter().filter(|(_, reason)| reason.is_none()).map(|&(hit, _)| hit);
-        let hit = accepted.next();
+        // Only the cast itself corrects its normal for the parts that meet there.
+        let hit = accepted.next().and_then(|_| self.first_hit(mover, filter));
         let behind =
             accepted.find(|other| hit.is_some_and(|hit| hit.id != other.id) && !self.tracker.is_static(other.id));
         let blocked = hit.is_some_and(|hit| self.tracker.is_static(hit.id));

@@ -1,11 +1,10 @@
 //! Casting rays and shapes into a rewound world.
 
-use super::search::{Search, Visitor};
-use super::{Candidate, Rewind, Zone};
+use super::ray::RayCaster;
+use super::{Accepted, Candidate, Rewind, Zone};
 use crate::math::{Pose, Ray, Vec3};
-use crate::narrow::{self, CastHit};
+use crate::narrow::{self, CastHit, ShapeCast};
 use crate::shape::Shape;
-use crate::simd::dispatch;
 use crate::temporal::Filter;
 use crate::tree::Cast;
 use std::cmp::Ordering;
@@ -18,7 +17,7 @@ pub struct Hit {
     pub id: u64,
     /// The part's number within the body.
     pub part: u32,
-    /// The child of a compound or the triangle of a mesh, and 0 for any other shape.
+    /// The child of a compound or the triangle of a mesh or a heightfield, and 0 for any other shape.
     pub child: u32,
     /// How much of the translation lies before the hit, from 0 to 1.
     pub fraction: f32,
@@ -26,7 +25,8 @@ pub struct Hit {
     pub distance: f32,
     /// The point that is touched, on the part.
     pub point: [f32; 3],
-    /// The part's outward unit normal there, or `None` if the cast starts inside it.
+    /// The part's outward unit normal there, or `None` if the cast starts inside it. With
+    /// [`Filter::entering_only`] there is always one.
     pub normal: Option<[f32; 3]>,
     /// The part's pose at the rewound time.
     pub pose: Pose,
@@ -78,7 +78,7 @@ pub(in crate::temporal) enum Mover<'a> {
     Shape(&'a Shape, Pose, Vec3),
 }
 
-impl Mover<'_> {
+impl<'a> Mover<'a> {
     #[inline(always)]
     pub fn zone(&self) -> Option<Zone> {
         match *self {
@@ -88,29 +88,28 @@ impl Mover<'_> {
     }
 
     #[inline(always)]
-    pub fn hit(&self, part: &Candidate<'_>) -> Option<Hit> {
+    pub fn as_shape(&self) -> ShapeCast<'a> {
         match *self {
-            Self::Ray(ray) => {
-                narrow::cast_ray(ray, part.shape, part.pose).map(|hit| Hit::new(part, hit, ray.translation))
-            }
-            Self::Shape(shape, pose, translation) => {
-                let hit = narrow::cast_shape(shape, pose, translation.to_array(), part.shape, part.pose)?;
-                Some(Hit::new(part, hit, translation))
-            }
+            Self::Ray(ray) => ShapeCast::of_ray(ray),
+            Self::Shape(shape, pose, translation) => ShapeCast { shape, pose, translation },
         }
     }
-}
 
-/// Finds a ray's first hit.
-struct First<'a> {
-    ray: &'a Ray,
-    hit: Option<Hit>,
-}
-
-impl Visitor<'_> for First<'_> {
-    #[inline(always)]
-    fn visit(&mut self, part: &Candidate<'_>) -> Cast {
-        keep_first(&mut self.hit, Mover::Ray(*self.ray).hit(part))
+    /// Its hit on one of the parts of a world. It may pass over a hit beyond the fraction `limit`.
+    pub fn hit(&self, part: &Candidate<'_>, limit: f32, world: &Accepted<'_, '_>) -> Option<Hit> {
+        let cast = self.as_shape();
+        let hit = match *self {
+            _ if world.filter.entering_only => cast.entering(part.shape, part.pose, limit, world),
+            Self::Ray(ray) => narrow::cast_ray(ray, part.shape, part.pose),
+            Self::Shape(shape, pose, translation) => narrow::cast_shape_within(
+                shape,
+                pose,
+                Ray { origin: pose.position, translation },
+                (part.shape, part.pose),
+                limit,
+            ),
+        };
+        hit.map(|hit| Hit::new(part, hit, cast.translation))
     }
 }
 
@@ -127,23 +126,15 @@ pub(super) fn keep_first(first: &mut Option<Hit>, hit: Option<Hit>) -> Cast {
 
 impl Rewind<'_> {
     /// The first part that the ray touches. A ray that starts inside a part hits it at fraction 0.
+    #[inline]
     pub fn cast_ray(&self, ray: Ray, filter: &Filter<'_>) -> Option<Hit> {
-        // The one query that a server makes thousands of times a tick gets its own copy of the search.
-        dispatch!(simd => {
-            let mut first = First { ray: &ray, hit: None };
-            Search::new(self, &Zone::of_point(ray.origin, ray.translation)?, filter, &mut first).cast(simd);
-            first.hit
-        })
+        if self.tracker.is_passed_by(&ray) { None } else { self.first_on_ray(&ray, filter) }
     }
 
     /// Whether the ray touches any part. It stops at the first that it finds, which suits line of sight.
+    #[inline]
     pub fn cast_ray_any(&self, ray: Ray, filter: &Filter<'_>) -> bool {
-        let mut found = false;
-        self.search(Mover::Ray(ray).zone(), filter, &mut |part| {
-            found = narrow::cast_ray(ray, part.shape, part.pose).is_some();
-            if found { Cast::Stop } else { Cast::Continue }
-        });
-        found
+        !self.tracker.is_passed_by(&ray) && self.any_on_ray(&ray, filter)
     }
 
     /// Replaces the contents of `hits` with all that the ray touches, nearest first.
@@ -175,17 +166,49 @@ impl Rewind<'_> {
         self.all_hits(Mover::Shape(shape, pose, Vec3::from_array(translation.into())), filter, keep, hits);
     }
 
-    #[inline(always)]
+    fn first_on_ray(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
+        if filter.entering_only || !ray.is_finite() {
+            return self.first_hit(Mover::Ray(*ray), filter);
+        }
+        let mut caster = RayCaster::new(ray, false);
+        caster.cast(self, filter);
+        caster.heed_seams(self, filter);
+        caster.first
+    }
+
+    fn any_on_ray(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
+        if filter.entering_only || !ray.is_finite() {
+            return self.has_any_hit(Mover::Ray(*ray), filter);
+        }
+        let mut caster = RayCaster::new(ray, true);
+        caster.cast(self, filter);
+        caster.is_blocked
+    }
+
     pub(in crate::temporal) fn first_hit(&self, mover: Mover<'_>, filter: &Filter<'_>) -> Option<Hit> {
-        let mut first = None;
-        self.search(mover.zone(), filter, &mut |part| keep_first(&mut first, mover.hit(part)));
-        first
+        let (world, mut first, mut shape) = (Accepted { rewind: self, filter }, None::<Hit>, None);
+        self.search(mover.zone(), filter, &mut |part| {
+            let hit = mover.hit(part, first.map_or(1.0, |first| first.fraction), &world);
+            let cast = keep_first(&mut first, hit);
+            shape = if cast == Cast::Continue { shape } else { Some(part.shape) };
+            cast
+        });
+        Some(Hit { normal: self.normal_at_seam(&first?, shape?, mover, filter), ..first? })
+    }
+
+    fn has_any_hit(&self, mover: Mover<'_>, filter: &Filter<'_>) -> bool {
+        let (world, mut is_hit) = (Accepted { rewind: self, filter }, false);
+        self.search(mover.zone(), filter, &mut |part| {
+            is_hit = mover.hit(part, 1.0, &world).is_some();
+            if is_hit { Cast::Stop } else { Cast::Continue }
+        });
+        is_hit
     }
 
     fn all_hits(&self, mover: Mover<'_>, filter: &Filter<'_>, keep: Hits, hits: &mut Vec<Hit>) {
         hits.clear();
         self.search(mover.zone(), filter, &mut |part| {
-            hits.extend(mover.hit(part));
+            hits.extend(mover.hit(part, 1.0, &Accepted { rewind: self, filter }));
             Cast::Continue
         });
         if keep == Hits::OnePerBody {

@@ -1,9 +1,13 @@
 //! The world at a past time. This file settles which time; [`search`] finds the bodies that a query may touch,
-//! [`approach`] their parts, and [`cast`] and [`near`] test those. [`volley`] takes these steps for many rays at once.
+//! [`approach`] their parts, and [`cast`], [`ray`] and [`near`] test those. [`volley`] takes these steps for many rays
+//! at once.
 
 mod approach;
 mod cast;
+mod level_batch;
 mod near;
+mod ray;
+mod seams;
 mod search;
 mod volley;
 mod zone;
@@ -11,6 +15,7 @@ mod zone;
 pub(super) use cast::Mover;
 pub use cast::{Hit, Hits};
 pub use near::{Nearest, Overlap};
+pub(super) use seams::Accepted;
 pub use search::Candidate;
 pub(super) use search::{Closure, Search};
 pub(super) use zone::Zone;
@@ -23,7 +28,8 @@ use smallvec::SmallVec;
 
 /// The world at a past time, to put queries to. It is cheap to make, so make one for each shot.
 ///
-/// Every answer equals that of testing every part, bit for bit. Ties go to the lower id, then the lower part. A query
+/// Every answer equals that of testing every part, bit for bit. Ties go to the lower id, then the lower part. Only
+/// the normal of a closest hit heeds other parts: those that meet there count as one surface. A query
 /// with a NaN, or with an infinite ray or pose, finds nothing.
 ///
 /// ```
@@ -63,7 +69,13 @@ impl Tracker {
     #[inline]
     pub fn at(&self, time: f64) -> Result<Rewind<'_>> {
         self.check_in_window(time)?;
-        Ok(Rewind { tracker: self, view: View { requested: time, time, blend: None, layers: SmallVec::new() } })
+        Ok(self.at_valid(time))
+    }
+
+    /// [`Self::at`], for a time that has been checked.
+    #[inline(always)]
+    fn at_valid(&self, time: f64) -> Rewind<'_> {
+        Rewind { tracker: self, view: View { requested: time, time, blend: None, layers: SmallVec::new() } }
     }
 
     /// The world at the time in the window that is nearest to `time`. The rewind tells [both](Rewind::requested_time).

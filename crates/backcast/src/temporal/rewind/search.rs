@@ -4,8 +4,12 @@ use super::approach::{Approach, Sieve};
 use super::{Rewind, View, Zone};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::shape::Shape;
-use crate::simd::{Bounds, Boxes, CastProbe, LANES, Lanes, NearestProbe, Probe, Simd, dispatch};
+use crate::simd::{
+    Bounds, Boxes, CastProbe, LANES, Lanes, NearestProbe, Probe, Simd, dispatch, f32x8, prelude::*, splat,
+};
 use crate::temporal::Filter;
+use crate::temporal::body::SHAPE_SLACK;
+use crate::temporal::lone_statics::LoneStatic;
 use crate::temporal::moment::{Posture, Shortcut};
 use crate::temporal::track::Track;
 use crate::tree::Cast;
@@ -31,6 +35,19 @@ pub struct Candidate<'a> {
     pub(in crate::temporal) enabled: bool,
 }
 
+impl<'a> Candidate<'a> {
+    /// `None` if the filter refuses it, whatever its mask says.
+    #[inline(always)]
+    fn of_lone_static(
+        &LoneStatic { id, ref shape, pose }: &'a LoneStatic,
+        category: u64,
+        filter: &Filter<'_>,
+    ) -> Option<Self> {
+        let is_accepted = !filter.excludes(id) && filter.judge.accepts(id, 0);
+        is_accepted.then_some(Self { id, part: 0, shape, pose, category, despawned: false, enabled: true })
+    }
+}
+
 /// What a search does with the parts that it finds.
 pub(in crate::temporal) trait Visitor<'a> {
     fn visit(&mut self, part: &Candidate<'a>) -> Cast;
@@ -50,8 +67,15 @@ pub(in crate::temporal) struct Search<'s, 'a, V: ?Sized> {
     rewind: &'s Rewind<'a>,
     pub sieve: Sieve<'s>,
     visitor: &'s mut V,
-    /// Whether the bodies that move have been seen to already.
-    pub(super) only_statics: bool,
+    pub(super) scope: Scope,
+}
+
+/// Which bodies a search looks at. A batch sees to the two kinds in turn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Everything,
+    Statics,
+    Moving,
 }
 
 /// One of the times that a rewind sees: its own, or that of an `and_at` entry.
@@ -112,7 +136,7 @@ impl<'a> Search<'_, 'a, Closure<'_, 'a>> {
 impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
     #[inline(always)]
     pub fn new(rewind: &'s Rewind<'a>, zone: &'s Zone, filter: &'s Filter<'s>, visitor: &'s mut V) -> Self {
-        Self { rewind, sieve: Sieve::new(zone, filter, 1.0), visitor, only_statics: false }
+        Self { rewind, sieve: Sieve::new(zone, filter, 1.0), visitor, scope: Scope::Everything }
     }
 
     #[inline(always)]
@@ -125,13 +149,14 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
         let Rewind { tracker, view } = self.rewind;
         let mut pass = Pass { layer: None, time: view.time, blend: view.blend };
         for next_layer in 0.. {
-            // Bodies come before the level: their tests are cheap, and a hit shortens the cast.
-            let mut bvh = if self.only_statics { &tracker.statics } else { tracker.buckets.at(pass.time) };
-            if let Some(blend) = pass.blend {
-                self.scan(simd, bvh, pass.time, blend)?;
-                bvh = &tracker.statics;
-            }
-            loop {
+            // The level comes first: most lines end at a wall, and the bodies beyond it then need no test.
+            let mut at_statics = self.scope != Scope::Moving && tracker.statics.len() > 0;
+            while at_statics || self.scope != Scope::Statics {
+                let bvh = if at_statics { &tracker.statics } else { tracker.buckets.at(pass.time) };
+                if let Some(blend) = pass.blend.filter(|_| !at_statics) {
+                    self.scan(simd, bvh, pass.time, blend)?;
+                    break;
+                }
                 let mut flow = ControlFlow::Continue(());
                 bvh.walk(
                     probe,
@@ -139,20 +164,41 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
                     self.sieve.filter.mask,
                     #[inline(always)]
                     |leaf| {
-                        flow = self.visit_body(simd, leaf.key(), &pass);
+                        flow = match tracker.lone_statics.get(leaf.key()).filter(|_| at_statics) {
+                            Some(lone) => self.visit_lone_static(simd, lone, bvh.category(leaf.place), &pass),
+                            _ => self.visit_body(simd, leaf.key(), &pass),
+                        };
                         if flow.is_break() { Cast::Stop } else { Cast::Clip(self.sieve.limit) }
                     },
                 );
                 flow?;
-                if tracker.statics.len() == 0 || std::ptr::eq(bvh, &tracker.statics) {
+                if !std::mem::take(&mut at_statics) {
                     break;
                 }
-                bvh = &tracker.statics;
             }
             let Some(&(_, time)) = view.layers.get(next_layer) else { break };
             pass = Pass { layer: Some(next_layer), time, blend: None };
         }
         ControlFlow::Continue(())
+    }
+
+    /// It is the same at every time, so the first pass sees to it.
+    #[inline(always)]
+    fn visit_lone_static<S: Simd>(
+        &mut self,
+        simd: S,
+        lone: &'a LoneStatic,
+        category: u64,
+        pass: &Pass,
+    ) -> ControlFlow<()> {
+        // Its sphere is at hand, and often spares the wait for its shape.
+        let radius = f32x8::splat(simd, lone.shape.reach() * (1.0 + SHAPE_SLACK));
+        let is_near = self.sieve.is_around_point
+            || self.sieve.zone.beam.entries(splat(simd, lone.pose.position), radius).0.any_true();
+        match Candidate::of_lone_static(lone, category, self.sieve.filter) {
+            Some(part) if is_near && pass.layer.is_none() => self.offer(&part),
+            _ => ControlFlow::Continue(()),
+        }
     }
 
     #[inline(always)]
@@ -224,12 +270,18 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
             if let Some(number) = approach.next_part(simd, &self.sieve)
                 && (self.rewind.view.layers.is_empty() || self.rewind.layer_of(approach.track, number) == pass.layer)
             {
-                match self.visitor.visit(&approach.candidate(number, pass.time)) {
-                    Cast::Stop => return ControlFlow::Break(()),
-                    Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.sieve.limit => self.sieve.limit = nearer,
-                    _ => {}
-                }
+                self.offer(&approach.candidate(number, pass.time))?;
             }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, part: &Candidate<'a>) -> ControlFlow<()> {
+        match self.visitor.visit(part) {
+            Cast::Stop => return ControlFlow::Break(()),
+            Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.sieve.limit => self.sieve.limit = nearer,
+            _ => {}
         }
         ControlFlow::Continue(())
     }

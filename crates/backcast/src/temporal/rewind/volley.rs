@@ -4,12 +4,13 @@
 //! its shots before the next step, so those waits overlap.
 
 use super::approach::{Approach, Sieve};
-use super::cast::{Mover, keep_first};
-use super::search::{Closure, Search};
-use super::{Candidate, Hit, Zone};
+use super::ray::{RayCaster, is_worth_a_batch};
+use super::search::Scope;
+use super::{Candidate, Hit, Rewind, Zone, level_batch};
 use crate::error::Result;
 use crate::math::Ray;
 use crate::simd::{CastProbe, Simd, dispatch, prefetch};
+use crate::surface::MOST_RAYS;
 use crate::temporal::moment::Moment;
 use crate::temporal::{Filter, Tracker};
 use crate::tree::Cast;
@@ -17,13 +18,15 @@ use crate::tree::bvh::{Flood, Found, MOST_FLOODS, Storage, Worklist, flood};
 use smallvec::SmallVec;
 
 /// The most shots in a volley.
-const SHOTS: usize = MOST_FLOODS;
+pub(super) const SHOTS: usize = MOST_FLOODS;
+
+const _: () = assert!(SHOTS <= MOST_RAYS);
 
 /// Fewer shots than this are quicker one by one.
 const FEWEST_SHOTS: usize = 4;
 
-/// No hit shortens a ray while its bodies are being found. So shots that cross more boxes than this between them are
-/// cast one by one.
+/// No hit shortens a ray while its bodies are being found. So shots that cross more boxes than this between them
+/// look for their bodies one by one.
 const MOST_BODIES: usize = 16 * SHOTS;
 
 /// What has been read of this many bodies is still in the cache when their parts are tested.
@@ -65,57 +68,171 @@ impl Tracker {
         shots: impl IntoIterator<Item = (f64, Ray, Filter<'f>)>,
         mut report: impl FnMut(usize, Result<Option<Hit>>),
     ) {
-        let (mut shots, mut volley) = (shots.into_iter(), SmallVec::<[Shot<'f>; SHOTS]>::new());
-        for first in (0..).step_by(SHOTS) {
+        self.cast_in_volleys(shots, false, |place, &(time, ray, ref filter), outcome| {
+            let hit = |rewind: Rewind<'_>| match outcome {
+                Outcome::Cast(caster) => caster.first,
+                Outcome::NotCast => rewind.cast_ray(ray, filter),
+            };
+            report(place, self.at(time).map(hit));
+        });
+    }
+
+    /// Tests a tick's lines of sight, each given as its time, ray and filter. It calls `report` for each, in order, with
+    /// its place in that order and what `self.at(time)?.cast_ray_any(ray, &filter)` gives.
+    ///
+    /// Like [`cast_ray_many`](Self::cast_ray_many), it allocates nothing and reads a few lines ahead.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track_static(1, Shape::cuboid([2.0, 2.0, 0.1])?, Pose::from_position([0.0, 0.0, 5.0]))?;
+    /// tracker.advance(100.0)?;
+    ///
+    /// let lines = [0.0, 8.0].map(|x| (100.0, Ray::new([0.0; 3], [x, 0.0, 10.0]), Filter::ALL));
+    /// let mut blocked = Vec::new();
+    /// tracker.cast_ray_any_many(lines, |_, answer| blocked.push(answer));
+    /// assert_eq!(blocked, [Ok(true), Ok(false)]);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    pub fn cast_ray_any_many<'f>(
+        &self,
+        lines: impl IntoIterator<Item = (f64, Ray, Filter<'f>)>,
+        mut report: impl FnMut(usize, Result<bool>),
+    ) {
+        self.cast_in_volleys(lines, true, |place, &(time, ray, ref filter), outcome| {
+            let is_blocked = |rewind: Rewind<'_>| match outcome {
+                Outcome::Cast(caster) => caster.is_blocked,
+                Outcome::NotCast => rewind.cast_ray_any(ray, filter),
+            };
+            report(place, self.at(time).map(is_blocked));
+        });
+    }
+
+    /// Hands `finish` each shot in turn, with its place.
+    #[inline(always)]
+    fn cast_in_volleys<'f>(
+        &self,
+        shots: impl IntoIterator<Item = Shot<'f>>,
+        stops_at_any: bool,
+        mut finish: impl FnMut(usize, &Shot<'f>, Outcome<'_>),
+    ) {
+        let (mut shots, mut first) = (shots.into_iter(), 0);
+        // With no bodies and a level that stays in the cache, there is no wait to overlap.
+        if !self.has_moving_bodies() && self.lone_statics.sole().is_some_and(|level| !is_worth_a_batch(&level.shape)) {
+            for (place, shot) in shots.enumerate() {
+                finish(place, &shot, Outcome::NotCast);
+            }
+            return;
+        }
+        let mut volley = SmallVec::<[Shot<'f>; SHOTS]>::new();
+        loop {
             volley.extend(shots.by_ref().take(SHOTS));
-            let mut hits = [None; SHOTS];
-            let is_cast = volley.len() >= FEWEST_SHOTS && self.cast_volley(&volley, &mut hits);
-            for (index, ((time, ray, filter), hit)) in volley.iter().zip(&hits).enumerate() {
-                match self.at(*time) {
-                    Ok(_) if is_cast => report(first + index, Ok(*hit)),
-                    rewind => report(first + index, rewind.map(|rewind| rewind.cast_ray(*ray, filter))),
-                }
+            let mut storage = Storage::<_, SHOTS>::new();
+            let mut flights = Worklist::new(&mut storage);
+            if volley.len() >= FEWEST_SHOTS {
+                self.cast_volley(&volley, stops_at_any, &mut flights);
+            }
+            let mut flights = flights.written().iter().peekable();
+            for (number, shot) in volley.iter().enumerate() {
+                let flight = flights.next_if(|flight| flight.number == number);
+                finish(first + number, shot, flight.map_or(Outcome::NotCast, |flight| Outcome::Cast(&flight.caster)));
             }
             if volley.len() < SHOTS {
                 return;
             }
             volley.clear();
+            first += SHOTS;
         }
     }
 
-    /// Says whether it did, and otherwise leaves `hits` alone.
-    fn cast_volley(&self, shots: &[Shot<'_>], hits: &mut [Option<Hit>; SHOTS]) -> bool {
-        let (mut flight_storage, mut body_storage) = (Storage::<_, SHOTS>::new(), Storage::<_, MOST_BODIES>::new());
-        let (mut flights, mut bodies) = (Worklist::new(&mut flight_storage), Worklist::new(&mut body_storage));
+    /// Adds a flight for each shot that can take part, in order, and casts them.
+    fn cast_volley<'a>(
+        &'a self,
+        shots: &'a [Shot<'a>],
+        stops_at_any: bool,
+        flights: &mut Worklist<'_, Flight<'a>, SHOTS>,
+    ) {
         for (number, &(time, ref ray, ref filter)) in shots.iter().enumerate() {
-            if let (Ok(()), Some(zone)) = (self.check_in_window(time), Zone::of_point(ray.origin, ray.translation)) {
-                flights.push(Flight { number, time, ray, filter, zone, limit: 1.0 });
+            if self.check_in_window(time).is_ok() && ray.is_finite() && !filter.entering_only {
+                flights.push(Flight { number, time, filter, caster: RayCaster::new(ray, stops_at_any) });
             }
         }
-        let mut volley = Volley { tracker: self, flights: flights.written(), hits };
-        let Some(bodies) = dispatch!(simd => volley.find_bodies(simd, &mut bodies)) else { return false };
-        dispatch!(simd => volley.test_bodies(simd, bodies));
-        if self.statics.len() > 0 {
-            volley.test_statics();
+        let flights = flights.written();
+        match self.lone_statics.sole() {
+            Some(level) => level_batch::test_sole_surface(level, flights),
+            None if self.statics.len() > 0 => level_batch::test_statics(self, flights),
+            None => {}
         }
-        true
+        if self.has_moving_bodies() {
+            self.test_moving_bodies(flights);
+        }
+        for flight in flights {
+            flight.caster.heed_seams(&self.at_valid(flight.time), flight.filter);
+        }
     }
+
+    fn test_moving_bodies<'a>(&'a self, flights: &mut [Flight<'a>]) {
+        let (mut open_storage, mut body_storage) = (Storage::<_, SHOTS>::new(), Storage::<_, MOST_BODIES>::new());
+        let (mut open, mut bodies) = (Worklist::new(&mut open_storage), Worklist::new(&mut body_storage));
+        for (index, Flight { time, filter, caster, .. }) in
+            flights.iter().enumerate().filter(|(_, flight)| !flight.caster.is_blocked)
+        {
+            if let Some(zone) = Zone::of_point(caster.ray.origin, caster.ray.translation) {
+                open.push(OpenFlight { index, time: *time, filter, zone, limit: caster.limit() });
+            }
+        }
+        let mut volley = Volley { tracker: self, flights: open.written(), all_flights: flights };
+        match dispatch!(simd => volley.find_bodies(simd, &mut bodies)) {
+            Some(bodies) => dispatch!(simd => volley.test_bodies(simd, bodies)),
+            None => flights.iter_mut().for_each(|flight| flight.search(self, Scope::Moving)),
+        }
+    }
+}
+
+/// What became of a shot.
+enum Outcome<'a> {
+    Cast(&'a RayCaster<'a>),
+    /// It took part in no volley, and must be cast alone.
+    NotCast,
 }
 
 /// A shot whose time and ray are valid.
 #[derive(Clone, Copy)]
-struct Flight<'a> {
-    /// Its place among the hits.
+pub(super) struct Flight<'a> {
+    /// Its place in the volley.
     number: usize,
     time: f64,
-    ray: &'a Ray,
+    pub filter: &'a Filter<'a>,
+    pub caster: RayCaster<'a>,
+}
+
+impl<'a> Flight<'a> {
+    /// Searches alone, unless it is blocked.
+    #[inline(always)]
+    pub fn search(&mut self, tracker: &'a Tracker, scope: Scope) {
+        if !self.caster.is_blocked {
+            self.caster.search(&tracker.at_valid(self.time), self.filter, scope);
+        }
+    }
+}
+
+/// A flight that the level has not blocked, as the search for bodies sees it.
+#[derive(Clone, Copy)]
+struct OpenFlight<'a> {
+    /// Among all flights.
+    index: usize,
+    time: f64,
     filter: &'a Filter<'a>,
     zone: Zone,
-    /// The fraction of its nearest hit so far.
+    /// The fraction of its nearest hit so far, or [`BLOCKED`].
     limit: f32,
 }
 
-impl Flight<'_> {
+/// The limit of a sight line that a body has blocked.
+const BLOCKED: f32 = -1.0;
+
+impl OpenFlight<'_> {
     #[inline(always)]
     fn sieve(&self) -> Sieve<'_> {
         Sieve::new(&self.zone, self.filter, self.limit)
@@ -124,8 +241,8 @@ impl Flight<'_> {
 
 struct Volley<'v, 'a> {
     tracker: &'a Tracker,
-    flights: &'v mut [Flight<'a>],
-    hits: &'v mut [Option<Hit>; SHOTS],
+    flights: &'v mut [OpenFlight<'a>],
+    all_flights: &'v mut [Flight<'a>],
 }
 
 impl<'a> Volley<'_, 'a> {
@@ -138,11 +255,11 @@ impl<'a> Volley<'_, 'a> {
     ) -> Option<&'b [Found]> {
         let (tracker, mut storage) = (self.tracker, Storage::<_, SHOTS>::new());
         let mut floods = Worklist::new(&mut storage);
-        for Flight { time, filter, zone, .. } in &*self.flights {
+        for OpenFlight { time, filter, zone, limit, .. } in &*self.flights {
             let probe = CastProbe::new(simd, zone.mover, zone.translation);
-            floods.push(Flood::new(tracker.buckets.at(*time), probe, filter.mask));
+            floods.push(Flood::new(tracker.buckets.at(*time), probe, *limit, filter.mask));
         }
-        if !flood(simd, floods.written(), 1.0, found) {
+        if !flood(simd, floods.written(), found) {
             return None;
         }
         found.retain(|body| !self.flights[body.flood()].filter.excludes(tracker.ids[body.key() as usize]));
@@ -187,7 +304,8 @@ impl<'a> Volley<'_, 'a> {
         loop {
             open.retain(|index| {
                 let (flight, approach) = &approaches[usize::from(index)];
-                approach.has_more(self.flights[*flight].limit)
+                let limit = self.flights[*flight].limit;
+                approach.has_more(limit) & (limit != BLOCKED)
             });
             if open.is_empty() {
                 return;
@@ -221,24 +339,13 @@ impl<'a> Volley<'_, 'a> {
     }
 
     #[inline(always)]
-    fn test(&mut self, flight: usize, part: &Candidate<'_>) -> Cast {
+    fn test(&mut self, flight: usize, part: &Candidate<'a>) {
         let flight = &mut self.flights[flight];
-        let cast = keep_first(&mut self.hits[flight.number], Mover::Ray(*flight.ray).hit(part));
-        if let Cast::Clip(fraction) = cast {
-            flight.limit = fraction;
-        }
-        cast
-    }
-
-    fn test_statics(&mut self) {
-        let tracker = self.tracker;
-        for index in 0..self.flights.len() {
-            let Flight { time, filter, zone, limit, .. } = self.flights[index];
-            let Ok(rewind) = tracker.at(time) else { continue };
-            let mut visit = |part: &Candidate<'_>| self.test(index, part);
-            let mut search = Search::<Closure<'_, '_>>::new(&rewind, &zone, filter, &mut visit);
-            (search.sieve.limit, search.only_statics) = (limit, true);
-            search.along_zone();
+        let caster = &mut self.all_flights[flight.index].caster;
+        match caster.test(part) {
+            Cast::Continue => {}
+            Cast::Clip(fraction) => flight.limit = fraction,
+            Cast::Stop => flight.limit = BLOCKED,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The space that a query may touch, in the two forms that culling needs: a moving box for the hierarchies, and a beam
 //! for the parts' spheres. Both are grown enough that they never cull what an exact test would hit.
 
-use crate::math::{Aabb, Pose, Quat, Vec3};
+use crate::math::{Aabb, Pose, Quat, Ray, Vec3, max, min};
 use crate::shape::Shape;
 use crate::simd::Beam;
 use crate::temporal::body::SHAPE_SLACK;
@@ -32,10 +32,23 @@ impl Zone {
         Self::new(Aabb { min: point, max: point }, point, 0.0, translation)
     }
 
+    /// Whether the zone of a ray may reach into a box. That is far cheaper than making the zone.
+    #[inline(always)]
+    pub fn may_reach(ray: &Ray, bounds: &Aabb) -> bool {
+        let Ray { origin, translation } = *ray;
+        let (end, slack) = (origin + translation, 3.0 * QUERY_SLACK * (origin.abs() + translation.abs()).max_element());
+        let spans =
+            |from: f32, to: f32, low: f32, high: f32| (min(from, to) - slack <= high) & (max(from, to) + slack >= low);
+        spans(origin.y, end.y, bounds.min.y, bounds.max.y)
+            && spans(origin.x, end.x, bounds.min.x, bounds.max.x)
+            && spans(origin.z, end.z, bounds.min.z, bounds.max.z)
+    }
+
     pub fn of_shape(shape: &Shape, pose: Pose, translation: Vec3) -> Option<Self> {
         let slack = SHAPE_SLACK * shape.reach();
-        pose.is_finite()
-            .then(|| Self::new(shape.aabb(pose).padded(slack), pose.position, shape.reach() + slack, translation))?
+        pose.is_finite().then(|| {
+            Self::new(shape.loose_aabb(pose).padded(slack), pose.position, shape.reach() + slack, translation)
+        })?
     }
 
     pub fn of_box(aabb: Aabb, translation: Vec3) -> Option<Self> {

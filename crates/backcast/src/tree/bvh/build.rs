@@ -147,7 +147,8 @@ impl Builder {
                             }
                         }
                         Some((left, right)) if next == split || part.costs[lanes - 1] < part.costs[0] => {
-                            let left_lanes = self.best_share(left, right, lanes);
+                            let costs = |split: u32| &self.splits[split as usize].costs;
+                            let left_lanes = best_share(costs(left), costs(right), lanes);
                             pending[count] = (right, lanes - left_lanes);
                             pending[count + 1] = (left, left_lanes);
                             count += 2;
@@ -162,13 +163,6 @@ impl Builder {
                 bvh.node_mut(index).boxes = Boxes::from_lanes(simd, &children.bounds);
             },
         )
-    }
-
-    /// How many of `lanes` the left half should get.
-    #[inline(always)]
-    fn best_share(&self, left: u32, right: u32, lanes: usize) -> usize {
-        let (left, right) = (&self.splits[left as usize].costs, &self.splits[right as usize].costs);
-        cheapest(1..lanes, |share| left[share - 1] + right[lanes - share - 1]) % LANES
     }
 
     fn emit_balanced(&mut self, bvh: &mut Bvh, index: u32, range: Range<usize>) {
@@ -214,13 +208,13 @@ impl Children {
 
 /// Even a node around a point costs something, so that fewer nodes win a tie.
 #[inline(always)]
-fn node_cost(bounds: &Bounds) -> f32 {
+pub(crate) fn node_cost(bounds: &Bounds) -> f32 {
     bounds.cost() + 1e-30
 }
 
 /// The least cost of two halves that share 1 to 8 lanes. One lane cannot be shared.
 #[inline(always)]
-fn shared_costs(left: &[f32; LANES], right: &[f32; LANES]) -> [f32; LANES] {
+pub(crate) fn shared_costs(left: &[f32; LANES], right: &[f32; LANES]) -> [f32; LANES] {
     let mut shared = [f32::INFINITY; LANES];
     for (l, left_cost) in left.iter().enumerate() {
         for (r, right_cost) in right[..LANES - 1 - l].iter().enumerate() {
@@ -228,4 +222,10 @@ fn shared_costs(left: &[f32; LANES], right: &[f32; LANES]) -> [f32; LANES] {
         }
     }
     shared
+}
+
+/// How many of `lanes` the left half should get, given each half's least costs.
+#[inline(always)]
+pub(crate) fn best_share(left: &[f32; LANES], right: &[f32; LANES], lanes: usize) -> usize {
+    cheapest(1..lanes, |share| left[share - 1] + right[lanes - share - 1]) % LANES
 }

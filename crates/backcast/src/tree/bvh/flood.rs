@@ -23,6 +23,7 @@ pub(crate) struct Flood<'a, P> {
     categories: &'a [[u64; LANES]],
     mask: Option<Mask>,
     probe: P,
+    limit: f32,
 }
 
 /// A leaf or a node that a flood meets.
@@ -43,18 +44,17 @@ impl Found {
 
 impl<'a, P> Flood<'a, P> {
     #[inline(always)]
-    pub fn new(bvh: &'a Bvh, probe: P, mask: Mask) -> Self {
-        Self { nodes: &bvh.nodes, categories: &bvh.categories, mask: bvh.needed(mask), probe }
+    pub fn new(bvh: &'a Bvh, probe: P, limit: f32, mask: Mask) -> Self {
+        Self { nodes: &bvh.nodes, categories: &bvh.categories, mask: bvh.needed(mask), probe, limit }
     }
 }
 
-/// Lists the leaves that each of at most [`MOST_FLOODS`] meets within `limit`. It gives up, and returns false, if they
+/// Lists the leaves that each of at most [`MOST_FLOODS`] meets within its limit. It gives up, and returns false, if they
 /// meet too many nodes or leaves.
 #[inline(always)]
 pub(crate) fn flood<S: Simd, P: Probe<S>, const ROOM: usize>(
     simd: S,
     floods: &[Flood<'_, P>],
-    limit: f32,
     leaves: &mut Worklist<'_, Found, ROOM>,
 ) -> bool {
     let mut storage = Storage::<_, MOST_NODES>::new();
@@ -72,7 +72,7 @@ pub(crate) fn flood<S: Simd, P: Probe<S>, const ROOM: usize>(
         }
         let (flood, index) = (&floods[found.flood()], found.key() as usize);
         let node = &flood.nodes[index];
-        let mut met = flood.probe.test(&node.boxes, limit).0 & node.occupied;
+        let mut met = flood.probe.test(&node.boxes, flood.limit).0 & node.occupied;
         if let Some(mask) = flood.mask {
             met &= mask.matching_lanes(&flood.categories[index]);
         }

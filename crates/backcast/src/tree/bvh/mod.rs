@@ -21,10 +21,11 @@ mod validate;
 mod walk;
 mod worklist;
 
-pub(crate) use build::Builder;
+pub(crate) use build::{Builder, best_share, node_cost, shared_costs};
 pub(crate) use flood::{Flood, Found, MOST_FLOODS, flood};
 pub(crate) use node::{Entry, Link, Node, Place};
 pub(crate) use rebuild::Upkeep;
+pub(crate) use split::cheapest_cut;
 pub(crate) use validate::require;
 pub(crate) use walk::Leaf;
 pub(crate) use worklist::{Storage, Worklist};

@@ -59,7 +59,7 @@ impl Spread {
             bins[bin] = Bounds::store(bins[bin].load(simd).min(item.load(simd)));
             counts[bin] += 1;
         }
-        let last_left_bin = cheapest_cut(simd, &bins, &counts, items.len() as u32);
+        let (_, last_left_bin) = cheapest_cut(simd, &bins, &counts, items.len() as u32);
 
         // Swapping every item, needed or not, spares a branch that no predictor could learn.
         let mut left = 0;
@@ -72,9 +72,15 @@ impl Spread {
     }
 }
 
-/// The bin after which to cut. A side is charged for whole nodes, which favours cuts that fill them.
+/// The least cost of a cut, and the bin after which it lies. A side is charged for whole groups of eight, which favours
+/// cuts that fill them.
 #[inline(always)]
-fn cheapest_cut<S: Simd, const BINS: usize>(simd: S, bins: &[Bounds; BINS], counts: &[u32; BINS], total: u32) -> usize {
+pub(crate) fn cheapest_cut<S: Simd, const BINS: usize>(
+    simd: S,
+    bins: &[Bounds; BINS],
+    counts: &[u32; BINS],
+    total: u32,
+) -> (f32, usize) {
     let (mut lefts, mut rights) = ([Bounds::EMPTY; BINS], [Bounds::EMPTY; BINS]);
     let (mut left_nodes, mut right_nodes) = ([0.0; BINS], [0.0; BINS]);
     let (mut left, mut right, mut left_count) = (Bounds::EMPTY.load(simd), Bounds::EMPTY.load(simd), 0);
@@ -96,7 +102,8 @@ fn cheapest_cut<S: Simd, const BINS: usize>(simd: S, bins: &[Bounds; BINS], coun
         costs.as_chunks_mut().0[group] = cost.to_array();
     }
     // The first and last bins are never empty, so every cut before the last bin has two sides.
-    cheapest(0..BINS - 1, |bin| costs[bin].abs()) % BINS
+    let bin = cheapest(0..BINS - 1, |bin| costs[bin].abs()) % BINS;
+    (costs[bin], bin)
 }
 
 /// The first of the choices whose cost, which is not negative, is least. With the choice below the cost's bits, that

@@ -18,7 +18,7 @@ pub(crate) struct Storage<T, const ROOM: usize = WALK_ROOM>([MaybeUninit<T>; ROO
 
 impl<T: Copy, const ROOM: usize> Storage<T, ROOM> {
     #[inline(always)]
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self([const { MaybeUninit::uninit() }; ROOM])
     }
 }
@@ -83,6 +83,12 @@ impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
         let item = self.get(self.start)?;
         self.start += 1;
         Some(item)
+    }
+
+    /// Drops up to `count` items from the back, without a branch.
+    #[inline(always)]
+    pub fn drop_back(&mut self, count: usize) {
+        self.end = self.end.saturating_sub(count);
     }
 
     #[inline(always)]

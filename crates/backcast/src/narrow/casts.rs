@@ -1,0 +1,166 @@
+//! A cast of any shape at any other, and the rules that it can follow: seams, and `entering_only`.
+
+use super::entering::Entering;
+use super::faces::{face_near, is_face_normal};
+use super::pair::Pair;
+use super::pieces::Solid;
+use super::ray::Entry;
+use super::seam::{LOOK_WIDTHS, Touch};
+use super::skin::{Alone, SKIN, Surroundings, Vicinity};
+use super::{CastHit, Placement, Query, SurfaceRay};
+use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmax, dmin};
+use crate::shape::{Convex, Shape};
+use crate::surface::Surface;
+use smallvec::SmallVec;
+
+/// Two parts tie if their hits are within this share of a seam's width, which is about one rounding of a pose.
+const TIE_WIDTHS: f64 = 0.25;
+
+/// A solid that is thinner than this many seam widths, or a triangle that is smaller, would be all seam. It keeps its own
+/// normal. That takes a piece of 10 cm at 10 km from the origin.
+const FEWEST_WIDTHS: f64 = 16.0;
+
+/// A shape that moves without turning.
+#[derive(Clone, Copy)]
+pub(crate) struct ShapeCast<'a> {
+    pub shape: &'a Shape,
+    pub pose: Pose,
+    pub translation: Vec3,
+}
+
+impl<'a> ShapeCast<'a> {
+    #[inline(always)]
+    pub fn of_ray(ray: Ray) -> Self {
+        static POINT: Shape = Shape::POINT;
+        Self { shape: &POINT, pose: Pose::from_position(ray.origin()), translation: ray.translation }
+    }
+
+    /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
+    #[inline(never)]
+    pub fn at(&self, target: &Shape, pose: Pose, limit: f32) -> Option<CastHit> {
+        if let Some(surface) = self.surface_for_ray(target) {
+            let ray = self.is_finite(pose).then(|| self.path())?;
+            let placement = Placement::new(target, pose);
+            let mut search = SurfaceRay::new(&ray, (target, surface), &placement, limit, false);
+            search.search();
+            return search.hit().map(|found| found.hit);
+        }
+        let (query, translation) = (Query::new(self.shape, self.pose, target, pose)?, DVec3::from(self.translation));
+        let nearest = -query.offset.dot(translation) / translation.length_squared();
+        if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0)) {
+            return None;
+        }
+        let on_pieces = |a: &Solid<'_>, b: &Solid<'_>| {
+            let (hit, children) = a.cast(translation, b, (limit, 0.0), &|pair| pair.cast(translation))?;
+            Some((self.across_own_seams(&query, hit, children[1], 0.0), children))
+        };
+        let ((entry, point), [_, child]) = query.run(|pair| pair.cast(translation), on_pieces)?;
+        Some(CastHit::new(entry, query.anchor + point, child))
+    }
+
+    /// Where it first goes into `target` from outside, no farther than the fraction `limit`. The hit has a normal.
+    pub fn entering(
+        &self,
+        target: &'a Shape,
+        pose: Pose,
+        limit: f32,
+        surroundings: &dyn Surroundings<'a>,
+    ) -> Option<CastHit> {
+        let query = Query::new(self.shape, self.pose, target, pose).filter(|_| self.is_finite(pose))?;
+        let magnitude = self.pose.position.abs().max(pose.position.abs()).max_element().into();
+        let rules = Entering { vicinity: Vicinity { surroundings, anchor: query.anchor }, magnitude };
+        if let Some(surface) = self.surface_for_ray(target) {
+            return SurfaceRay::new(&self.path(), (target, surface), &Placement::new(target, pose), limit, false)
+                .search_entering(&rules);
+        }
+        let ((a, b), translation) = (query.solids(), DVec3::from(self.translation));
+        let padding = rules.widest_skin(self.shape.wide_reach(), target.wide_reach());
+        let (hit, [_, child]) =
+            a.cast(translation, &b, (limit, padding), &|pair: &Pair<'_>| rules.cast(pair, translation))?;
+        let (entry, point) = self.across_own_seams(&query, hit, child, magnitude);
+        Some(CastHit::new(entry, query.anchor + point, child))
+    }
+
+    /// The normal of the one surface that the parts around a hit on `target` make.
+    pub fn normal_among(
+        &self,
+        target: &'a Shape,
+        pose: Pose,
+        hit: &CastHit,
+        surroundings: &dyn Surroundings<'a>,
+    ) -> Option<[f32; 3]> {
+        let (anchor, translation) = (DVec3::from(hit.point), DVec3::from(self.translation));
+        let piece = &Solid::new(target, Frame::anchored(pose, anchor)).piece(hit.child)?;
+        let (travel, mut magnitude) = (translation * hit.fraction.into(), anchor.abs().max_element());
+        magnitude = dmax(magnitude, pose.position.abs().max_element().into());
+        let mover = (self.shape.wide_reach() > 0.0 && hit.fraction > 0.0).then(|| {
+            // The fraction was rounded, and the mover is off by as much.
+            magnitude = dmax(magnitude, travel.abs().max_element());
+            Solid::new(self.shape, Frame::anchored(self.pose, anchor)).moved(travel)
+        });
+        let touch = Touch { mover, translation, piece, point: DVec3::ZERO, normal: hit.normal?.into(), magnitude };
+        let thickness = piece.extent(touch.normal) + piece.extent(-touch.normal);
+        let size = if thickness > SKIN * piece.size { thickness } else { piece.size };
+        let Some(width) = touch.seam_width().filter(|width| FEWEST_WIDTHS * width < size) else {
+            return hit.normal;
+        };
+        let mut near = SmallVec::<[_; 8]>::new();
+        surroundings.parts_near(anchor, width, &mut |_, shape, pose| near.push((shape, pose)));
+        let vicinity = Vicinity { surroundings, anchor };
+        let is_open_face =
+            || is_face_normal(piece, touch.normal) && !vicinity.is_covered(touch.normal * (LOOK_WIDTHS * width), width);
+        if near.len() < 2 || is_open_face() {
+            return hit.normal;
+        }
+        let normal = touch.normal_among(vicinity);
+        let has_the_face = |&&(shape, pose): &&(&Shape, Pose)| {
+            let mut is_found = false;
+            let mut look = |piece: &Convex<'_>, _| is_found |= face_near(piece, normal).is_some();
+            Solid::new(shape, Frame::anchored(pose, anchor)).visit_at(DVec3::ZERO, width, &mut look);
+            is_found
+        };
+        let ties = |&&(shape, pose): &&(&Shape, Pose)| {
+            let lag = |other: CastHit| f64::from((other.fraction - hit.fraction).abs()) * translation.length();
+            self.at(shape, pose, 1.0).is_some_and(|other| lag(other) <= TIE_WIDTHS * width)
+        };
+        // Rounding may lift one of two flush parts so that a cast misses the other. They count as tied all the same.
+        let are_one_surface = || near.iter().filter(has_the_face).count() > 1 || near.iter().filter(ties).count() > 1;
+        // The target's own seams were settled in its own frame, where they are narrower.
+        let is_due_to_others = || normal != touch.normal_among(Vicinity { surroundings: &Alone(target, pose), anchor });
+        let is_better = normal != touch.normal && is_due_to_others() && are_one_surface();
+        if is_better { Some(normal.to_f32()) } else { hit.normal }
+    }
+
+    /// The target's triangles, if the shape is a point and they have no margin.
+    #[inline(always)]
+    fn surface_for_ray<'t>(&self, target: &'t Shape) -> Option<&'t Surface> {
+        target.bare_surface().filter(|_| self.shape.wide_reach() == 0.0)
+    }
+
+    fn path(&self) -> Ray {
+        Ray { origin: self.pose.position, translation: self.translation }
+    }
+
+    fn is_finite(&self, target_pose: Pose) -> bool {
+        self.pose.is_finite() & self.translation.is_finite() & target_pose.is_finite()
+    }
+
+    /// Corrects the normal of a hit on one piece for the other pieces of the two shapes.
+    fn across_own_seams(
+        &self,
+        query: &Query<'_>,
+        (entry, point): (Entry, DVec3),
+        child: u32,
+        magnitude: f64,
+    ) -> (Entry, DVec3) {
+        let ((a, b), translation) = (query.solids(), DVec3::from(self.translation));
+        let Some(piece) = &b.piece(child) else { return (entry, point) };
+        // At the start the mover may be deep in the piece, where no plane parts them.
+        let mover = (entry.fraction > 0.0).then(|| a.moved(translation * entry.fraction));
+        let vicinity = Vicinity { surroundings: &Alone(query.b.0, query.b.1), anchor: query.anchor };
+        (
+            entry.turned(|normal| Touch { mover, translation, piece, point, normal, magnitude }.normal_among(vicinity)),
+            point,
+        )
+    }
+}

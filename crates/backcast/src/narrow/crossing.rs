@@ -1,0 +1,192 @@
+//! Where a ray crosses a triangle, with no gap between triangles that meet, even those of two shapes.
+//!
+//! A ray that is well within a triangle takes the short way, by Cramer's rule. Any other has the corners projected along
+//! it into a plane, each by the same arithmetic whichever triangle it belongs to (Woop, Benthin and Wald). There the
+//! side of an edge is a difference of two products, which rounding can make zero but never flip, and zero counts as
+//! inside. The ray stays in `f64`, so it is the same ray for every shape.
+//!
+//! Two shapes can still be flush only as nearly as their poses can say. So each triangle has a rim, as wide as the
+//! rounding of its pose, which stops a ray that would slip through the crack.
+
+use super::TOUCH;
+use super::pair::Pair;
+use super::ray::{Entry, Segment};
+use crate::math::{DVec3, Frame, Pose, Quat, dmax, dmin, max};
+use crate::shape::Convex;
+use crate::surface::Triangle;
+
+/// A triangle that shows the ray less than this share of its squared span is edge-on, and is left to GJK.
+const EDGE_ON: f64 = 1e-8;
+
+/// The rounding of a quaternion moves a corner by less than this share of its largest coordinate, as the ray sees it.
+/// It is also more than any gap that GJK counts as touching.
+pub(super) const TURN_ROUNDING: f64 = 6.0 * f32::EPSILON as f64;
+
+/// The rounding of two neighbours' positions parts them by less than this share of the largest coordinate.
+const POSITION_ROUNDING: f32 = 2.0 * f32::EPSILON;
+
+/// A coordinate that needs none of these last bits is a round number, such as 16 or 9,000.5, and is taken as exact.
+const LAST_BITS: u32 = 0xff;
+
+/// However far out a shape stands, its position widens a triangle by no more than this share of its size.
+const WIDEST_RIM: f64 = 1.0 / 512.0;
+
+/// A ray that passes an edge may reach the triangle's plane this many times as far on as it passes it by.
+const RIM_DEPTH: f64 = 64.0;
+
+/// The short way is taken where every weight exceeds this share of the lengths that went into it, and so has at least
+/// eight correct digits.
+const CLEARLY: f64 = 1e-8;
+
+/// Where a ray meets a triangle.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub fraction: f64,
+    /// It faces the ray, and has any length. It is zero if the ray starts on the triangle.
+    pub normal: DVec3,
+    /// Times the normal's length, the point is at least this far from every edge.
+    pub clearance: f64,
+    /// At least the triangle's largest coordinate.
+    pub reach: f64,
+}
+
+impl Crossing {
+    /// `ray` is in the frame of `pose`, as the triangle is.
+    #[inline(always)]
+    pub fn of(ray: &Segment, pose: &Pose, triangle: &Triangle) -> Option<Self> {
+        let corner = DVec3::from(triangle[0]);
+        let (u, v, offset) = (DVec3::from(triangle[1]) - corner, DVec3::from(triangle[2]) - corner, ray.start - corner);
+        let (area, moment) = (u.cross(v), offset.cross(ray.translation));
+        let facing = -area.dot(ray.translation);
+        let inverse = facing.recip();
+        let (fraction, second, third) = (area.dot(offset) * inverse, v.dot(moment) * inverse, -u.dot(moment) * inverse);
+        let inwardness = dmin(dmin(second, third), 1.0 - second - third);
+        let size = (u.abs() + v.abs()).sum();
+        let doubt = CLEARLY * (offset.abs().sum() + size) * size * inverse.abs();
+        if inwardness > doubt * ray.translation.abs().sum()
+            && fraction.abs() > doubt * size
+            && (1.0 - fraction).abs() > doubt * size
+        {
+            // A point is as far from an edge as its barycentric coordinate times the triangle's height over that edge.
+            let (clearance, reach) = (inwardness / size, corner.abs().max_element() + size);
+            let crossing = Self { fraction, normal: area * 1f64.copysign(facing), clearance, reach };
+            return (fraction > 0.0 && fraction < 1.0).then_some(crossing);
+        }
+        Self::by_projection(ray, pose, triangle)
+    }
+
+    #[cold]
+    fn by_projection(ray: &Segment, pose: &Pose, triangle: &Triangle) -> Option<Self> {
+        Projection::along(*ray, pose).cross(triangle)
+    }
+
+    /// One that may be at an edge.
+    pub fn unclear(fraction: f64, normal: DVec3) -> Self {
+        Self { fraction, normal, clearance: 0.0, reach: 0.0 }
+    }
+
+    /// The same, with the normal of the side that faces the ray.
+    pub fn on_face(fraction: f64, triangle: &Triangle, ray: &Segment) -> Self {
+        let [a, b, c] = triangle.map(DVec3::from);
+        let area = (b - a).cross(c - a);
+        Self::unclear(fraction, ray.outward(area * 1f64.copysign(-area.dot(ray.translation))))
+    }
+}
+
+/// How far the rounding of its position may have parted a shape from its neighbour.
+#[inline(always)]
+pub(super) fn position_rounding(pose: &Pose) -> f32 {
+    POSITION_ROUNDING * pose.position.map(|c| if c.to_bits() & LAST_BITS == 0 { 0.0 } else { c.abs() }).max_element()
+}
+
+#[derive(Clone, Copy)]
+struct Projection<'a> {
+    /// The ray in the frame of `pose`.
+    local: Segment,
+    pose: &'a Pose,
+    /// The ray's longest axis comes last.
+    axes: [u8; 3],
+}
+
+fn reordered<T: Copy + Into<f64>>(point: &[T; 3], [x, y, z]: [u8; 3]) -> DVec3 {
+    let pick = |axis: u8| point[usize::from(axis).min(2)].into();
+    DVec3::new(pick(x), pick(y), pick(z))
+}
+
+impl<'a> Projection<'a> {
+    fn along(local: Segment, pose: &'a Pose) -> Self {
+        static AXES: [[u8; 3]; 3] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]];
+        let lengths = local.translation.abs();
+        let is_z = lengths.z > dmax(lengths.x, lengths.y);
+        let longest = 2 * usize::from(is_z) + usize::from(!is_z & (lengths.y > lengths.x));
+        Self { local, pose, axes: AXES[longest] }
+    }
+
+    fn cross(&self, triangle: &Triangle) -> Option<Crossing> {
+        let start = reordered(&self.local.start.to_array(), self.axes);
+        let along = reordered(&self.local.translation.to_array(), self.axes);
+        // X and Y lie across the ray, times its longest component, and Z is the offset along that axis.
+        let project = |corner: &[f32; 3]| {
+            let offset = reordered(corner, self.axes) - start;
+            DVec3::new(offset.x * along.z - offset.z * along.x, offset.y * along.z - offset.z * along.y, offset.z)
+        };
+        let [a, b, c] = [project(&triangle[0]), project(&triangle[1]), project(&triangle[2])];
+        let (xs, ys, depths) = (DVec3::new(a.x, b.x, c.x), DVec3::new(a.y, b.y, c.y), DVec3::new(a.z, b.z, c.z));
+        let weights = xs.cross(ys);
+        // One comparison, and so one branch, for weights of both signs.
+        let is_outside = dmin(-weights.min_element(), weights.max_element()) > 0.0;
+        if weights.sum().abs() <= EDGE_ON * (xs.length_squared() + ys.length_squared()) {
+            return self.cross_edge_on(triangle);
+        }
+        let scale = (weights.sum() * along.z).recip();
+        let mut fraction = weights.dot(depths) * scale;
+        let slack = TOUCH * depths.abs().max_element() * (weights.sum() * scale).abs();
+        if is_outside {
+            fraction = self.cross_rim(triangle, [a, b, c], along.z, fraction, slack)?;
+        }
+        if (fraction < -slack) | (fraction > 1.0 + slack) {
+            None
+        } else if fraction <= slack {
+            Some(Crossing::unclear(0.0, DVec3::ZERO))
+        } else {
+            Some(Crossing::on_face(dmin(fraction, 1.0), triangle, &self.local))
+        }
+    }
+
+    /// The fraction at which a ray that misses a triangle meets its rim, if it does.
+    ///
+    /// That is just after it has passed both the edge and the plane. So where a neighbour closes the gap, the
+    /// neighbour is hit first, and the rim changes nothing.
+    fn cross_rim(
+        &self,
+        triangle: &Triangle,
+        [a, b, c]: [DVec3; 3],
+        length: f64,
+        at_plane: f64,
+        slack: f64,
+    ) -> Option<f64> {
+        let [first, second, third] = triangle.map(DVec3::from);
+        let size = (second - first).abs().zip((third - first).abs(), dmax).max_element();
+        let farthest = triangle.as_flattened().iter().map(|c| c.abs()).fold(0.0, max);
+        let width = (if self.pose.rotation.is(Quat::IDENTITY) { TOUCH } else { TURN_ROUNDING }) * f64::from(farthest)
+            + dmin(position_rounding(self.pose).into(), WIDEST_RIM * size)
+            + TOUCH * self.local.start.abs().sum();
+        let across = |point: DVec3| DVec3 { z: 0.0, ..point };
+        let nearest_on = |(from, to): (DVec3, DVec3)| {
+            let share = -across(from).dot(across(to - from)) / across(to - from).length_squared();
+            from + (to - from) * dmin(dmax(share, 0.0), 1.0)
+        };
+        let nearer = |p: DVec3, q: DVec3| if across(q).length_squared() < across(p).length_squared() { q } else { p };
+        let nearest = [(a, b), (b, c), (c, a)].map(nearest_on).into_iter().reduce(nearer)?;
+        let (miss, at_edge) = (across(nearest).length() / length.abs(), nearest.z / length);
+        let fraction = dmin(dmax(at_plane, at_edge), at_edge + RIM_DEPTH * miss / length.abs());
+        let is_met = (miss <= width) & (at_edge >= -slack) & (fraction <= 1.0 + slack);
+        is_met.then(|| dmin(fraction * (1.0 + f64::from(f32::EPSILON)), 1.0))
+    }
+
+    fn cross_edge_on(&self, triangle: &Triangle) -> Option<Crossing> {
+        let pair = Pair { a: &Convex::point(self.local.start), b: &Convex::triangle(*triangle, Frame::IDENTITY, 0.0) };
+        let (Entry { fraction, normal }, _) = pair.cast_cores(self.local.translation)?;
+        Some(Crossing::unclear(fraction, normal.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,73 @@
+//! The skin, within which pieces count as meeting, and how to find the pieces that meet at a point.
+
+use super::pair::{CONVERGED, Pair};
+use super::pieces::Solid;
+use crate::math::{DVec3, Frame, Pose, dmax, dmin};
+use crate::shape::{Convex, Shape};
+use smallvec::SmallVec;
+
+/// The skin, as a share of the largest coordinate at hand. Rounding a point to `f32` moves it by up to 0.87 epsilons of
+/// that, and so does rounding the pose of the surface that it lies on.
+pub(super) const SKIN: f64 = 2.5 * f32::EPSILON as f64;
+
+/// The skin between two pieces, where coordinates reach `magnitude`. It also holds the tolerance of their exact tests.
+pub(super) fn skin(magnitude: f64, mover: &Convex<'_>, piece: &Convex<'_>) -> f64 {
+    SKIN * dmax(magnitude, dmax(mover.reach, piece.reach)) + 2.0 * CONVERGED * dmin(mover.size, piece.size)
+}
+
+/// A body's id, and the number of one of its parts.
+pub(crate) type PartKey = (u64, u32);
+
+/// The parts that a query may find.
+pub(crate) trait Surroundings<'a> {
+    /// Offers each part that may lie within `radius` of a point of the world, with a key that is its alone.
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut(PartKey, &'a Shape, Pose));
+}
+
+/// A shape with nothing else around.
+pub(super) struct Alone<'a>(pub &'a Shape, pub Pose);
+
+impl<'a> Surroundings<'a> for Alone<'a> {
+    fn parts_near(&self, _: DVec3, _: f64, visit: &mut dyn FnMut(PartKey, &'a Shape, Pose)) {
+        visit((0, 0), self.0, self.1);
+    }
+}
+
+/// Pieces that meet at a point. More than this many are rare, and go to the heap.
+pub(super) type Junction<'a> = SmallVec<[Convex<'a>; 16]>;
+
+/// Surroundings in the frame of a query, whose points count from `anchor`.
+#[derive(Clone, Copy)]
+pub(super) struct Vicinity<'s, 'a> {
+    pub surroundings: &'s dyn Surroundings<'a>,
+    pub anchor: DVec3,
+}
+
+impl<'a> Vicinity<'_, 'a> {
+    /// The pieces within `radius` of a point, in the order of their parts and children, whatever trees they lie in.
+    pub fn pieces_at(&self, point: DVec3, radius: f64) -> Junction<'a> {
+        let mut found = SmallVec::<[_; 16]>::new();
+        self.visit(point, radius, &mut |key, piece| found.push((key, *piece)));
+        found.sort_unstable_by_key(|&(key, _)| key);
+        found.iter().map(|&(_, piece)| piece).collect()
+    }
+
+    /// Whether any piece lies within `radius` of a point.
+    pub fn is_covered(&self, point: DVec3, radius: f64) -> bool {
+        let mut is_covered = false;
+        self.visit(point, radius, &mut |_, _| is_covered = true);
+        is_covered
+    }
+
+    fn visit(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((PartKey, u32), &Convex<'a>)) {
+        self.surroundings.parts_near(self.anchor + point, radius, &mut |key, shape, pose| {
+            let solid = Solid::new(shape, Frame::anchored(pose, self.anchor));
+            solid.visit_at(point, radius, &mut |piece, child| visit((key, child), piece));
+        });
+    }
+}
+
+/// Whether a piece lies within `radius` of a point.
+pub(super) fn is_within(piece: &Convex<'_>, point: DVec3, radius: f64) -> bool {
+    Pair { a: &Convex::ball(point, radius), b: piece }.intersects()
+}

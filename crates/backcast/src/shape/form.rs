@@ -1,0 +1,115 @@
+//! Reading back what a shape is.
+
+use super::bounds::round_up;
+use super::{Kind, Shape};
+use crate::math::Pose;
+use crate::surface::Triangles;
+
+/// A shape's kind and sizes, without its margin. The fields are the arguments of the constructor of the same name.
+///
+/// ```
+/// use backcast::{Form, Shape};
+///
+/// let stretched = Shape::sphere(1.0)?.scaled([1.0, 2.0, 3.0])?;
+/// assert!(matches!(stretched.form(), Form::Ellipsoid { radii: [1.0, 2.0, 3.0] }));
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Form<'a> {
+    /// A ball, or a point.
+    Sphere {
+        /// Its radius.
+        radius: f32,
+    },
+    /// A capsule along Y.
+    Capsule {
+        /// Its radius.
+        radius: f32,
+        /// Half the length of its inner segment.
+        half_height: f32,
+    },
+    /// A box.
+    Cuboid {
+        /// Half its size on each axis.
+        half_extents: [f32; 3],
+    },
+    /// A cylinder along Y.
+    Cylinder {
+        /// Its radius.
+        radius: f32,
+        /// Half the distance between its caps.
+        half_height: f32,
+    },
+    /// An ellipsoid.
+    Ellipsoid {
+        /// Its radius on each axis.
+        radii: [f32; 3],
+    },
+    /// A convex hull. Wedges are hulls.
+    Hull {
+        /// Its corners.
+        points: &'a [[f32; 3]],
+    },
+    /// A union of convex shapes.
+    Compound {
+        /// Each with its pose.
+        children: &'a [(Shape, Pose)],
+    },
+    /// A mesh, which [`Shape::triangle`] reads.
+    #[non_exhaustive]
+    Mesh {
+        /// The number of its triangles.
+        child_count: u32,
+    },
+    /// A heightfield, which [`Shape::triangle`] reads.
+    #[non_exhaustive]
+    Heightfield {
+        /// Twice the number of its cells, holes included.
+        child_count: u32,
+    },
+}
+
+impl Shape {
+    /// What kind of shape this is, and its sizes.
+    pub fn form(&self) -> Form<'_> {
+        match self.kind {
+            Kind::Sphere { radius } => Form::Sphere { radius },
+            Kind::Capsule { radius, half_height } => Form::Capsule { radius, half_height },
+            Kind::Cuboid(half_extents) => Form::Cuboid { half_extents: half_extents.to_array() },
+            Kind::Cylinder { radius, half_height } => Form::Cylinder { radius, half_height },
+            Kind::Ellipsoid(radii) => Form::Ellipsoid { radii: radii.to_array() },
+            Kind::Hull(ref hull) => Form::Hull { points: &hull.corners },
+            Kind::Compound(ref compound) => Form::Compound { children: &compound.children },
+            Kind::Surface(ref surface) => match surface.triangles {
+                Triangles::Mesh(_) => Form::Mesh { child_count: surface.child_count() },
+                Triangles::Heightfield(_) => Form::Heightfield { child_count: surface.child_count() },
+            },
+        }
+    }
+
+    /// The corners a, b and c of a triangle of a mesh or a heightfield, in the shape's frame. Its front is the side that
+    /// (b − a) × (c − a) points to.
+    ///
+    /// It is `None` for a hole, a number beyond the last child, and any other kind of shape.
+    ///
+    /// ```
+    /// use backcast::{Pose, Ray, Shape, narrow};
+    ///
+    /// let ground = Shape::heightfield(2, [4.0, 4.0], [0.0, 0.0, 0.0, 1.0])?;
+    /// let hit = narrow::cast_ray(Ray::new([3.0, 9.0, 3.0], [0.0, -20.0, 0.0]), &ground, Pose::IDENTITY).unwrap();
+    /// assert_eq!(ground.triangle(hit.child), Some([[4.0, 0.0, 0.0], [0.0, 0.0, 4.0], [4.0, 1.0, 4.0]]));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    pub fn triangle(&self, child: u32) -> Option<[[f32; 3]; 3]> {
+        let Kind::Surface(surface) = &self.kind else { return None };
+        surface.triangle(child)
+    }
+
+    /// The distance from the shape's origin to its farthest point, margin included, rounded up.
+    ///
+    /// An ellipsoid within a compound counts as the sphere around it.
+    pub fn bounding_radius(&self) -> f32 {
+        round_up(self.wide_reach())
+    }
+}

@@ -1,0 +1,94 @@
+//! Meshes, heightfields and their scaled copies are small, and queries on them allocate nothing.
+
+use allocation_counter::measure;
+use backcast::{Cell, Config, Filter, Pose, Ray, Shape, Tracker};
+use backcast_testkit::shapes::{Terrain, closed_mesh};
+use backcast_testkit::{Rng, add_scaled};
+use std::hint::black_box;
+
+/// What the result of `make` keeps on the heap.
+fn bytes_kept<T>(make: impl FnOnce() -> T) -> usize {
+    let mut kept = None;
+    measure(|| kept = Some(make())).bytes_current as usize
+}
+
+fn soup(corners: &[[f32; 3]]) -> Shape {
+    Shape::mesh(
+        corners.iter().copied(),
+        (0..corners.len() as u32 / 3).map(|first| [3 * first, 3 * first + 1, 3 * first + 2]),
+    )
+    .unwrap()
+}
+
+#[test]
+fn a_mesh_takes_at_most_64_bytes_a_triangle() {
+    let mut rng = Rng::new(1);
+    // Clusters that lie far apart and do not fill their leaves, and bundles of slivers that each want their own axes.
+    for (cluster, length) in [(1, 1.0), (5, 1.0), (9, 1.0), (12, 1.0), (17, 1.0), (33, 300.0), (1000, 300.0)] {
+        for count in [200, 20_000] {
+            let mut corners = Vec::new();
+            while corners.len() < 3 * count {
+                let (middle, way) = (rng.point(-5000.0, 5000.0), rng.direction());
+                corners.extend((0..3 * cluster).map(|corner| {
+                    add_scaled(add_scaled(middle, 1.0, rng.point(-1.0, 1.0)), length * (corner % 3 / 2) as f32, way)
+                }));
+            }
+            let bytes = bytes_kept(|| soup(&corners));
+            assert!(
+                bytes <= 64 * corners.len() / 3,
+                "{bytes} bytes for {} in clusters of {cluster}",
+                corners.len() / 3
+            );
+        }
+    }
+}
+
+#[test]
+fn a_heightfield_takes_at_most_7_bytes_a_sample() {
+    for (columns, rows) in [(2049, 2049), (65, 65), (100, 37), (2, 5000), (6, 3000), (5000, 3), (10, 1000)] {
+        let heights = (0..columns * rows).map(|sample| (sample % 13) as f32);
+        let cut = |cell: u32| [Cell::Plain, Cell::Flipped, Cell::Hole][cell as usize % 3];
+        let bytes = bytes_kept(|| Shape::heightfield_with(columns, [1.0; 2], heights, cut).unwrap());
+        assert!(bytes <= 7 * (columns * rows) as usize, "{bytes} bytes for {columns} × {rows}");
+    }
+}
+
+#[test]
+fn a_scaled_copy_takes_at_most_300_bytes() {
+    let mut rng = Rng::new(2);
+    let (vertices, triangles) = closed_mesh(&mut rng, 8);
+    for original in [Shape::mesh(vertices, triangles).unwrap(), Terrain::flat(64, 1.0).shape()] {
+        let copy = |number: usize| {
+            original.scaled(if number.is_multiple_of(100) { [1.0, 0.0, 2.0] } else { rng.point(-3.0, 3.0) }).unwrap()
+        };
+        let bytes = bytes_kept(|| Vec::from_iter((0..1000).map(copy)));
+        assert!(bytes <= 300 * 1000, "{bytes}");
+    }
+}
+
+#[test]
+fn casts_at_seams_and_batches_allocate_nothing() {
+    let (chunk, player) = (Terrain::flat(130, 1.0).shape(), Shape::cuboid([0.5; 3]).unwrap());
+    let mut tracker = Tracker::new(Config::new(1.0, 60.0)).unwrap();
+    (0..2).for_each(|id| {
+        tracker.track_static(id, chunk.clone(), Pose::from_position([-130.0 * id as f32, 0.0, 0.0])).unwrap()
+    });
+    tracker.advance(0.0).unwrap();
+    let rays = (0..40u8).map(|step| Ray::new([f32::from(step) / 2.0 - 10.0, 2.0, 5.0], [2.0, -4.0, 2.0]));
+    let counts = measure(|| {
+        for filter in [Filter::ALL, Filter::ALL.entering_only()] {
+            let shots = rays.clone().map(|ray| (0.0, ray, filter.clone()));
+            tracker.cast_ray_many(shots.clone(), |_, hit| assert!(hit.unwrap().is_some()));
+            tracker.cast_ray_any_many(shots, |_, is_blocked| assert!(is_blocked.unwrap()));
+            for ray in rays.clone() {
+                black_box(tracker.at(0.0).unwrap().cast_shape(
+                    &player,
+                    Pose::from_position(ray.origin()),
+                    ray.translation(),
+                    &filter,
+                ));
+            }
+        }
+    });
+    assert_eq!(counts.count_total, 0);
+}
