@@ -25,7 +25,7 @@ impl Format {
         fill(&mut file);
         let payload_bytes = (file.0.len() - HEADER_BYTES) as u64;
         file.0[12..HEADER_BYTES].copy_from_slice(&payload_bytes.to_le_bytes());
-        file.put(crc32(&file.0));
+        file.put(crc32fast::hash(&file.0));
         writer.write_all(&file.0)?;
         Ok(writer.flush()?)
     }
@@ -45,7 +45,7 @@ impl Format {
         }
         read_exactly(&mut reader, payload_bytes.saturating_add(CHECKSUM_BYTES as u64), &mut file)?;
         let (covered, checksum) = file.split_at(file.len() - CHECKSUM_BYTES);
-        if crc32(covered).to_le_bytes() != checksum {
+        if crc32fast::hash(covered).to_le_bytes() != checksum {
             return Err(invalid("its checksum does not match"));
         }
         let mut payload = Decoder(&covered[HEADER_BYTES..]);
@@ -176,32 +176,5 @@ impl Decoder<'_> {
             return Err(truncated());
         }
         (0..count).map(|_| take_item(self)).collect()
-    }
-}
-
-/// The CRC-32 of zlib and PNG.
-fn crc32(bytes: &[u8]) -> u32 {
-    const TABLE: [u32; 256] = {
-        let mut table = [0; 256];
-        let mut byte = 0;
-        while byte < 256 {
-            let (mut remainder, mut bit) = (byte as u32, 0);
-            while bit < 8 {
-                remainder = (remainder >> 1) ^ ((remainder & 1) * 0xedb8_8320);
-                bit += 1;
-            }
-            table[byte] = remainder;
-            byte += 1;
-        }
-        table
-    };
-    !bytes.iter().fold(!0, |crc, &byte| (crc >> 8) ^ TABLE[usize::from(crc as u8 ^ byte)])
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_checksum_is_the_standard_crc32() {
-        assert_eq!(super::crc32(b"123456789"), 0xcbf4_3926);
     }
 }
