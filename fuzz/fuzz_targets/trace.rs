@@ -9,8 +9,8 @@ use anyhow::Result;
 use backcast_fuzz::{FILE_SEPARATOR, TRACE_FILES};
 use std::io::Read;
 use trace::fired::{Fired, Outcome};
-use trace::playback::{Settings, Watcher, play};
-use trace::{Source, Trace};
+use trace::playback::play;
+use trace::{Settings, Source, Trace, Watcher};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let files = Files(input);

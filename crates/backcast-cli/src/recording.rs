@@ -3,9 +3,9 @@
 use crate::arguments::Input;
 use crate::folder::{Folder, is_trace_file};
 use crate::terminal;
-use crate::trace::Trace;
 use crate::trace::fired::{Fired, Outcome};
-use crate::trace::playback::{self, Played, Settings, Watcher};
+use crate::trace::playback::{self, Played};
+use crate::trace::{Settings, Trace, Watcher};
 use anyhow::{Context, Result, ensure};
 use backcast::{Capture, Explanation};
 use std::fs::File;

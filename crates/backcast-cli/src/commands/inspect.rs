@@ -37,7 +37,7 @@ pub fn run(arguments: &Inspect) -> Result<()> {
     ];
     if let Some(path) = &arguments.html {
         levels.push(tree.iter().map(|proxy| proxy.bounds()).collect());
-        page::write_tree(path, &page::title_of(&arguments.file), &figures, &levels)?;
+        page::tree::write(path, &page::title_of(&arguments.file), &figures, &levels)?;
     }
     if arguments.format == TextFormat::Text {
         return Ok(figures.iter().try_for_each(|(name, value)| terminal::say(format_args!("{name:<12}{value}")))?);

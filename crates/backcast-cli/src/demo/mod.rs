@@ -3,6 +3,8 @@
 mod arena;
 mod player;
 mod skeleton;
+mod stance;
+mod timing;
 
 use crate::arguments::Demo;
 use crate::folder::progress;
@@ -17,12 +19,9 @@ pub use skeleton::HITBOXES_PER_PLAYER;
 use skeleton::{CHEST, HEAD, HITBOXES, PELVIS};
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::{ops::Range, path::Path};
+use std::path::Path;
+pub use timing::{LAG, TICK_RATE, WINDOW};
 
-pub const TICK_RATE: u32 = 60;
-pub const WINDOW: f64 = 1.0;
-/// How old the world on a client's screen is, in seconds.
-pub const LAG: Range<f64> = 0.02..0.2;
 const LEVEL_ID: u64 = u64::MAX;
 const RANGE: f32 = 100.0;
 /// The most by which a shot strays, in radians along each axis.

@@ -1,13 +1,13 @@
 //! How a simulated player moves: it strafes, jumps and keeps off the walls, facing its target.
 
-use super::skeleton::Stance;
-use super::{TICK_RATE, arena};
+use super::arena;
+use super::stance::{RUN_SPEED, Stance};
+use super::timing::TICK_RATE;
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 use std::f32::consts::{PI, TAU};
 
 /// Metres a second.
-pub const RUN_SPEED: f32 = 5.0;
 const JUMP_SPEED: f32 = 4.5;
 const GRAVITY: f32 = 15.0;
 const TICK: f32 = 1.0 / TICK_RATE as f32;

@@ -1,5 +1,6 @@
 //! A player's sixteen hitboxes, and how running and aiming pose them. A player faces +Z.
 
+use super::stance::{RUN_SPEED, Stance};
 use anyhow::Result;
 use backcast::{Part, Pose, Shape};
 use glam::{Quat, Vec3, vec3};
@@ -66,19 +67,10 @@ fn half_height(radius: f32, bone: f32) -> f32 {
     (bone - radius) / 2.0
 }
 
-pub struct Stance {
-    /// On the floor between the feet, unless in a jump.
-    pub position: Vec3,
-    pub velocity: Vec3,
-    pub yaw: f32,
-    /// Of the legs' cycle, in radians.
-    pub stride: f32,
-}
-
 /// World poses, in the order of [`HITBOXES`].
 pub fn pose(stance: &Stance) -> [Pose; HITBOXES_PER_PLAYER] {
     let facing = Quat::from_rotation_y(stance.yaw);
-    let run = facing.inverse() * stance.velocity.with_y(0.0) / super::player::RUN_SPEED;
+    let run = facing.inverse() * stance.velocity.with_y(0.0) / RUN_SPEED;
     let effort = run.length().min(1.0);
     // The hips turn part of the way towards the direction of travel, or away from it when backing off.
     let hips = Quat::from_rotation_y(0.7 * run.x * (3.0 * run.z + 0.6).clamp(-1.0, 1.0));

@@ -3,7 +3,7 @@
 //! A mesh or a heightfield gives its own triangles. Any other shape, whatever its kind and its margin, gets a surface by
 //! shrinking a sphere of probes onto it: each probe's nearest point is a vertex, and its direction is the normal there.
 
-use super::{binary, floats};
+use super::encoding::{binary, floats};
 use crate::trace::Level;
 use backcast::{Form, Pose, Shape, draw, narrow};
 use glam::{Vec3, vec3};

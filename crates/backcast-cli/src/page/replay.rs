@@ -1,11 +1,14 @@
 //! Watches a playback, and writes what it saw as the replay page.
 
+use super::document::{self, REPLAY};
+use super::encoding::corners;
+use super::geometry;
 use super::tracks::{Arrival, Tracks, pose_json};
-use super::{REPLAY, corners, geometry};
 use crate::recording::Recording;
 use crate::report::{decimal, merged};
+use crate::trace::Watcher;
 use crate::trace::fired::{Fired, Outcome};
-use crate::trace::playback::{Played, Watcher};
+use crate::trace::playback::Played;
 use anyhow::{Result, ensure};
 use backcast::{Pose, Tracker};
 use serde_json::{Value, json};
@@ -28,7 +31,7 @@ pub fn write(path: &Path, title: &str, recording: &Recording) -> Result<Played> 
         json!({ "title": title, "span": [played.span.start, played.span.end], "probe": geometry::probe_json() });
     let shots: Vec<_> = recorder.shots.iter().map(|(_, shot)| shot.as_str()).collect();
     let world = merged(about, recorder.tracks.to_json(recording));
-    super::write(path, &REPLAY, &format!(r#"{{"world":{world},"shots":[{}]}}"#, shots.join(",")))?;
+    document::write(path, &REPLAY, &format!(r#"{{"world":{world},"shots":[{}]}}"#, shots.join(",")))?;
     Ok(played)
 }
 

@@ -1,7 +1,7 @@
 //! How each hitbox and each body's bucket bounds change over time, packed as `viewer/scene.js` reads them.
 
+use super::encoding::{binary, corners};
 use super::geometry::Geometries;
-use super::{binary, corners};
 use crate::recording::Recording;
 use crate::report::decimal;
 use backcast::{Aabb, Candidate, Cast, Filter, Pose, Rewind, Shape, Tracker};

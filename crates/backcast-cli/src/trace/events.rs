@@ -2,8 +2,9 @@
 
 use super::limits::LISTED_ROWS;
 use super::lines::Lines;
+use super::shapes::Roster;
+use super::source::SHAPES;
 use super::table::{Schema, Table};
-use super::{Roster, SHAPES};
 use anyhow::Result;
 
 const SCHEMA: Schema = Schema { required: &["time", "owner", "event"], optional: &[], allows_short_rows: false };

@@ -1,42 +1,16 @@
 //! Plays a trace through a tracker as a server would, resolving each shot when its frame has been recorded.
 
+use super::contents::Trace;
 use super::fired::{Fired, Outcome};
 use super::poses::{Poses, Row};
 use super::server::Server;
-use super::{POSES, Source, Trace};
+use super::settings::Settings;
+use super::source::{POSES, Source};
+use super::watcher::Watcher;
 use anyhow::{Context, Result, bail};
-use backcast::{Filter, Pose, Tracker};
+use backcast::Filter;
 use std::ops::Range;
 use std::time::{Duration, Instant};
-
-pub struct Settings {
-    pub window: f64,
-    /// Overrides every shot's own.
-    pub rewind: Option<f64>,
-    pub buckets: Option<u32>,
-}
-
-/// Sees more of a playback than its outcomes. Hitboxes are indices into the roster.
-pub trait Watcher {
-    /// Called before the tracker hears of the frame at `time`.
-    fn before_frame(&mut self, _tracker: &Tracker, _time: f64) {}
-
-    fn posed(&mut self, _hitbox: usize, _time: f64, _pose: Pose, _is_jump: bool) -> Result<()> {
-        Ok(())
-    }
-
-    fn died(&mut self, _hitboxes: Range<usize>, _time: f64) -> Result<()> {
-        Ok(())
-    }
-
-    fn shot(&mut self, _shot: &Fired<'_>, _outcome: &Outcome) -> Result<()> {
-        Ok(())
-    }
-
-    fn finished(&mut self, _tracker: &Tracker) {}
-}
-
-impl Watcher for () {}
 
 #[derive(Default)]
 pub struct Played {

@@ -1,8 +1,9 @@
 //! Reads `poses.csv` a row at a time.
 
 use super::limits::UNSORTED_POSES;
+use super::shapes::Roster;
+use super::source::{POSES, SHAPES, Source, required};
 use super::table::{Column, Schema, Table};
-use super::{POSES, Roster, SHAPES, Source, required};
 use anyhow::Result;
 use backcast::Pose;
 

@@ -1,10 +1,12 @@
 //! Turns a trace's rows and events into calls on a tracker, one frame at a time.
 
+use super::contents::Trace;
 use super::events::{Event, Kind};
 use super::limits::TRACKER_BYTES;
-use super::playback::{Settings, Watcher};
 use super::poses::Row;
-use super::{Roster, Trace};
+use super::settings::Settings;
+use super::shapes::Roster;
+use super::watcher::Watcher;
 use anyhow::{Result, bail, ensure};
 use backcast::{Body, Config, Part, Pose, Snapshot, Tracker};
 use std::time::{Duration, Instant};

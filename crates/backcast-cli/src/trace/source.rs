@@ -1,0 +1,29 @@
+//! The names of a trace's files, and how they are opened.
+
+use super::lines::Lines;
+use anyhow::{Result, anyhow};
+use std::io::Read;
+
+pub const SHAPES: &str = "shapes.csv";
+pub const POSES: &str = "poses.csv";
+pub const SHOTS: &str = "shots.csv";
+pub const EVENTS: &str = "events.csv";
+pub const LEVEL: &str = "level.obj";
+
+/// Where a trace's files come from.
+pub trait Source {
+    /// Opens a file from its start, or gives `None` if the trace has no such file.
+    fn open(&self, name: &str) -> Result<Option<Box<dyn Read + '_>>>;
+
+    /// What a message calls this file.
+    fn label(&self, name: &str) -> String;
+}
+
+pub(super) fn optional<'a>(source: &'a dyn Source, name: &str) -> Result<Option<Lines<'a>>> {
+    source.open(name)?.map(|reader| Lines::new(source.label(name), reader)).transpose()
+}
+
+pub(super) fn required<'a>(source: &'a dyn Source, name: &str) -> Result<Lines<'a>> {
+    optional(source, name)?
+        .ok_or_else(|| anyhow!("{} is missing: a trace needs {SHAPES}, {POSES} and {SHOTS}", source.label(name)))
+}

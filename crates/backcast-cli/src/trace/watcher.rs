@@ -1,0 +1,28 @@
+//! The hooks through which a command follows a playback.
+
+use super::fired::{Fired, Outcome};
+use anyhow::Result;
+use backcast::{Pose, Tracker};
+use std::ops::Range;
+
+/// Sees more of a playback than its outcomes. Hitboxes are indices into the roster.
+pub trait Watcher {
+    /// Called before the tracker hears of the frame at `time`.
+    fn before_frame(&mut self, _tracker: &Tracker, _time: f64) {}
+
+    fn posed(&mut self, _hitbox: usize, _time: f64, _pose: Pose, _is_jump: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn died(&mut self, _hitboxes: Range<usize>, _time: f64) -> Result<()> {
+        Ok(())
+    }
+
+    fn shot(&mut self, _shot: &Fired<'_>, _outcome: &Outcome) -> Result<()> {
+        Ok(())
+    }
+
+    fn finished(&mut self, _tracker: &Tracker) {}
+}
+
+impl Watcher for () {}
