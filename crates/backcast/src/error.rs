@@ -134,6 +134,11 @@ impl From<io::Error> for Error {
     }
 }
 
+/// An error for arguments that describe no shape, for this reason.
+pub(crate) fn invalid_shape(reason: impl Into<String>) -> Error {
+    Error::InvalidShape(reason.into())
+}
+
 /// Passes a finite number through, and refuses any other.
 #[inline]
 pub(crate) fn check_finite(what: &'static str, value: f64) -> Result<f64> {

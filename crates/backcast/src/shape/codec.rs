@@ -4,7 +4,7 @@
 //! clone or a scaled copy does, is stored as that number.
 
 use super::{Hull, Kind, Shape, coordinate};
-use crate::error::Result;
+use crate::error::{Result, invalid_shape};
 use crate::file::{Decoder, Encoder, invalid};
 use crate::surface::{Cell, Heightfield, Surface, Triangles};
 use rustc_hash::FxHashMap;
@@ -170,7 +170,7 @@ impl Shape {
         if cells.is_empty() || cells.len() == count {
             Ok(shape)
         } else {
-            Err(super::invalid(format!("a heightfield has {count} cells, but lists {}", cells.len())))
+            Err(invalid_shape(format!("a heightfield has {count} cells, but lists {}", cells.len())))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A compound: convex children on a tree.
 
-use super::{Convex, Form, Shape, invalid, outward};
-use crate::error::Result;
+use super::{Convex, Form, Shape, outward};
+use crate::error::{Result, invalid_shape};
 use crate::math::{DVec3, Frame, Pose};
 use crate::tree::Tree;
 use std::fmt;
@@ -20,15 +20,15 @@ pub(crate) struct Compound {
 impl Compound {
     pub(super) fn new(children: Vec<(Shape, Pose)>) -> Result<Self> {
         if children.is_empty() {
-            return Err(invalid("a compound needs a child"));
+            return Err(invalid_shape("a compound needs a child"));
         }
         for (index, (child, pose)) in children.iter().enumerate() {
             match child.form() {
                 Form::Compound { .. } | Form::Mesh { .. } => {
-                    return Err(invalid(format!("child {index} is a compound or a mesh, but must be convex")));
+                    return Err(invalid_shape(format!("child {index} is a compound or a mesh, but must be convex")));
                 }
                 Form::Heightfield { .. } => {
-                    return Err(invalid(format!("child {index} is a heightfield, but must be convex")));
+                    return Err(invalid_shape(format!("child {index} is a heightfield, but must be convex")));
                 }
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! A convex hull: its corners for support points, its planes for rays, and its edges for drawing.
 
-use super::{corners, invalid, quickhull};
-use crate::error::{Error, Result};
+use super::{corners, quickhull};
+use crate::error::{Error, Result, invalid_shape};
 use crate::math::{DVec3, dmax};
 use crate::simd::{LANES, dispatch};
 use std::fmt;
@@ -84,7 +84,7 @@ impl Hull {
             return Err(too_many_corners());
         }
         if corners.is_empty() {
-            return Err(invalid("a hull needs a point"));
+            return Err(invalid_shape("a hull needs a point"));
         }
         let surface = quickhull::surface(&corners);
         let points = || corners.iter().map(|&corner| DVec3::from(corner));
@@ -130,7 +130,7 @@ fn drawn_edges(surface: &quickhull::Surface, corners: usize) -> Vec<[usize; 2]> 
 }
 
 fn too_many_corners() -> Error {
-    invalid(format!("a hull has more than {MAX_CORNERS} corners"))
+    invalid_shape(format!("a hull has more than {MAX_CORNERS} corners"))
 }
 
 impl fmt::Debug for Hull {

@@ -17,7 +17,9 @@ pub(crate) use convex::{Convex, Core, Pieces, Sweep};
 pub use form::Form;
 pub(crate) use hull::{Block, Hull, highest};
 
-use crate::error::{Error, Result, check_range};
+#[cfg(doc)]
+use crate::error::Error;
+use crate::error::{Result, check_range, invalid_shape};
 use crate::math::{MAX_LENGTH, Pose, Vec3};
 use crate::surface::{Cell, Heightfield, Mesh, Surface, Triangle, Triangles};
 use std::sync::Arc;
@@ -119,7 +121,7 @@ impl Shape {
         let corners = triangles.into_iter().enumerate().map(|(triangle, [a, b, c])| {
             let corner = |index: u32| {
                 vertices.get(index as usize).copied().ok_or_else(|| {
-                    invalid(format!("triangle {triangle} uses vertex {index}, but there are {}", vertices.len()))
+                    invalid_shape(format!("triangle {triangle} uses vertex {index}, but there are {}", vertices.len()))
                 })
             };
             Ok([corner(a)?, corner(b)?, corner(c)?])
@@ -227,8 +229,4 @@ fn coordinate(point: [f32; 3]) -> Result<[f32; 3]> {
 
 fn coordinates(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Vec<[f32; 3]>> {
     points.into_iter().map(|point| coordinate(point.into())).collect()
-}
-
-fn invalid(reason: impl Into<String>) -> Error {
-    Error::InvalidShape(reason.into())
 }

@@ -1,7 +1,7 @@
 //! Stretches a shape along its axes, where the result is again a shape.
 
-use super::{Core, Kind, Shape, invalid};
-use crate::error::{Result, check_finite};
+use super::{Core, Kind, Shape};
+use crate::error::{Result, check_finite, invalid_shape};
 use crate::math::{DVec3, Frame, Pose, Vec3};
 
 /// Lengths that differ by less than this share count as equal, and axes whose cosine is less as square. A child that
@@ -34,19 +34,19 @@ impl Shape {
             return Self::ellipsoid(extents(Vec3::splat(radius)));
         }
         if !is_uniform && self.margin > 0.0 {
-            return Err(invalid("a shape with a margin must be scaled equally on every axis"));
+            return Err(invalid_shape("a shape with a margin must be scaled equally on every axis"));
         }
         let bare = match self.kind {
             Kind::Sphere { radius } => Self::sphere(across(radius)),
             Kind::Capsule { radius, half_height } if is_uniform || radius == 0.0 => {
                 Self::capsule(across(radius), along(half_height))
             }
-            Kind::Capsule { .. } => Err(invalid("a capsule must be scaled equally on every axis")),
+            Kind::Capsule { .. } => Err(invalid_shape("a capsule must be scaled equally on every axis")),
             Kind::Cuboid(half_extents) => Self::cuboid(extents(half_extents)),
             Kind::Cylinder { radius, half_height } if about_equal(sizes.x, sizes.z) || radius == 0.0 => {
                 Self::cylinder(across(radius), along(half_height))
             }
-            Kind::Cylinder { .. } => Err(invalid("a cylinder must be scaled equally on X and Z")),
+            Kind::Cylinder { .. } => Err(invalid_shape("a cylinder must be scaled equally on X and Z")),
             Kind::Ellipsoid(radii) => Self::ellipsoid(extents(radii)),
             Kind::Hull(ref hull) => Self::hull(hull.corners.iter().copied().map(stretch)),
             Kind::Compound(ref compound) => {
@@ -99,7 +99,7 @@ impl Shape {
                 let (radii, rotation) = principal_axes([axes[0] * radii.x, axes[1] * radii.y, axes[2] * radii.z]);
                 Ok((Self::ellipsoid(radii)?, unturned * rotation))
             }
-            _ => Err(invalid("the scale would shear a turned child that is round or has a margin")),
+            _ => Err(invalid_shape("the scale would shear a turned child that is round or has a margin")),
         }
     }
 }

@@ -6,7 +6,7 @@
 use super::Triangle;
 use super::extremes;
 use super::hierarchy::{Axes, Hierarchy, Link, MAX_HEIGHT, Rows, Side};
-use crate::error::{Error, Result, check_range};
+use crate::error::{Result, check_range, invalid_shape};
 use crate::math::{Aabb, DVec3, MAX_LENGTH, Vec3, max, min};
 use crate::simd::{LANES, Simd, f32x8, mask32x8, prefetch, prelude::*, u32x8};
 
@@ -90,7 +90,7 @@ impl Heightfield {
     ) -> Result<Self> {
         let columns = columns as usize;
         if !(2..=MAX_SIDE).contains(&columns) {
-            return Err(invalid(format!("a heightfield has 2 to {MAX_SIDE} columns, but this has {columns}")));
+            return Err(invalid_shape(format!("a heightfield has 2 to {MAX_SIDE} columns, but this has {columns}")));
         }
         for size in spacing {
             check_range("a cell's size", size.into(), size > 0.0, "above 0")?;
@@ -106,14 +106,16 @@ impl Heightfield {
     fn of_heights(columns: usize, spacing: [f32; 2], mut heights: Vec<f32>, most: usize) -> Result<Self> {
         let (count, rows) = (heights.len(), heights.len() / columns);
         if count > most {
-            return Err(invalid(format!("a heightfield has at most {MAX_SIDE} rows and {MAX_SAMPLES} heights")));
+            return Err(invalid_shape(format!("a heightfield has at most {MAX_SIDE} rows and {MAX_SAMPLES} heights")));
         }
         if count % columns != 0 {
             let last = count % columns;
-            return Err(invalid(format!("a heightfield's last row has {last} heights, but it has {columns} columns")));
+            return Err(invalid_shape(format!(
+                "a heightfield's last row has {last} heights, but it has {columns} columns"
+            )));
         }
         if rows < 2 {
-            return Err(invalid(format!("a heightfield needs 2 or more rows, but this has {rows}")));
+            return Err(invalid_shape(format!("a heightfield needs 2 or more rows, but this has {rows}")));
         }
         for (samples, size) in [(columns, spacing[0]), (rows, spacing[1])] {
             let side = (samples - 1) as f32 * size;
@@ -187,7 +189,7 @@ impl Heightfield {
         }
         let [low, high] = nodes[count - 1].range();
         if low > high {
-            return Err(invalid("a heightfield needs a cell that is not a hole"));
+            return Err(invalid_shape("a heightfield needs a cell that is not a hole"));
         }
         (self.levels, self.nodes) = (levels.into(), nodes.into());
         let ([left, right], [near, far]) = (self.span(0), self.span(1));
@@ -342,10 +344,6 @@ fn first_lane(i: usize, j: usize) -> usize {
 
 fn nodes_over(children: [usize; 2], lane_bits: [u32; 2]) -> [usize; 2] {
     [children[0].div_ceil(1 << lane_bits[0]), children[1].div_ceil(1 << lane_bits[1])]
-}
-
-fn invalid(reason: impl Into<String>) -> Error {
-    Error::InvalidShape(reason.into())
 }
 
 impl Node {

@@ -6,7 +6,7 @@ mod split;
 
 use super::Triangle;
 use super::hierarchy::{Axes, Hierarchy, Link, Rows, Side};
-use crate::error::{Error, Result};
+use crate::error::{Result, invalid_shape};
 use crate::math::Aabb;
 use crate::simd::{LANES, Simd, f32x8, prefetch};
 use build::Plan;
@@ -66,10 +66,10 @@ impl Mesh {
     pub fn new(triangles: &[Triangle]) -> Result<Self> {
         let count = triangles.len();
         if count == 0 {
-            return Err(Error::InvalidShape("a mesh needs a triangle".into()));
+            return Err(invalid_shape("a mesh needs a triangle"));
         }
         if count > MAX_TRIANGLES {
-            return Err(Error::InvalidShape(format!("a mesh has at most {MAX_TRIANGLES} triangles, not {count}")));
+            return Err(invalid_shape(format!("a mesh has at most {MAX_TRIANGLES} triangles, not {count}")));
         }
         let is_small = |mesh: &Self| count < FEW_TRIANGLES || mesh.byte_count() <= BYTES_PER_TRIANGLE * count;
         let mut roomy = [Plan::Fastest, Plan::FullLeaves].into_iter().map(|plan| build::build(triangles, plan));
