@@ -20,5 +20,5 @@ pub use brute_tracker::{
 };
 pub use brute_tree::{BoxCast, BruteTree, Entry, distance_squared};
 pub use rng::Rng;
-pub use small_capture::{level_capture, small_capture};
+pub use small_capture::{level_capture, saved, small_capture};
 pub use story::Story;

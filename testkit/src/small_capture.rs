@@ -2,6 +2,13 @@
 
 use backcast::{Capture, Cell, Config, Filter, Mask, Part, Pose, Ray, Result, Shape, Tracker};
 
+/// The bytes of a capture's file.
+pub fn saved(capture: &Capture) -> Vec<u8> {
+    let mut file = Vec::new();
+    capture.save(&mut file).unwrap();
+    file
+}
+
 /// Body 1 runs along X, turning, and changes its parts. Body 2 teleports, dies and returns. Body 3 is retired, body 4
 /// was never recorded, and body 9 is a wall. Four shots go along Z.
 pub fn small_capture() -> Capture {

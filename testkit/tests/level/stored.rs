@@ -4,13 +4,7 @@ use crate::{at, ray_between};
 use backcast::{Capture, Cell, Error, Filter, Pose, Shape, narrow};
 use backcast_testkit::damage::{extremes, resealed};
 use backcast_testkit::shapes::{Terrain, closed_mesh};
-use backcast_testkit::{Rng, level_capture};
-
-fn saved(capture: &Capture) -> Vec<u8> {
-    let mut file = Vec::new();
-    capture.save(&mut file).unwrap();
-    file
-}
+use backcast_testkit::{Rng, level_capture, saved};
 
 /// The file is `level_capture` as version 2 saves it.
 #[test]

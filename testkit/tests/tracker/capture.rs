@@ -4,13 +4,7 @@ use crate::rig::Rig;
 use crate::stage::*;
 use backcast::{Capture, Error, Filter, Ray};
 use backcast_testkit::damage::{bit_flips, extremes, resealed, truncations};
-use backcast_testkit::{View, small_capture};
-
-fn saved(capture: &Capture) -> Vec<u8> {
-    let mut file = Vec::new();
-    capture.save(&mut file).unwrap();
-    file
-}
+use backcast_testkit::{View, saved, small_capture};
 
 #[test]
 fn a_loaded_capture_resolves_and_explains_its_shots_as_the_live_tracker_did() {
