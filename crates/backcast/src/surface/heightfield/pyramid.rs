@@ -1,0 +1,110 @@
+//! Builds the pyramid of lowest and highest heights, and the bounds of the whole.
+
+use super::block::first_lane;
+use super::node::{HEIGHT_BIT, Level, Node};
+use super::{Cell, Heightfield};
+use crate::error::{Result, invalid_shape};
+use crate::math::{Aabb, DVec3, Vec3, max, min};
+use crate::simd::LANES;
+use crate::surface::extremes;
+use crate::surface::hierarchy::MAX_HEIGHT;
+
+/// A level may have this many times the fewest possible nodes, if that makes them nearer to square.
+const NODE_WASTE: f32 = 1.1;
+
+impl Heightfield {
+    pub(super) fn build_pyramid(&mut self) -> Result<()> {
+        let (mut levels, mut count) = (Vec::new(), 0);
+        let (mut grid, mut block_bits) = ([self.columns / 2, self.rows / 2], [0; 2]);
+        let mut grids = vec![grid];
+        while levels.is_empty() || grid != [1, 1] {
+            let level = self.level_over(grid, block_bits, count);
+            (grid, block_bits) = (nodes_over(grid, level.lane_bits), level.block_bits);
+            count += grid[0] * grid[1];
+            levels.push(level);
+            grids.push(grid);
+        }
+        assert!(levels.len() < MAX_HEIGHT.min(1 << (u32::BITS - HEIGHT_BIT)), "the limits on a grid keep it this low");
+
+        let mut nodes = vec![Node([[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]); count];
+        for (number, (level, [width, depth])) in levels.iter().zip(grids).enumerate() {
+            for (z, x) in (0..depth).flat_map(|z| (0..width).map(move |x| (z, x))) {
+                let [low, high] = match number.checked_sub(1) {
+                    None => self.block_range(x, z),
+                    Some(below) => nodes[levels[below].node(x, z)].range(),
+                };
+                let [across, along] = level.lane_bits;
+                let (Node(ranges), lane) = (
+                    &mut nodes[level.node(x >> across, z >> along)],
+                    (x % (1 << across)) | (z % (1 << along)) << across,
+                );
+                (ranges[0][lane], ranges[1][lane]) = (low, high);
+            }
+        }
+        let [low, high] = nodes[count - 1].range();
+        if low > high {
+            return Err(invalid_shape("a heightfield needs a cell that is not a hole"));
+        }
+        (self.levels, self.nodes) = (levels.into(), nodes.into());
+        let ([left, right], [near, far]) = (self.span(0), self.span(1));
+        self.bounds = Aabb { min: Vec3::new(left, low, near), max: Vec3::new(right, high, far) };
+        self.reach = extremes::highest(self.view(), &|corner| DVec3::from(corner).length());
+        Ok(())
+    }
+
+    /// The level over a grid of children. Its nodes are as near to square as they can be without many empty lanes,
+    /// which a long, narrow grid would otherwise have.
+    fn level_over(&self, children: [usize; 2], child_bits: [u32; 2], first_node: usize) -> Level {
+        let child_size = [0, 1].map(|axis| (2u64 << child_bits[axis]) as f32 * self.spacing[axis]);
+        let choices = [[2, 1], [1, 2], [3, 0], [0, 3]];
+        let count = |bits: [u32; 2]| nodes_over(children, bits).iter().product::<usize>() as f32;
+        let longest_side = |[x, z]: [u32; 2]| max(child_size[0] * (1 << x) as f32, child_size[1] * (1 << z) as f32);
+        let most = NODE_WASTE * choices.map(count).into_iter().fold(f32::INFINITY, min);
+        let frugal = choices.into_iter().filter(|&bits| count(bits) <= most);
+        let lane_bits = frugal.min_by(|&a, &b| longest_side(a).total_cmp(&longest_side(b))).unwrap_or(choices[0]);
+
+        let places: [[u32; 2]; LANES] =
+            std::array::from_fn(|lane| [lane as u32 % (1 << lane_bits[0]), lane as u32 >> lane_bits[0]]);
+        let faces = |axis: usize| [0, 1].map(|side| places.map(|place| (place[axis] + side) as f32 * child_size[axis]));
+        // Lanes that lie outside the grid are never entered, so their links may be any.
+        let link_offset = |[x, z]: [u32; 2]| {
+            let blocks = (u64::from(z) << (child_bits[1] + self.x_bits)) + (u64::from(x) << child_bits[0]);
+            (blocks as u32).wrapping_sub(1 << HEIGHT_BIT)
+        };
+        Level {
+            offsets: [faces(0), faces(1)],
+            link_offsets: places.map(link_offset),
+            lane_bits,
+            block_bits: [0, 1].map(|axis| child_bits[axis] + lane_bits[axis]),
+            first_node: first_node as u32,
+            width: nodes_over(children, lane_bits)[0] as u32,
+        }
+    }
+
+    /// The lowest and the highest corner of a block's triangles.
+    #[inline]
+    fn block_range(&self, x: usize, z: usize) -> [f32; 2] {
+        let (in_use, heights) = (self.block_cuts(x, z).0, self.block_heights(x, z));
+        let mut range = [f32::INFINITY, f32::NEG_INFINITY];
+        for (i, j) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            if in_use >> first_lane(i, j) & 1 == 1 {
+                let [a, b, c, d] = [heights[j][i], heights[j][i + 1], heights[j + 1][i], heights[j + 1][i + 1]];
+                range = [min(range[0], min(min(a, b), min(c, d))), max(range[1], max(max(a, b), max(c, d)))];
+            }
+        }
+        range
+    }
+
+    /// Where the cells that are not holes start and end along X, or along Z for `axis` 1.
+    fn span(&self, axis: usize) -> [f32; 2] {
+        let cells = [self.columns - 1, self.rows - 1];
+        let cell = |line: usize, other: usize| if axis == 0 { self.cell(line, other) } else { self.cell(other, line) };
+        let is_solid = |&line: &usize| (0..cells[1 - axis]).any(|other| cell(line, other) != Cell::Hole);
+        let ends = [(0..cells[axis]).find(is_solid), (0..cells[axis]).rfind(is_solid).map(|last| last + 1)];
+        ends.map(|line| line.unwrap_or_default() as f32 * self.spacing[axis])
+    }
+}
+
+fn nodes_over(children: [usize; 2], lane_bits: [u32; 2]) -> [usize; 2] {
+    [children[0].div_ceil(1 << lane_bits[0]), children[1].div_ceil(1 << lane_bits[1])]
+}
