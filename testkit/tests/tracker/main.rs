@@ -2,9 +2,12 @@
 
 mod bad_input;
 mod capture;
+mod checks;
 mod explain;
+mod long_rays;
 mod model;
 mod policy;
+mod populations;
 mod rig;
 mod rules;
 mod scenarios;

@@ -1,18 +1,7 @@
 //! Random sequences of every call, with every query equal to brute force bit for bit.
 
+use crate::checks::{Coverage, check_bounds, check_queries, check_records};
 use crate::rig::Rig;
-use backcast::{Aabb, Cast, Hit, Hits, Mask, Pose, Ray, Rewind, Sample};
-use backcast_testkit::{BruteFilter, BruteHit, BruteNearest, View, World, add_scaled, cube, everywhere};
-use std::collections::BTreeSet;
-
-/// Tells whether the stories reach what they are meant to.
-#[derive(Debug, Default)]
-struct Coverage {
-    rays: usize,
-    hits: usize,
-    ties: usize,
-    dead_hits: usize,
-}
 
 fn run(seeds: std::ops::Range<u64>, cast: usize, rounds: usize, calls_a_round: usize) {
     let mut coverage = Coverage::default();
@@ -25,15 +14,7 @@ fn run(seeds: std::ops::Range<u64>, cast: usize, rounds: usize, calls_a_round: u
             if round >= rounds / 3 {
                 check_bounds(&mut rig);
             }
-            let (view, filter) = (rig.story.view(), rig.story.filter());
-            let world = rig.story.brute.world(&view).filtered(&filter);
-            let scene = Scene { view, filter, world };
-            for _ in 0..4 {
-                let ray = rig.story.ray(&scene.world);
-                scene.check_ray(&rig, ray, &mut coverage);
-            }
-            scene.check_shapes(&mut rig);
-            scene.check_candidates(&mut rig);
+            check_queries(&mut rig, 4, &mut coverage);
         }
     }
     println!("{coverage:?}");
@@ -56,136 +37,4 @@ fn a_crowd_equals_brute_force() {
 fn many_more_stories_equal_brute_force() {
     run(1000..1150, 6, 150, 2);
     run(2000..2006, 150, 50, 30);
-}
-
-fn check_records(rig: &mut Rig) {
-    let (id, drift) = (rig.story.rng.bits() as usize, rig.story.rng.pick(&[0.0, 0.0, 0.0, -0.7, 0.7, -9.0]));
-    let (time, part) = (rig.story.time() + drift * rig.story.window, rig.story.rng.below(4));
-    let (brute, plain) = (&rig.story.brute, |sample: Option<Sample>| sample.map(|s| (s.pose, s.in_range)));
-    let ids = brute.ids();
-    rig.each(|tracker| {
-        tracker.validate().unwrap();
-        assert_eq!(tracker.now(), brute.span().map(|span| span.1));
-        assert!(tracker.ids().collect::<BTreeSet<_>>().iter().eq(&ids) && tracker.len() == ids.len());
-        for &id in ids.iter().cycle().skip(id % 200).take(4) {
-            assert_eq!(plain(tracker.pose_at(id, time)), brute.pose_at(id, None, time), "{id} at {time}");
-            let right = brute.pose_at(id, Some(part), time);
-            assert_eq!(plain(tracker.part_pose_at(id, part as u32, time)), right, "{id}, part {part}, at {time}");
-        }
-    });
-}
-
-/// `tree()` and `Rewind::bounds` hold each part's farthest points, and the tree has its category.
-fn check_bounds(rig: &mut Rig) {
-    const AXES: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-    let view = View::at(rig.story.time());
-    let world = rig.story.brute.world(&view).filtered(&BruteFilter::ALL);
-    let skip = rig.story.rng.below(world.0.len().max(1));
-    for part in world.0.iter().skip(skip).step_by(3).take(4) {
-        let extremes = AXES.iter().flat_map(|axis| [*axis, axis.map(|c| -c)]).map(|way| cube(part.extreme(way), 0.0));
-        let extent = extremes.reduce(|a, b| a.union(b)).unwrap();
-        rig.each(|tracker| {
-            let proxies: Vec<_> = tracker.tree().iter().filter(|proxy| proxy.data() == part.id).collect();
-            assert!(proxies.len() == 1 && Mask::all(part.category).matches(proxies[0].category()), "{part:?}");
-            for bounds in [proxies[0].bounds(), view.rewind(tracker).bounds(part.id).unwrap()] {
-                assert!(bounds.contains(extent), "{bounds:?} lacks {extent:?} of {part:?} at {}", view.time);
-            }
-        });
-    }
-    rig.each(|tracker| {
-        tracker.tree().validate().unwrap();
-        assert!(tracker.tree().iter().all(|proxy| tracker.contains(proxy.data())));
-    });
-}
-
-/// A view, a filter and the parts that they leave.
-struct Scene {
-    view: View,
-    filter: BruteFilter,
-    world: World,
-}
-
-impl Scene {
-    fn each(&self, rig: &Rig, mut check: impl FnMut(&Rewind<'_>, &backcast::Filter<'_>)) {
-        rig.each(|tracker| check(&self.view.rewind(tracker), &self.filter.filter()));
-    }
-
-    /// The closest hit, all hits, and the first hit of each body.
-    fn check_hits(&self, right: &[BruteHit], ray: Ray, closest: Option<Hit>, all: impl Fn(Hits, &mut Vec<Hit>)) {
-        let context = || format!("{ray:?} in {:?} with {:?}", self.view, self.filter);
-        let normal = closest.and_then(|hit| hit.normal);
-        let first = right.first().map(|&own| self.world.across_seams(own, normal, ray.translation()));
-        assert_eq!(closest.map(BruteHit::from), first, "{}", context());
-        let length = ray.translation().iter().map(|c| c * c).sum::<f32>().sqrt();
-        let mut hits = Vec::from_iter(closest);
-        for (which, keeps_repeats) in [(Hits::EveryPart, true), (Hits::OnePerBody, false)] {
-            all(which, &mut hits);
-            let mut seen = BTreeSet::new();
-            let right: Vec<_> = right.iter().copied().filter(|hit| seen.insert(hit.id) || keeps_repeats).collect();
-            assert_eq!(hits.iter().map(|&hit| hit.into()).collect::<Vec<BruteHit>>(), right, "{}", context());
-            assert!(hits.iter().all(|hit| (hit.distance - hit.fraction * length).abs() <= 1e-6 * hit.distance));
-        }
-    }
-
-    fn check_ray(&self, rig: &Rig, ray: Ray, coverage: &mut Coverage) {
-        let right = self.world.cast_ray(ray);
-        self.each(rig, |rewind, filter| {
-            let all = |which, hits: &mut _| rewind.cast_ray_all(ray, filter, which, hits);
-            self.check_hits(&right, ray, rewind.cast_ray(ray, filter), all);
-            assert_eq!(rewind.cast_ray_any(ray, filter), !right.is_empty());
-        });
-        coverage.rays += 1;
-        coverage.hits += usize::from(!right.is_empty());
-        coverage.ties += usize::from(right.len() > 1 && right[0].fraction == right[1].fraction);
-        coverage.dead_hits += usize::from(right.first().is_some_and(|hit| hit.despawned));
-    }
-
-    fn check_shapes(&self, rig: &mut Rig) {
-        let story = &mut rig.story;
-        let (ray, shape) = (story.ray(&self.world), story.rng.pick(&story.shapes));
-        let (from, way) = (Pose::new(ray.origin(), story.rng.rotation()), ray.translation());
-        let spot = add_scaled(ray.point_at(story.rng.pick(&[0.0, 0.5, 1.0])), 0.5, story.rng.direction());
-        let place = Pose::new(spot, story.rng.rotation());
-
-        let hits = self.world.cast_shape(&shape, from, way);
-        let touched: Vec<_> = self.world.overlap(&shape, place).map(|p| (p.id, p.part, p.pose, p.despawned)).collect();
-        let nearest = self.world.nearest(spot, f32::INFINITY);
-        let reach = nearest.map_or(1.0, |nearest| nearest.distance);
-        self.each(rig, |rewind, filter| {
-            let all = |which, hits: &mut _| rewind.cast_shape_all(&shape, from, way, filter, which, hits);
-            self.check_hits(&hits, ray, rewind.cast_shape(&shape, from, way, filter), all);
-
-            let mut overlaps = Vec::new();
-            rewind.overlap(&shape, place, filter, &mut overlaps);
-            assert_eq!(overlaps.iter().map(|o| (o.id, o.part, o.pose, o.despawned)).collect::<Vec<_>>(), touched);
-
-            for (limit, right) in [(f32::INFINITY, nearest), (reach, nearest), (reach.next_down(), None)] {
-                assert_eq!(rewind.nearest(spot, limit, filter).map(BruteNearest::from), right, "{spot:?}, {limit}");
-            }
-        });
-    }
-
-    fn check_candidates(&self, rig: &mut Rig) {
-        let ray = rig.story.ray(&self.world);
-        let hits = self.world.cast_ray(ray);
-        self.each(rig, |rewind, filter| {
-            let offers = |aabb: Aabb, way: [f32; 3], answer: Cast| {
-                let mut offered = BTreeSet::new();
-                rewind.candidates(aabb, way, filter, |seen| {
-                    let part = self.world.find(seen.id, seen.part).expect("a candidate is present and accepted");
-                    assert_eq!((seen.pose, seen.category, seen.despawned), (part.pose, part.category, part.despawned));
-                    assert_eq!(seen.shape.aabb(part.pose), part.shape.aabb(part.pose));
-                    assert!(offered.insert((seen.id, seen.part)), "a part was offered twice");
-                    answer
-                });
-                offered
-            };
-            assert_eq!(offers(everywhere(), [0.0; 3], Cast::Continue).len(), self.world.0.len());
-            assert_eq!(offers(everywhere(), [0.0; 3], Cast::Stop).len(), self.world.0.len().min(1));
-            for (answer, end) in [(Cast::Continue, 1.0), (Cast::Clip(0.5), 0.5)] {
-                let offered = offers(cube(ray.origin(), 0.0), ray.translation(), answer);
-                assert!(hits.iter().all(|hit| hit.fraction > end || offered.contains(&(hit.id, hit.part))), "{ray:?}");
-            }
-        });
-    }
 }

@@ -6,6 +6,7 @@ use backcast_testkit::{Call, Posed, Story};
 /// The bucket counts and paddings in play.
 const SETTINGS: [(u32, f32); 6] = [(4, 0.0), (1, 0.1), (60, 0.0), (3, 2.0), (7, 0.0), (16, 0.1)];
 
+#[derive(Clone)]
 pub struct Rig {
     pub story: Story,
     /// Each with the instruction set that it runs on.
@@ -37,6 +38,17 @@ impl Rig {
 
     fn step(&mut self) {
         let (call, accepted) = self.story.next_call();
+        self.tell_trackers(call, accepted);
+    }
+
+    /// Makes a call of the test's own instead of the story's next. Returns true if it was accepted.
+    pub fn call(&mut self, call: Call) -> bool {
+        let accepted = self.story.brute.apply(&call);
+        self.tell_trackers(call, accepted);
+        accepted
+    }
+
+    fn tell_trackers(&mut self, call: Call, accepted: bool) {
         for (index, (tracker, level)) in self.trackers.iter_mut().enumerate() {
             if let (Call::SnapshotMany(frame, time), 1) = (&call, index)
                 && let Some(repeated) = frame.first()
