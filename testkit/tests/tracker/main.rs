@@ -15,3 +15,4 @@ mod stage;
 mod sweep;
 mod threads;
 mod volley;
+mod work;
