@@ -1,5 +1,12 @@
 //! What the library allocates. These tests have a binary of their own because it counts every allocation.
 
 mod level;
+mod local_poses;
+mod past_bodies;
+mod peaks;
+mod refusals;
+mod repeats;
+mod sharing;
+mod support;
 mod tracker;
 mod tree;
