@@ -1,5 +1,6 @@
 //! What the library allocates. These tests have a binary of their own because it counts every allocation.
 
+mod byte_count;
 mod level;
 mod local_poses;
 mod past_bodies;
