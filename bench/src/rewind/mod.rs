@@ -4,6 +4,8 @@ pub(crate) mod figure;
 pub(crate) mod history;
 mod hitbox;
 pub(crate) mod ours;
+mod ours_mixed;
+pub(crate) mod sampling;
 pub(crate) mod scan;
 pub(crate) mod scene;
 mod tree_per_tick;
@@ -12,6 +14,8 @@ mod window_tree;
 use self::figure::Figure;
 use self::history::History;
 use self::ours::{Backcast, Calls};
+use self::ours_mixed::MixedBackcast;
+use self::sampling::{MIXED, Sampling};
 use self::scan::Scan;
 use self::scene::{RATE, Scene, Shot};
 use self::tree_per_tick::TreePerTick;
@@ -52,25 +56,58 @@ const OPERATIONS: [(&str, Operation, usize); 3] = [
     ("tick", Operation::Tick, WHOLE_TICKS),
 ];
 
+/// The rows that a `tick` gives beside its mean: its median, its 99th percentile and its memory.
+type TickRows = [&'static str; 3];
+const TICK_ROWS: TickRows = ["tick-median", "tick-p99", "bytes-per-pose"];
+const MIXED_TICK_ROWS: TickRows = ["mixed-tick-median", "mixed-tick-p99", "bytes-per-mixed-pose"];
+
 pub(crate) fn run(runner: &mut Runner) {
     for (bodies, parts, side) in CROWDS {
         for window in WINDOWS {
             let name = format!("{bodies}x{parts}-{window}s");
             let (bodies, side) = runner.size((bodies, side), (bodies.min(200 / parts), side.min(40.0)));
-            let first = (window * RATE) as usize + SETTLING_TICKS;
+            let first = first_timed_tick(window);
             let figure = if parts == 1 { Figure::capsule } else { Figure::runner };
             for (label, operation, least_ticks) in OPERATIONS {
                 if runner.wants(&name, label) {
                     let ticks = first..first + runner.size(least_ticks.max(POSES / (bodies * parts)), 20);
                     let scene = Scene::new(figure(), bodies, side, window, ticks.end);
-                    race(runner, &name, label, operation, &scene, ticks);
+                    race(runner, (&name, label, TICK_ROWS), operation, &scene, ticks, Backcast::new);
                 }
             }
         }
     }
+    run_mixed(runner);
 }
 
-fn race(runner: &mut Runner, name: &str, label: &str, operation: Operation, scene: &Scene, ticks: Range<usize>) {
+/// Its operations have names of their own, which keeps it out of the means over the other scenes.
+fn run_mixed(runner: &mut Runner) {
+    let ((bodies, parts, side), window) = (CROWDS[2], WINDOWS[0]);
+    let name = format!("{bodies}x{parts}-{window}s");
+    let ((bodies, side), first) = (runner.size((bodies, side), (20, 40.0)), first_timed_tick(window));
+    for (label, operation, ticks) in OPERATIONS {
+        let label = format!("mixed-{label}");
+        if runner.wants(&name, &label) {
+            let ticks = first..first + runner.size(ticks, 20);
+            let crowd = Scene::new(Figure::runner(), bodies, side, window, ticks.end + Sampling::longest_wait(MIXED));
+            let scene = Scene { samplings: MIXED, ..crowd };
+            race(runner, (&name, &label, MIXED_TICK_ROWS), operation, &scene, ticks, MixedBackcast::new);
+        }
+    }
+}
+
+fn first_timed_tick(window: f64) -> usize {
+    (window * RATE) as usize + SETTLING_TICKS
+}
+
+fn race<Ours: History>(
+    runner: &mut Runner,
+    (name, label, tick_rows): (&str, &str, TickRows),
+    operation: Operation,
+    scene: &Scene,
+    ticks: Range<usize>,
+    ours: fn(&Scene, Calls) -> Ours,
+) {
     let final_shots = |count| scene.shots(ticks.end - 1, runner.size(count, 300));
     let shots = match operation {
         Operation::Record => final_shots(CHECK_SHOTS),
@@ -83,16 +120,16 @@ fn race(runner: &mut Runner, name: &str, label: &str, operation: Operation, scen
         Operation::Tick => ticks.len(),
     };
 
-    let job = Job { operation, scene, ticks, shots: &shots, threads: 1 };
+    let job = Job { operation, scene, ticks, shots: &shots, threads: 1, tick_rows };
     let on_two_threads = Job { threads: 2, ..job.clone() };
-    let batched = |scene: &Scene| Backcast::new(scene, Calls::Batched);
+    let batched = |scene: &Scene| ours(scene, Calls::Batched);
     let mut race = runner.race(name, label, items);
     job.enter(&mut race, "backcast", batched);
     job.enter(&mut race, "window-tree/enlarge", |scene| WindowTree::new(scene, Upkeep::Enlarge));
     job.enter(&mut race, "window-tree/move", |scene| WindowTree::new(scene, Upkeep::Move));
     job.enter(&mut race, "tree-per-tick", TreePerTick::new);
     job.enter(&mut race, "scan", Scan::new);
-    job.enter(&mut race, "backcast-singly", |scene| Backcast::new(scene, Calls::Single));
+    job.enter(&mut race, "backcast-singly", |scene| ours(scene, Calls::Single));
     if let Operation::Shot = operation {
         on_two_threads.enter(&mut race, "backcast-two-threads", batched);
     }
@@ -107,6 +144,7 @@ struct Job<'a> {
     ticks: Range<usize>,
     shots: &'a [Shot],
     threads: usize,
+    tick_rows: TickRows,
 }
 
 impl Job<'_> {
@@ -161,10 +199,11 @@ impl Job<'_> {
         }
         laps.sort_by(f64::total_cmp);
         let percentile = |percent: usize| laps[(laps.len() * percent).div_ceil(100) - 1];
-        watch.note("tick-median", percentile(50));
-        watch.note("tick-p99", percentile(99));
+        let [median, p99, bytes] = self.tick_rows;
+        watch.note(median, percentile(50));
+        watch.note(p99, percentile(99));
         let poses_in_window = self.scene.hitboxes() as f64 * self.scene.window * RATE;
-        watch.note("bytes-per-pose", history.byte_count() as f64 / poses_in_window);
+        watch.note(bytes, history.byte_count() as f64 / poses_in_window);
         checksum
     }
 }

@@ -6,8 +6,8 @@ use backcast::{Body, Config, Filter, Part, Pose, Snapshot, Tracker};
 
 pub(crate) struct Backcast {
     pub tracker: Tracker,
-    parts: usize,
-    calls: Calls,
+    pub(super) parts: usize,
+    pub(super) calls: Calls,
 }
 
 /// How a frame and its shots are handed to the tracker.

@@ -1,6 +1,7 @@
 //! A match: where every hitbox is at each tick, and the shots that are fired.
 
 use super::figure::Figure;
+use super::sampling::{EVERY_TICK, Sampling};
 use backcast::{Pose, Ray};
 use backcast_testkit::Rng;
 use glam::{Quat, Vec3};
@@ -36,6 +37,8 @@ pub(crate) struct Scene {
     pub window: f64,
     /// By tick, then by body.
     pub roots: Vec<Pose>,
+    /// Bodies take these in turn.
+    pub samplings: &'static [Sampling],
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +68,7 @@ impl Scene {
                 *root = Pose::new(position, Quat::from_rotation_y(heading));
             }
         }
-        Self { figure, bodies, window, roots }
+        Self { figure, bodies, window, roots, samplings: EVERY_TICK }
     }
 
     /// The number of hitboxes in a body.
@@ -88,8 +91,7 @@ impl Scene {
         poses.clear();
         for tick in ticks {
             for body in 0..self.bodies {
-                let root = self.root(tick, body);
-                poses.extend(self.figure.poses(tick + body).iter().map(|&local| root * local));
+                poses.extend((0..self.parts()).map(|part| self.hitbox(tick, body, part)));
             }
         }
     }
@@ -100,9 +102,10 @@ impl Scene {
         (0..count).map(|_| self.shot(self.time_in_window(now, &mut rng), &mut rng)).collect()
     }
 
-    /// A random time in the window that ends at tick `now`.
+    /// A random time in the window that ends at tick `now`, up to which every body that moves has been sampled.
     pub fn time_in_window(&self, now: usize, rng: &mut Rng) -> f64 {
-        time_of(now) - self.window * f64::from(rng.range(0.0, 1.0))
+        let delay = time_of(Sampling::longest_wait(self.samplings));
+        time_of(now) - delay - (self.window - delay) * f64::from(rng.range(0.0, 1.0))
     }
 
     /// Where a body's eye is at the tick nearest to `time`.
@@ -130,12 +133,28 @@ impl Scene {
                 break;
             }
         }
-        let hitbox = self.root(tick, target) * self.figure.poses(tick + target)[rng.below(self.parts())];
+        let hitbox = self.hitbox(tick, target, rng.below(self.parts()));
         let mark = Vec3::from(hitbox.position()) + Vec3::from(rng.direction()) * rng.range(0.0, AIM_ERROR);
         Shot { ray: Ray::new(eye, (mark - eye).normalize() * SHOT_LENGTH), time, shooter }
     }
 
+    /// A hitbox's pose in the world. Between its body's samples, that is their blend.
+    fn hitbox(&self, tick: usize, body: usize, part: usize) -> Pose {
+        let animated = |tick| self.root(tick, body) * self.figure.poses(tick + body)[part];
+        match Sampling::of(self.samplings, body) {
+            Sampling::Rigid => self.root(tick, body) * self.figure.poses(0)[part],
+            Sampling::Resting => animated(0),
+            sampling if sampling.is_due(tick) => animated(tick),
+            Sampling::Every { period, phase } => {
+                let after = tick + period - (tick + phase) % period;
+                let before = after.saturating_sub(period);
+                animated(before).blend(animated(after), (tick - before) as f32 / (after - before) as f32)
+            }
+        }
+    }
+
     fn root(&self, tick: usize, body: usize) -> Pose {
+        let tick = if Sampling::of(self.samplings, body) == Sampling::Resting { 0 } else { tick };
         self.roots[tick * self.bodies + body]
     }
 }
