@@ -8,10 +8,10 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 Usage: cargo run --release --manifest-path bench/Cargo.toml -- COMMAND
 
-  level | rewind | tree | narrow [OPTIONS]   Run a suite and print its tables
-  tables RESULTS.csv...                      Print the Markdown tables of earlier runs
-  chart RESULTS.csv...                       Print an SVG chart of earlier runs
-  flags NATIVE.csv PORTABLE.csv              Print how backcast's default build compares with its native one
+  SUITE [OPTIONS]                 Run level, rewind, scaling, tree or narrow, and print its tables
+  tables RESULTS.csv...           Print the Markdown tables of earlier runs
+  chart RESULTS.csv...            Print an SVG chart of earlier runs
+  flags NATIVE.csv PORTABLE.csv   Print how backcast's default build compares with its native one
 
 Options:
   --csv                Print suite,scene,operation,contender,ns,checksum instead of tables
