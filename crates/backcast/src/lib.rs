@@ -30,6 +30,7 @@ mod error;
 mod file;
 mod interop;
 mod math;
+mod memory;
 pub mod narrow;
 mod shape;
 mod simd;

@@ -83,6 +83,12 @@ impl Vec3 {
         self.zip(other, max)
     }
 
+    /// At least the length, and quicker.
+    #[inline(always)]
+    pub fn sum_of_magnitudes(self) -> f32 {
+        self.x.abs() + self.y.abs() + self.z.abs()
+    }
+
     #[inline(always)]
     pub fn max_element(self) -> f32 {
         max(max(self.x, self.y), self.z)

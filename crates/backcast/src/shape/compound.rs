@@ -3,6 +3,7 @@
 use super::{Convex, Form, Shape, outward};
 use crate::error::{Result, invalid_shape};
 use crate::math::{DVec3, Frame, Pose};
+use crate::memory::{Census, heap_bytes};
 use crate::tree::Tree;
 use std::fmt;
 
@@ -41,6 +42,12 @@ impl Compound {
             (outward([low - padding, high + padding]), 1, 0)
         }))?;
         Ok(compound)
+    }
+
+    /// Counts what it points to.
+    pub(super) fn count_bytes(&self, census: &mut Census) {
+        census.bytes += heap_bytes(&self.children) + self.tree.byte_count() - size_of::<Tree>();
+        self.children.iter().for_each(|(child, _)| child.count_bytes(census));
     }
 
     /// One child of the compound that stands at `frame` and has this margin.

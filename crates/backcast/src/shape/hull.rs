@@ -3,6 +3,7 @@
 use super::{corners, quickhull};
 use crate::error::{Error, Result, invalid_shape};
 use crate::math::{DVec3, dmax};
+use crate::memory::heap_bytes;
 use crate::simd::{LANES, dispatch};
 use std::fmt;
 
@@ -74,6 +75,11 @@ pub(crate) struct Hull {
 }
 
 impl Hull {
+    /// The memory that it points to.
+    pub(super) fn heap_bytes(&self) -> usize {
+        heap_bytes(&self.corners) + heap_bytes(&self.edges) + heap_bytes(&self.planes) + heap_bytes(&self.blocks)
+    }
+
     pub(super) fn around(points: Vec<[f32; 3]>) -> Result<Self> {
         Self::with_corners(corners::among(points, MAX_CORNERS).ok_or_else(too_many_corners)?)
     }

@@ -21,6 +21,7 @@ pub(crate) use hull::{Block, Hull, highest};
 use crate::error::Error;
 use crate::error::{Result, check_range, invalid_shape};
 use crate::math::{MAX_LENGTH, Pose, Vec3};
+use crate::memory::Census;
 use crate::surface::{Cell, Heightfield, Mesh, Surface, Triangle, Triangles};
 use std::sync::Arc;
 
@@ -202,6 +203,16 @@ impl Shape {
         match &self.kind {
             Kind::Surface(surface) if self.margin == 0.0 => Some(surface),
             _ => None,
+        }
+    }
+
+    /// Counts what it points to.
+    pub(crate) fn count_bytes(&self, census: &mut Census) {
+        match &self.kind {
+            Kind::Hull(hull) => census.bytes += census.claim(hull).map_or(0, Hull::heap_bytes),
+            Kind::Compound(compound) => census.claim(compound).into_iter().for_each(|own| own.count_bytes(census)),
+            Kind::Surface(surface) => census.claim(surface).into_iter().for_each(|own| own.count_bytes(census)),
+            _ => {}
         }
     }
 

@@ -100,6 +100,20 @@ pub(crate) fn load_rows<S: Simd>(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> [f32
 /// Turns eight vectors into a row of each of their components.
 #[inline(always)]
 pub(crate) fn to_rows<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; LANES]) -> [f32x8<S>; 4] {
+    transpose_halves([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
+}
+
+/// Undoes [`to_rows`].
+#[inline(always)]
+pub(crate) fn from_rows<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x4<S>; LANES] {
+    let [first, second, third, fourth] = transpose_halves(rows);
+    let ((a, e), (b, f), (c, g), (d, h)) = (first.split(), second.split(), third.split(), fourth.split());
+    [a, b, c, d, e, f, g, h]
+}
+
+/// Transposes the lower halves of four vectors, and the upper halves likewise.
+#[inline(always)]
+fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     /// Interleaves within each half. Undoing the part of a whole interleave that crosses halves leaves one instruction.
     #[inline(always)]
     fn zip<S: Simd>(left: f32x8<S>, right: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
@@ -107,7 +121,7 @@ pub(crate) fn to_rows<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; LANES]) -> [
         let (low, high) = (low.split(), high.split());
         (low.0.combine(high.0), low.1.combine(high.1))
     }
-    let (even, odd) = (zip(a.combine(e), c.combine(g)), zip(b.combine(f), d.combine(h)));
+    let (even, odd) = (zip(a, c), zip(b, d));
     let ((x, y), (z, w)) = (zip(even.0, odd.0), zip(even.1, odd.1));
     [x, y, z, w]
 }

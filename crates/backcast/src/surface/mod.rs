@@ -20,6 +20,7 @@ pub(crate) use walk::Visitor;
 
 use crate::error::{Result, check_range};
 use crate::math::{Aabb, DVec3, MAX_LENGTH, Vec3};
+use crate::memory::Census;
 use crate::simd::dispatch;
 use probes::{CastProbe, MovingBox, NearestProbe};
 use std::{fmt, sync::Arc};
@@ -80,6 +81,14 @@ impl Surface {
             check_range("a point's coordinate", farthest.into(), farthest.abs() <= MAX_LENGTH, "within ±1e15")?;
         }
         Ok(Self { triangles: self.triangles.clone(), scale, is_scaled: scale != Self::UNSCALED })
+    }
+
+    /// Counts what it points to.
+    pub fn count_bytes(&self, census: &mut Census) {
+        census.bytes += match &self.triangles {
+            Triangles::Mesh(mesh) => census.claim(mesh).map_or(0, Mesh::heap_bytes),
+            Triangles::Heightfield(field) => census.claim(field).map_or(0, Heightfield::heap_bytes),
+        };
     }
 
     /// One more than the highest child number. Holes count.

@@ -3,10 +3,10 @@
 use crate::error::{Result, check_range};
 use crate::math::MAX_LENGTH;
 
-/// A history starts with room for at most this many samples, however high the rate, and grows as it must.
-const MAX_FIRST_CAPACITY: f64 = 1024.0;
+/// A history expects at most this many samples, however high the rate, and grows beyond that as it must.
+const MOST_EXPECTED_SAMPLES: f64 = 1024.0;
 
-/// A [`Tracker`](super::Tracker)'s settings. Only `window` changes any answer.
+/// A [`Tracker`](crate::Tracker)'s settings. Only `window` changes any answer.
 ///
 /// ```
 /// let config = backcast::Config::new(0.25, 60.0).buckets(4).aabb_padding(0.1);
@@ -23,7 +23,7 @@ pub struct Config {
 
 impl Config {
     /// `window` is how far back a rewind can reach, in your unit of time. `rate` is the number of snapshots that you
-    /// expect per unit of time; it only sizes each body's first allocation. Both must be above 0.
+    /// expect per unit of time; it only sizes each body's history. Both must be above 0.
     pub const fn new(window: f64, rate: f64) -> Self {
         Self { window, rate, buckets: 4, aabb_padding: 0.1 }
     }
@@ -35,7 +35,7 @@ impl Config {
         Self { buckets, ..self }
     }
 
-    /// The spare room around each proxy of [`Tracker::tree`](super::Tracker::tree). The default is 0.1.
+    /// The spare room around each proxy of [`Tracker::tree`](crate::Tracker::tree). The default is 0.1.
     #[must_use]
     pub const fn aabb_padding(self, aabb_padding: f32) -> Self {
         Self { aabb_padding, ..self }
@@ -49,12 +49,12 @@ impl Config {
         check_range("aabb_padding", padding.into(), (0.0..=MAX_LENGTH).contains(&padding), "from 0 to 1e15")
     }
 
-    pub(super) fn bucket_span(&self) -> f64 {
+    pub(super) fn bucket_duration(&self) -> f64 {
         self.window / f64::from(self.buckets)
     }
 
-    /// A window's steps, the sample that ends them, the one before the window, and a spare to write into.
-    pub(super) fn first_capacity(&self) -> usize {
-        (self.window * self.rate).ceil().min(MAX_FIRST_CAPACITY) as usize + 3
+    /// A window's steps, the sample that ends them, the one before the window, and the next frame's.
+    pub(super) fn expected_samples(&self) -> usize {
+        (self.window * self.rate).ceil().min(MOST_EXPECTED_SAMPLES) as usize + 3
     }
 }

@@ -18,6 +18,21 @@ pub enum Cast {
     Stop,
 }
 
+impl Cast {
+    /// Lowers a cast's limit as this answer asks, and returns true if it did. `Stop` breaks.
+    #[inline(always)]
+    pub(crate) fn apply(self, limit: &mut f32) -> ControlFlow<(), bool> {
+        match self {
+            Self::Stop => ControlFlow::Break(()),
+            Self::Clip(nearer) if nearer >= 0.0 && nearer < *limit => {
+                *limit = nearer;
+                ControlFlow::Continue(true)
+            }
+            _ => ControlFlow::Continue(false),
+        }
+    }
+}
+
 /// The work that a query did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,8 +1,8 @@
 //! Generational ids, and the user data that goes with them.
 
-use super::bvh::heap_bytes;
 use super::{ProxyId, check_index};
 use crate::error::{Error, Result};
+use crate::memory::heap_bytes;
 
 /// One slot for each index that has been used.
 #[derive(Clone, Debug, Default)]

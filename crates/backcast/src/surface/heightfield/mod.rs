@@ -33,6 +33,12 @@ pub(crate) struct Heightfield {
 }
 
 impl Heightfield {
+    /// The memory that it points to.
+    pub(super) fn heap_bytes(&self) -> usize {
+        let Self { heights, cuts, levels, nodes, .. } = self;
+        size_of_val(&**heights) + size_of_val(&**cuts) + size_of_val(&**levels) + size_of_val(&**nodes)
+    }
+
     #[inline(always)]
     pub(super) fn view(&self) -> &Self {
         self

@@ -71,15 +71,17 @@ impl Mesh {
         if count > MAX_TRIANGLES {
             return Err(invalid_shape(format!("a mesh has at most {MAX_TRIANGLES} triangles, not {count}")));
         }
-        let is_small = |mesh: &Self| count < FEW_TRIANGLES || mesh.byte_count() <= BYTES_PER_TRIANGLE * count;
+        let is_small =
+            |mesh: &Self| count < FEW_TRIANGLES || size_of::<Self>() + mesh.heap_bytes() <= BYTES_PER_TRIANGLE * count;
         let mut roomy = [Plan::Fastest, Plan::FullLeaves].into_iter().map(|plan| build::build(triangles, plan));
         Ok(roomy.find(is_small).unwrap_or_else(|| build::build(triangles, Plan::Smallest)))
     }
 
-    fn byte_count(&self) -> usize {
+    /// The memory that it points to.
+    pub(super) fn heap_bytes(&self) -> usize {
         let Self { nodes, leaves, places, axes, axes_of_node, .. } = self;
         let turns = size_of_val(&**axes) + size_of_val(&**axes_of_node);
-        size_of::<Self>() + size_of_val(&**nodes) + size_of_val(&**leaves) + size_of_val(&**places) + turns
+        size_of_val(&**nodes) + size_of_val(&**leaves) + size_of_val(&**places) + turns
     }
 
     #[inline(always)]

@@ -4,10 +4,9 @@ use crate::error::Result;
 use crate::file::{Decoder, Encoder};
 use crate::math::Ray;
 use crate::shape::Shape;
-use crate::temporal::explain::ball_mover;
-use crate::temporal::filter::Judge;
-use crate::temporal::rewind::View;
-use crate::temporal::{Explanation, Filter, Hit, Rewind, Tracker};
+use crate::temporal::explain::Explanation;
+use crate::temporal::query::{Filter, Hit, Predicate, Projectile, Rewind, View};
+use crate::temporal::tracker::Tracker;
 
 #[derive(Clone, Debug)]
 pub(super) struct Shot {
@@ -20,7 +19,7 @@ pub(super) struct Shot {
     refused: Vec<(u64, u32)>,
 }
 
-/// A shot of a [`Capture`](super::Capture).
+/// A shot of a [`Capture`](crate::Capture).
 #[derive(Clone, Copy, Debug)]
 pub struct CapturedShot<'a> {
     pub(super) tracker: &'a Tracker,
@@ -40,17 +39,17 @@ impl<'a> CapturedShot<'a> {
 
     /// The captured world at the shot's times.
     pub fn rewind(&self) -> Rewind<'a> {
-        Rewind { tracker: self.tracker, view: self.shot.view.clone() }
+        Rewind { world: self.tracker.world(), view: self.shot.view.clone() }
     }
 
     /// A filter that decides as the shot's did.
     pub fn filter(&self) -> Filter<'a> {
-        Filter { judge: Judge::Refusing(&self.shot.refused), ..self.shot.filter.clone() }
+        Filter { predicate: Predicate::Refusing(&self.shot.refused), ..self.shot.filter.clone() }
     }
 
     /// What the shot hits.
     pub fn resolve(&self) -> Option<Hit> {
-        self.rewind().first_hit(ball_mover(self.ray(), &Shape::sphere(self.radius()).ok()?), &self.filter())
+        self.rewind().first_hit(Projectile::ball(self.ray(), &Shape::sphere(self.radius()).ok()?), &self.filter())
     }
 
     /// Why it hits or misses.
@@ -62,20 +61,17 @@ impl<'a> CapturedShot<'a> {
 impl Shot {
     pub fn new(tracker: &Tracker, view: &View, ray: Ray, radius: f32, filter: &Filter<'_>) -> Result<Self> {
         let mut refused = Vec::new();
-        if !matches!(filter.judge, Judge::None) {
-            let parts = tracker
-                .tracks
-                .iter()
-                .flatten()
-                .flat_map(|track| (0..track.body.0.parts.len() as u32).map(|part| (track.id, part)));
-            refused.extend(parts.filter(|&(id, part)| !filter.judge.accepts(id, part)));
+        if !matches!(filter.predicate, Predicate::None) {
+            let parts =
+                tracker.world().iter().flat_map(|body| (0..body.part_count() as u32).map(|part| (body.id, part)));
+            refused.extend(parts.filter(|&(id, part)| !filter.predicate.accepts(id, part)));
         }
         let filter = Filter {
             excluded: filter.excluded.clone(),
             mask: filter.mask,
             live_only: filter.live_only,
             entering_only: filter.entering_only,
-            judge: Judge::None,
+            predicate: Predicate::None,
         };
         Self { view: view.clone(), ray, radius, filter, refused }.checked(tracker)
     }
@@ -85,7 +81,7 @@ impl Shot {
         let View { time, blend, ref layers, .. } = self.view;
         let (to, alpha) = blend.unwrap_or((time, 0.0));
         tracker.between(time, to, alpha)?;
-        layers.iter().try_for_each(|&(_, time)| tracker.check_in_window(time))?;
+        layers.iter().try_for_each(|&(_, time)| tracker.world().clock.check_in_window(time))?;
         self.refused.sort_unstable();
         Ok(self)
     }
@@ -111,7 +107,7 @@ impl Shot {
             mask,
             live_only,
             entering_only,
-            judge: Judge::None,
+            predicate: Predicate::None,
         };
         Self { view, ray, radius, filter, refused: input.take_list(Decoder::take)? }.checked(tracker)
     }

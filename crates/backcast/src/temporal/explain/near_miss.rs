@@ -3,8 +3,7 @@
 use crate::math::{Aabb, DVec3, Pose, Ray, Vec3};
 use crate::narrow;
 use crate::shape::Shape;
-use crate::temporal::stretch::{Flight, Stretch};
-use crate::temporal::{Filter, Rewind};
+use crate::temporal::query::{Filter, Flight, Interval, Rewind, intervals};
 use crate::tree::Cast;
 
 /// The part that a shot came nearest to.
@@ -34,7 +33,7 @@ impl Rewind<'_> {
         self.candidates(Aabb::new([f32::MIN; 3], [f32::MAX; 3]), [0.0; 3], filter, |found| {
             let (id, part, pose) = (found.id, found.part, found.pose);
             let piece =
-                (!self.tracker.is_static(id)).then(|| piece_near(ray, radius, pose.position, found.shape.reach()));
+                (!self.world.is_static(id)).then(|| piece_near(ray, radius, pose.position, found.shape.reach()));
             if let Some(gap) =
                 piece.flatten().and_then(|(piece, place)| narrow::distance(&piece, place, found.shape, pose))
                 && nearest.is_none_or(|best| (gap.distance, id, part) < (best.distance, best.id, best.part))
@@ -48,29 +47,29 @@ impl Rewind<'_> {
     }
 
     fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
-        let (tracker, track) = (self.tracker, self.tracker.find(miss.id)?);
-        let seen = self.time_of(&track, miss.part as usize);
-        let first_touch = |stretch: Stretch<'_>| {
-            let (id, earliest) = (track.id, stretch.start.min(stretch.end));
-            let paths = stretch.paths().filter(|path| {
-                let (part, number) = (path.part, path.number as u32);
+        let (clock, body) = (&self.world.clock, self.world.find(miss.id)?);
+        let seen = self.view.time_of(body, miss.part as usize);
+        let first_touch = |interval: Interval<'_>| {
+            let (id, earliest) = (body.id, interval.start.min(interval.end));
+            let motions = interval.part_motions().filter(|motion| {
+                let (part, number) = (motion.part, motion.number as u32);
                 part.enabled
-                    && filter.accepts_body(id, track.last_death > earliest)
+                    && filter.accepts_body(id, body.life.has_died_since(earliest))
                     && filter.accepts_part(id, number, part.category)
             });
-            let touches = paths.filter_map(|path| {
-                let (center, reach) = path.bounding_sphere();
+            let touches = motions.filter_map(|motion| {
+                let (center, reach) = motion.bounding_sphere();
                 let (shape, from) = piece_near(ray, radius, center, reach)?;
-                path.first_touch(Flight { shape: &shape, from, translation: Vec3::ZERO })
+                motion.first_touch(Flight { shape: &shape, from, translation: Vec3::ZERO })
             });
             touches
                 .map(|touch| touch.hit.fraction)
                 .reduce(crate::math::min)
-                .map(|fraction| stretch.time_at(fraction) - seen)
+                .map(|fraction| interval.time_at(fraction) - seen)
         };
-        let before: Vec<Stretch<'_>> = track.stretches(tracker.horizon().max(f64::MIN), seen).collect();
-        let earlier = before.into_iter().rev().map(Stretch::reversed).find_map(first_touch);
-        let later = track.stretches(seen, tracker.now).find_map(first_touch);
+        let before: Vec<Interval<'_>> = intervals(body, clock.oldest().max(f64::MIN), seen).collect();
+        let earlier = before.into_iter().rev().map(Interval::reversed).find_map(first_touch);
+        let later = intervals(body, seen, clock.now()).find_map(first_touch);
         earlier.into_iter().chain(later).min_by(|a, b| a.abs().total_cmp(&b.abs()))
     }
 }

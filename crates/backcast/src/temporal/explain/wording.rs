@@ -1,6 +1,6 @@
 //! An explanation as a sentence.
 
-use super::{Explanation, PassedOver, Rejection};
+use super::explanation::{Explanation, PassedOver, Rejection};
 use std::fmt;
 
 impl Explanation {

@@ -5,8 +5,9 @@
 //! ("Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs").
 
 use super::split::{Spread, cheapest};
-use super::{Bvh, Entry, Link, Place, heap_bytes};
+use super::{Bvh, Entry, Link, Place};
 use crate::math::min;
+use crate::memory::heap_bytes;
 use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch, prelude::*};
 use std::ops::Range;
 

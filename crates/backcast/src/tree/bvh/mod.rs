@@ -9,9 +9,10 @@
 //! - The height stays within [`balance::height_limit`].
 
 mod balance;
+mod batch;
 mod build;
-mod flood;
 mod insert;
+mod keys;
 mod node;
 mod rebuild;
 mod refit;
@@ -21,15 +22,17 @@ mod validate;
 mod walk;
 mod worklist;
 
+pub(crate) use batch::{BatchProbe, Found, MOST_PROBES, walk_batch};
 pub(crate) use build::{Builder, best_share, node_cost, shared_costs};
-pub(crate) use flood::{Flood, Found, MOST_FLOODS, flood};
 pub(crate) use node::{Entry, Link, Node, Place};
 pub(crate) use rebuild::Upkeep;
+pub(crate) use refit::Cost;
 pub(crate) use split::cheapest_cut;
 pub(crate) use validate::require;
 pub(crate) use walk::Leaf;
 pub(crate) use worklist::{Storage, Worklist};
 
+use crate::memory::heap_bytes;
 use crate::simd::{Bounds, LANES, Lanes, Simd, dispatch};
 
 /// Keys are below this, which leaves room in 32 bits for a node's index and a lane.
@@ -247,9 +250,4 @@ impl Bvh {
             index = node.parent.node();
         }
     }
-}
-
-/// The memory that a vector holds, used or not.
-pub(crate) fn heap_bytes<T>(items: &Vec<T>) -> usize {
-    items.capacity() * size_of::<T>()
 }

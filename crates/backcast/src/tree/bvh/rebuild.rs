@@ -1,7 +1,8 @@
 //! Rebuilding all of the hierarchy, the changed part, or a little each frame.
 
-use super::{Builder, Bvh, Entry, Node, Place, ROOT, heap_bytes};
+use super::{Builder, Bvh, Entry, Node, Place, ROOT};
 use crate::math::{max, min};
+use crate::memory::heap_bytes;
 use crate::simd::{Lanes, dispatch};
 
 /// Upkeep rebuilds subtrees of at most this height, some hundreds to a few thousand leaves, one at a time.

@@ -8,6 +8,15 @@ use std::hint::select_unpredictable;
 /// the scene, though the harm does not.
 const WEAR_PER_ESCAPE: f32 = 1.0 / 16.0;
 
+/// Two measures that grow as a hierarchy gets worse.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cost {
+    /// Summed over all lanes.
+    pub total: f32,
+    /// The geometric mean over the nodes, which a few huge ones hardly move.
+    pub typical: f32,
+}
+
 impl Bvh {
     /// Gives a leaf a new box: in place if its node already covers that, and otherwise by inserting it anew, which
     /// keeps the tree good without upkeep. Says whether it was inserted anew.
@@ -165,14 +174,18 @@ impl Bvh {
         )
     }
 
-    /// The summed cost of all lanes, which grows as the tree gets worse.
-    pub fn cost(&self) -> f32 {
+    pub fn cost(&self) -> Cost {
         dispatch!(simd => {
-            let mut total = f32x8::splat(simd, 0.0);
+            // A positive number's bits are close to its logarithm, so their mean gives a geometric mean.
+            let (mut total, mut bits, mut branches) = (f32x8::splat(simd, 0.0), 0u64, 0);
             for node in &self.nodes {
-                total += node.boxes.costs(simd);
+                let costs = node.boxes.costs(simd);
+                total += costs;
+                for lane in Lanes(node.branches()) {
+                    (bits, branches) = (bits + u64::from(costs[lane].abs().to_bits()), branches + 1);
+                }
             }
-            sum(total)
+            Cost { total: sum(total), typical: f32::from_bits((bits / branches.max(1)) as u32) }
         })
     }
 

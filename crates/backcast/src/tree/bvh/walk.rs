@@ -88,14 +88,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
     #[inline(always)]
     fn offer(&mut self, node: &'a Node, place: Place) -> ControlFlow<(), bool> {
         self.stats.leaf_visits += 1;
-        match (self.visit)(Leaf { node, place }) {
-            Cast::Stop => ControlFlow::Break(()),
-            Cast::Clip(nearer) if nearer >= 0.0 && nearer < self.limit => {
-                self.limit = nearer;
-                ControlFlow::Continue(true)
-            }
-            _ => ControlFlow::Continue(false),
-        }
+        (self.visit)(Leaf { node, place }).apply(&mut self.limit)
     }
 
     /// Offers a node's leaves at once, then enters its nearest branch and stacks the rest. Each has its distance beside

@@ -53,11 +53,13 @@ impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
 
     /// Keeps these items, in order, without a branch. None may have been popped from the front.
     #[inline(always)]
-    pub fn retain(&mut self, mut keep: impl FnMut(T) -> bool) {
+    pub fn retain_mut(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
         let (items, mut kept) = (self.written(), 0);
         for index in 0..items.len() {
-            items[kept] = items[index];
-            kept += usize::from(keep(items[index]));
+            let mut item = items[index];
+            let is_kept = keep(&mut item);
+            items[kept] = item;
+            kept += usize::from(is_kept);
         }
         self.end = kept;
     }

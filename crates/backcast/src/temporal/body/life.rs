@@ -1,0 +1,112 @@
+//! Where a body stands in its life, and which calls that allows.
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum State {
+    /// Present, and its newest sample is the latest thing known of it.
+    Present,
+    /// Present, but `set_body` was given a later time than its newest sample.
+    Reshaped,
+    /// Present, and its next sample is a jump.
+    Teleporting,
+    /// Never sampled, reset or despawned.
+    Absent,
+    Retired,
+    Static,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Life {
+    latest: f64,
+    last_death: f64,
+    /// The number of the last frame that held this body.
+    frame: u64,
+    state: State,
+}
+
+impl Life {
+    pub(super) fn new(state: State) -> Self {
+        Self { latest: f64::NEG_INFINITY, last_death: f64::NEG_INFINITY, frame: 0, state }
+    }
+
+    #[inline]
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// The latest time that this body was given.
+    #[inline]
+    pub fn latest(&self) -> f64 {
+        self.latest
+    }
+
+    /// Whether it can move, and is present at its latest time.
+    #[inline]
+    pub fn is_alive(&self) -> bool {
+        matches!(self.state, State::Present | State::Reshaped | State::Teleporting)
+    }
+
+    /// Whether a life that is seen at `time` has ended since.
+    #[inline]
+    pub fn has_died_since(&self, time: f64) -> bool {
+        self.last_death > time
+    }
+
+    /// For a body that is gone: the time that the window must pass before its memory can be freed.
+    pub fn expiry(&self) -> Option<f64> {
+        match self.state {
+            State::Retired => Some(self.latest),
+            State::Absent => Some(self.last_death).filter(|time| time.is_finite()),
+            _ => None,
+        }
+    }
+
+    /// Refuses a body that cannot be given samples.
+    #[inline]
+    pub fn check_movable(&self, id: u64) -> Result<()> {
+        match self.state {
+            State::Static => Err(Error::StaticBody(id)),
+            State::Retired => Err(Error::Retired(id)),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub fn check_order(&self, id: u64, time: f64) -> Result<()> {
+        if time >= self.latest { Ok(()) } else { Err(Error::TimeWentBackwards { id, time, latest: self.latest }) }
+    }
+
+    /// Refuses a body that this frame holds already. Frames are numbered from 1.
+    #[inline]
+    pub fn join_frame(&mut self, id: u64, frame: u64) -> Result<()> {
+        if std::mem::replace(&mut self.frame, frame) == frame { Err(Error::DuplicateId(id)) } else { Ok(()) }
+    }
+
+    /// Notes the time of the newest sample.
+    #[inline]
+    pub fn note_sample(&mut self, time: f64) {
+        (self.state, self.latest) = (State::Present, time);
+    }
+
+    pub fn note_set_body(&mut self, time: f64) {
+        if self.state == State::Present && time > self.latest {
+            self.state = State::Reshaped;
+        }
+        self.latest = time;
+    }
+
+    pub fn mark_teleport(&mut self) {
+        if self.is_alive() {
+            self.state = State::Teleporting;
+        }
+    }
+
+    pub fn end(&mut self, time: f64, afterwards: State) {
+        debug_assert!(matches!(afterwards, State::Absent | State::Retired));
+        if self.is_alive() {
+            self.last_death = time;
+        }
+        (self.state, self.latest) = (afterwards, time);
+    }
+}

@@ -1,0 +1,15 @@
+//! What a body is made of, and all that is kept about one id.
+
+mod life;
+mod parts;
+mod registry;
+mod spheres;
+mod timeline;
+mod tracked;
+
+pub(crate) use life::{Life, State};
+pub(crate) use parts::Layout;
+pub use parts::{Body, Part};
+pub(crate) use registry::Registry;
+pub(crate) use spheres::{Extent, SHAPE_SLACK};
+pub(crate) use tracked::TrackedBody;

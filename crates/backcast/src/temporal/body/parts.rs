@@ -1,0 +1,151 @@
+//! A body's parts.
+
+use super::spheres::{Extent, SHAPE_SLACK, Spheres};
+use crate::error::{Result, invalid_shape};
+use crate::math::{Pose, max};
+use crate::memory::Census;
+use crate::shape::Shape;
+use crate::simd::{LANES, Simd};
+use crate::temporal::history::Block;
+use std::{fmt, sync::Arc};
+
+const MAX_PARTS: usize = 4096;
+
+/// One hitbox of a [`Body`]. Its pose in the world is `root * local * offset`, of which the first two are recorded.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub(crate) shape: Shape,
+    pub(crate) offset: Pose,
+    has_offset: bool,
+    pub(crate) category: u64,
+    pub(crate) enabled: bool,
+}
+
+impl Part {
+    /// An enabled part of category 1, with no offset.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, offset: Pose::IDENTITY, has_offset: false, category: 1, enabled: true }
+    }
+
+    /// Sets where the shape sits on its bone, or on the root if no local poses are recorded.
+    #[must_use]
+    pub fn offset(self, offset: Pose) -> Self {
+        Self { offset, has_offset: offset != Pose::IDENTITY, ..self }
+    }
+
+    /// Sets the bits that a [`Mask`](crate::Mask) tests.
+    #[must_use]
+    pub fn category(self, category: u64) -> Self {
+        Self { category, ..self }
+    }
+
+    /// Sets whether queries can find the part. A disabled part keeps its number.
+    #[must_use]
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// How far the part reaches from its bone.
+    pub(crate) fn reach(&self) -> f32 {
+        self.offset.position.length() + self.shape.reach()
+    }
+
+    /// The part's pose, given its bone's pose in the world.
+    #[inline(always)]
+    pub(crate) fn on(&self, bone: Pose) -> Pose {
+        if self.has_offset { bone * self.offset } else { bone }
+    }
+}
+
+/// The hitboxes of one tracked thing: a [`Shape`], a [`Part`], or a list of 1 to 4,096 parts, numbered from 0.
+///
+/// Cloning is cheap, and bodies that share a clone share its memory, which also makes queries faster.
+///
+/// ```
+/// use backcast::{Body, Part, Pose, Shape};
+///
+/// const HEAD: u64 = 0b10;
+/// let player = Body::from(vec![
+///     Part::new(Shape::capsule(0.3, 0.45)?).offset(Pose::from_position([0.0, 0.75, 0.0])),
+///     Part::new(Shape::sphere(0.15)?).offset(Pose::from_position([0.0, 1.65, 0.0])).category(HEAD),
+/// ]);
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Body(pub(crate) Arc<Layout>);
+
+/// A body's parts, with all that culling needs to know about them.
+pub(crate) struct Layout {
+    pub parts: Box<[Part]>,
+    /// One for every eight parts.
+    pub spheres: Box<[Spheres]>,
+    /// Around all parts, while every local pose is the identity.
+    pub rigid_extent: Extent,
+    /// The union of the parts' categories.
+    pub categories: u64,
+}
+
+impl Layout {
+    /// Around all parts with these local poses, or with none.
+    #[inline(always)]
+    pub fn extent<S: Simd>(&self, simd: S, locals: &[Block]) -> Extent {
+        if locals.is_empty() { self.rigid_extent } else { Extent::around_bones(simd, locals, &self.spheres) }
+    }
+}
+
+impl Body {
+    pub(crate) fn validate(&self) -> Result<()> {
+        let count = self.0.parts.len();
+        if !(1..=MAX_PARTS).contains(&count) {
+            return Err(invalid_shape(format!("a body has 1 to {MAX_PARTS} parts, but this has {count}")));
+        }
+        self.0.parts.iter().try_for_each(|part| part.offset.validate())
+    }
+
+    pub(super) fn count_bytes(&self, census: &mut Census) {
+        if let Some(layout) = census.claim(&self.0) {
+            census.bytes += size_of_val(&*layout.parts) + size_of_val(&*layout.spheres);
+            layout.parts.iter().for_each(|part| part.shape.count_bytes(census));
+        }
+    }
+}
+
+impl From<Vec<Part>> for Body {
+    fn from(parts: Vec<Part>) -> Self {
+        let boxes =
+            parts.iter().map(|part| part.shape.loose_aabb(part.offset).padded(SHAPE_SLACK * part.shape.reach()));
+        let bounds = boxes.reduce(|all, aabb| all.union(aabb)).unwrap_or_default();
+        let radius = parts.iter().map(Part::reach).fold(0.0, max) * (1.0 + SHAPE_SLACK);
+        let sphere = |part: &Part| (part.offset.position, part.shape.reach(), part.reach());
+        Self(Arc::new(Layout {
+            spheres: parts.chunks(LANES).map(|parts| Spheres::new(parts.iter().map(sphere))).collect(),
+            rigid_extent: Extent::new(bounds, radius),
+            categories: parts.iter().fold(0, |union, part| union | part.category),
+            parts: parts.into(),
+        }))
+    }
+}
+
+impl FromIterator<Part> for Body {
+    fn from_iter<I: IntoIterator<Item = Part>>(parts: I) -> Self {
+        Vec::from_iter(parts).into()
+    }
+}
+
+impl From<Part> for Body {
+    fn from(part: Part) -> Self {
+        vec![part].into()
+    }
+}
+
+impl From<Shape> for Body {
+    fn from(shape: Shape) -> Self {
+        Part::new(shape).into()
+    }
+}
+
+impl fmt::Debug for Body {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Body").field(&self.0.parts).finish()
+    }
+}

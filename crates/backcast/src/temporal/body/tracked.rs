@@ -1,0 +1,89 @@
+//! Everything that is kept about one id.
+
+use super::life::{Life, State};
+use super::parts::Body;
+use super::timeline::Timeline;
+use crate::error::{Error, Result};
+use crate::math::Pose;
+use crate::memory::Census;
+use crate::temporal::history::{Arrival, Blend, BlendOfTwo, Cursor, History};
+
+/// Two cache lines.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub(crate) struct TrackedBody {
+    pub id: u64,
+    pub life: Life,
+    pub timeline: Timeline,
+    pub history: History,
+}
+
+const _: () = assert!(size_of::<TrackedBody>() == 128);
+
+impl TrackedBody {
+    /// A body that can move, and has no sample yet.
+    pub fn new(id: u64, body: Body) -> Self {
+        let history = History::new(body.0.parts.len());
+        Self { id, life: Life::new(State::Absent), timeline: Timeline::new(body), history }
+    }
+
+    /// A body whose one sample is older than any time.
+    pub fn new_static(id: u64, body: Body, pose: Pose) -> Self {
+        let mut tracked = Self { life: Life::new(State::Static), ..Self::new(id, body) };
+        tracked.history.hold_forever(pose);
+        tracked
+    }
+
+    #[inline]
+    pub fn part_count(&self) -> usize {
+        self.timeline.current().0.parts.len()
+    }
+
+    #[inline]
+    pub fn check_part_count(&self, given: usize) -> Result<()> {
+        let expected = self.part_count();
+        if given == expected { Ok(()) } else { Err(Error::PartCount { id: self.id, expected, given }) }
+    }
+
+    /// Whether a sample at `time` would take the place of the newest.
+    pub fn would_replace(&self, time: f64) -> bool {
+        self.life.is_alive() && self.history.newest().is_some_and(|newest| newest.time == time)
+    }
+
+    /// Counts what it points to.
+    pub fn count_bytes(&self, census: &mut Census) {
+        census.bytes += self.history.byte_count();
+        self.timeline.count_bytes(census);
+    }
+
+    /// The index of the sample that is likeliest to be the last at or before `time`.
+    #[inline]
+    pub fn guess(&self, time: f64) -> usize {
+        self.history.guess(self.life.latest() - time)
+    }
+
+    /// The samples that pose it at `time`, or `None` if it is absent then.
+    #[inline(always)]
+    pub fn cursor_at(&self, time: f64, guess: usize) -> Option<Cursor> {
+        let cursor = self.history.cursor_at(time, guess)?;
+        (self.history.root(cursor.root).arrival != Arrival::Death).then_some(cursor)
+    }
+
+    /// Its poses at `time`, or `None` if it is absent then.
+    #[inline(always)]
+    pub fn blend_at(&self, time: f64, guess: usize) -> Option<Blend<'_>> {
+        Some(self.history.blend(self.cursor_at(time, guess)?, time))
+    }
+
+    /// `None` if it is absent at `from`. If it jumps or dies by `to`, its poses at `from` hold.
+    pub fn blend_between(&self, from: f64, to: f64, alpha: f32) -> Option<BlendOfTwo<'_>> {
+        let first = self.cursor_at(from, self.guess(from))?;
+        let blends_to = |last: &Cursor| {
+            (first.root + 1..=last.root).all(|index| self.history.root(index).arrival == Arrival::Blend)
+        };
+        let start = self.history.blend(first, from);
+        let end =
+            self.cursor_at(to, self.guess(to)).filter(blends_to).map_or(start, |last| self.history.blend(last, to));
+        Some(BlendOfTwo { ends: [start, end], alpha })
+    }
+}

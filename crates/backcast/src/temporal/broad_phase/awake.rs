@@ -1,0 +1,222 @@
+//! The proxies of the bodies that have been given a call within the window, and their leaves in the buckets.
+
+use super::buckets::Buckets;
+use super::motion::{Motion, Step, measure_steps};
+use crate::memory::{heap_bytes, swap_remove};
+use crate::simd::{Bounds, LANES, Simd, dispatch, f32x8, prelude::*};
+use crate::temporal::body::TrackedBody;
+use crate::temporal::history::{Arrival, StoredSample};
+use crate::tree::bvh::Entry;
+
+/// Refitting a whole bucket costs about as much as growing the paths above one leaf in this many.
+const LEAVES_PER_GROWN_PATH: usize = 8;
+
+/// The body that a proxy stands for.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    /// Nearly every shot meets its shooter first, and can pass over it without a cache miss on its body.
+    pub id: u64,
+    pub slot: u32,
+    /// Whether it died or jumped during the newest bucket, so that its leaf is in the wrong place for the next.
+    is_displaced: bool,
+    /// The last time at which its boxes came to be made for other shapes, or for local poses, or without them.
+    pub last_reshape: f64,
+}
+
+/// A proxy's *key* is its index in these lists, and names its leaf in each bucket. Keys have no gaps, so a frame's
+/// work follows the number of awake bodies.
+#[derive(Clone, Default)]
+pub(super) struct Awake {
+    pub buckets: Buckets,
+    owners: Vec<Owner>,
+    motions: Vec<Motion>,
+    /// Each one's box in the newest bucket. The hierarchy has it once it is published.
+    swept: Vec<Bounds>,
+    /// When the epoch of every [`Motion`] started.
+    epoch_start: Option<f64>,
+    /// Whether the newest bucket's hierarchy still has the boxes that it was copied with.
+    is_fresh_copy: bool,
+}
+
+impl Awake {
+    pub fn byte_count(&self) -> usize {
+        self.buckets.byte_count() + heap_bytes(&self.owners) + heap_bytes(&self.motions) + heap_bytes(&self.swept)
+    }
+
+    /// By key.
+    #[inline]
+    pub fn owners(&self) -> &[Owner] {
+        &self.owners
+    }
+
+    #[inline]
+    pub fn motion(&self, key: u32) -> &Motion {
+        &self.motions[key as usize]
+    }
+
+    #[inline]
+    pub fn newest_bounds(&self, key: u32) -> &Bounds {
+        &self.swept[key as usize]
+    }
+
+    /// Adds a proxy that has no leaves yet, and returns its key.
+    pub fn add(&mut self, id: u64, slot: u32) -> u32 {
+        self.owners.push(Owner { id, slot, is_displaced: false, last_reshape: f64::NEG_INFINITY });
+        self.motions.push(Motion::ABSENT);
+        self.swept.push(Bounds::EMPTY);
+        self.owners.len() as u32 - 1
+    }
+
+    /// Removes a proxy. The last one takes its key, and this returns that one's slot.
+    pub fn remove(&mut self, key: u32) -> Option<u32> {
+        let (last, capacity) = (self.owners.len() as u32 - 1, self.owners.capacity());
+        for bvh in self.buckets.trees_mut() {
+            bvh.swap_remove(key, last);
+        }
+        swap_remove(&mut self.owners, key);
+        swap_remove(&mut self.motions, key);
+        swap_remove(&mut self.swept, key);
+        if self.owners.capacity() < capacity {
+            self.buckets.shrink(self.owners.len());
+        }
+        self.owners.get(key as usize).map(|moved| moved.slot)
+    }
+
+    pub fn set_slot(&mut self, key: u32, slot: u32) {
+        self.owners[key as usize].slot = slot;
+    }
+
+    /// Opens a bucket that starts from every body's newest sample. Its hierarchy is refitted when it is
+    /// [published](Self::publish), as a whole frame refits it anyway.
+    pub fn open_bucket(&mut self, start: f64, oldest: f64) {
+        self.buckets.open(start);
+        let starts_epoch = self.epoch_start.is_none_or(|epoch_start| epoch_start < oldest);
+        if starts_epoch {
+            self.epoch_start = Some(start);
+            self.motions.iter_mut().for_each(Motion::start_epoch);
+        }
+        let bvh = self.buckets.newest_mut();
+        for (key, ((owner, motion), swept)) in (0..).zip(self.owners.iter_mut().zip(&self.motions).zip(&mut self.swept))
+        {
+            *swept = *motion.bounds();
+            if owner.is_displaced {
+                owner.is_displaced = false;
+                let category = bvh.place(key).map(|place| bvh.remove(place).link.category);
+                if let Some(category) = category.filter(|_| !swept.is_empty()) {
+                    bvh.insert(Entry::leaf(key, *swept, category));
+                }
+            }
+        }
+        self.is_fresh_copy = true;
+    }
+
+    /// Takes a step that lies within the newest bucket. Queries see it once it is [published](Self::publish).
+    #[inline(always)]
+    pub fn step<S: Simd>(&mut self, simd: S, key: u32, Step { extent, root, .. }: &Step) {
+        let way = self.motions[key as usize].step(simd, extent, root);
+        self.grow_swept(key, way);
+    }
+
+    /// [`Self::step`] for eight different bodies.
+    #[inline(always)]
+    pub fn step_eight<S: Simd>(&mut self, simd: S, keys: [u32; LANES], steps: &[Step; LANES]) {
+        let mut before = [&Motion::ABSENT; LANES];
+        for lane in 0..LANES {
+            before[lane] = self.motion(keys[lane]);
+        }
+        let (boxes, paddings) = measure_steps(simd, steps, before);
+        for (lane, Step { extent, root, .. }) in steps.iter().enumerate() {
+            let way = self.motions[keys[lane] as usize].finish_step(boxes[lane], paddings[lane], extent, root);
+            self.grow_swept(keys[lane], way);
+        }
+    }
+
+    #[inline(always)]
+    fn grow_swept<S: Simd>(&mut self, key: u32, way: f32x8<S>) {
+        let swept = &mut self.swept[key as usize];
+        debug_assert!(!swept.is_empty(), "a body that takes a step is in the newest bucket");
+        *swept = Bounds::store(swept.load(way.simd).min(way));
+    }
+
+    /// Brings the newest hierarchy up to date with the steps of these keys, and with a bucket that has been opened.
+    #[inline(always)]
+    pub fn publish(&mut self, keys: impl ExactSizeIterator<Item = u32>) {
+        let bvh = self.buckets.newest_mut();
+        if self.is_fresh_copy || keys.len() > 1 && keys.len() * LEAVES_PER_GROWN_PATH > bvh.len() {
+            return self.publish_all();
+        }
+        for key in keys {
+            bvh.grow(
+                bvh.place(key).expect("a body that takes a step is in the newest bucket"),
+                &self.swept[key as usize],
+            );
+        }
+    }
+
+    fn publish_all(&mut self) {
+        self.buckets.newest_mut().refit_all(&self.swept);
+        if std::mem::take(&mut self.is_fresh_copy) {
+            self.buckets.rebuild_if_worn();
+        }
+    }
+
+    /// Makes the buckets hold a body at every time from `since` on, whatever its history says happened.
+    pub fn cover(&mut self, key: u32, body: &TrackedBody, since: f64) {
+        let mut samples = body.history.samples_since(since).peekable();
+        while let Some(sample) = samples.next() {
+            let (next, owner) = (samples.peek(), &mut self.owners[key as usize]);
+            owner.last_reshape = owner.last_reshape.max(body.timeline.last_change());
+            if let Some(next) = next.filter(|next| next.given_locals.is_empty() != sample.given_locals.is_empty()) {
+                owner.last_reshape = owner.last_reshape.max(next.root.time);
+            }
+            if sample.root.arrival == Arrival::Death {
+                self.motions[key as usize].vanish();
+            } else {
+                self.cover_until_next(key, body, since, &sample, next);
+            }
+        }
+    }
+
+    /// Covers the times from one sample to the next, or from the newest on.
+    fn cover_until_next(
+        &mut self,
+        key: u32,
+        body: &TrackedBody,
+        since: f64,
+        from: &StoredSample<'_>,
+        next: Option<&StoredSample<'_>>,
+    ) {
+        let times = [from.root.time.max(since), next.map_or(f64::INFINITY, |next| next.root.time)];
+        let to = next.filter(|next| next.root.arrival == Arrival::Blend);
+        let is_jointed = !from.given_locals.is_empty() || to.is_some_and(|to| !to.given_locals.is_empty());
+        let (motion, mut bounds) = (&mut self.motions[key as usize], Bounds::EMPTY);
+        for (layout, end) in body.timeline.since(times[0]) {
+            bounds = bounds.union(&dispatch!(simd => {
+                motion.jump(simd, &layout.extent(simd, if is_jointed { from.locals } else { &[] }), &from.root.pose);
+                match to {
+                    Some(to) => {
+                        let extent = layout.extent(simd, if is_jointed { to.locals } else { &[] });
+                        Bounds::store(motion.step(simd, &extent, &to.root.pose))
+                    }
+                    None => *motion.bounds(),
+                }
+            }));
+            if end >= times[1] {
+                break;
+            }
+        }
+        self.cover_times(key, body.timeline.categories(), times, &bounds);
+    }
+
+    /// Makes a proxy hold `bounds` from the first time until just before the second.
+    pub fn cover_times(&mut self, key: u32, category: u64, times: [f64; 2], bounds: &Bounds) {
+        if self.buckets.cover(key, category, times, bounds) {
+            self.swept[key as usize] = self.swept[key as usize].union(bounds);
+        }
+    }
+
+    /// Notes that a body has died or jumped, so that it needs a new place in the next bucket, or none.
+    pub fn displace(&mut self, key: u32) {
+        self.owners[key as usize].is_displaced = true;
+    }
+}

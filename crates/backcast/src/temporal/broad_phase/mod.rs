@@ -1,0 +1,11 @@
+//! Where each moving body was during the window, as hierarchies of boxes.
+
+mod awake;
+mod buckets;
+mod motion;
+mod proxies;
+mod window_tree;
+
+pub(crate) use motion::{ROTATION_SLACK, Step, resting_bounds};
+pub(crate) use proxies::BroadPhase;
+pub(crate) use window_tree::{WindowProxy, WindowTree};

@@ -1,0 +1,113 @@
+//! What a shot hit, what it passed over, and what stood in its way.
+
+use super::near_miss::NearMiss;
+use crate::math::Ray;
+use crate::shape::Shape;
+use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, Rewind};
+use crate::tree::Cast;
+
+/// Why a shot hit or missed. It prints as a sentence.
+///
+/// ```
+/// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
+///
+/// let mut tracker = Tracker::new(Config::new(1.0, 10.0))?;
+/// tracker.track(7, Shape::sphere(0.5)?)?;
+/// tracker.snapshot(7, Pose::from_position([0.0, 0.0, 10.0]), 0.0)?;
+/// tracker.snapshot(7, Pose::from_position([2.0, 0.0, 10.0]), 1.0)?;
+///
+/// let why = tracker.at(0.5)?.explain(Ray::new([0.0; 3], [0.0, 0.0, 100.0]), &Filter::ALL);
+/// assert_eq!(why.to_string(), "missed body 7 part 0 by 0.500; would hit 0.250 earlier");
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What the cast returns.
+    pub hit: Option<Hit>,
+    /// Whether `hit` is on a static body.
+    pub blocked: bool,
+    /// The first accepted hit beyond `hit` on another body that is not static: what `hit` stood in the way of.
+    pub behind: Option<Hit>,
+    /// The nearest accepted part that is not static, if the shot touches no such part.
+    pub near_miss: Option<NearMiss>,
+    /// The parts that the shot crossed before `hit` but could not hit, nearest first.
+    pub passed_over: Vec<PassedOver>,
+}
+
+/// A part that a shot crossed but could not hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// What the hit would have been.
+    pub hit: Hit,
+    /// Why it does not count. If several reasons hold, this is the first in [`Rejection`]'s order.
+    pub reason: Rejection,
+}
+
+/// Why a part that a shot crossed does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rejection {
+    /// [`Filter::excluding`] names its body.
+    Excluded,
+    /// Its category fails [`Filter::mask`].
+    Category,
+    /// It was [disabled](crate::Part::enabled) at that time.
+    Disabled,
+    /// Its body has despawned since, and the filter is [`live_only`](Filter::live_only).
+    Despawned,
+    /// The closure of [`Filter::matching`] refused it.
+    Closure,
+}
+
+impl Rewind<'_> {
+    /// Explains what [`cast_ray`](Self::cast_ray) returns. It takes time linear in the number of parts, so it is for
+    /// disputes and not for every shot.
+    pub fn explain(&self, ray: Ray, filter: &Filter<'_>) -> Explanation {
+        self.explain_sphere(ray, 0.0, filter)
+    }
+
+    /// Like [`explain`](Self::explain), for a sphere that is cast along the ray. One whose radius is no legal size
+    /// finds nothing.
+    pub fn explain_sphere(&self, ray: Ray, radius: f32, filter: &Filter<'_>) -> Explanation {
+        let Ok(ball) = Shape::sphere(radius) else { return Explanation::default() };
+        let (projectile, mut crossed) = (Projectile::ball(ray, &ball), Vec::new());
+        let Some(volume) = projectile.volume() else { return Explanation::default() };
+        let mut visit = |part: &Candidate<'_>| {
+            crossed.extend(
+                projectile.hit(part, 1.0, &Accepted { rewind: self, filter }).map(|hit| (hit, rejection(filter, part))),
+            );
+            Cast::Continue
+        };
+        let everything = Filter::ALL;
+        self.search_by(Criteria { offers_disabled: true, ..Criteria::new(&volume, &everything, 1.0) }, &mut visit);
+        crossed.sort_by(|a, b| a.0.order(&b.0));
+
+        let mut accepted = crossed.iter().filter(|(_, reason)| reason.is_none()).map(|&(hit, _)| hit);
+        // Only the cast itself corrects its normal for the parts that meet there.
+        let hit = accepted.next().and_then(|_| self.first_hit(projectile, filter));
+        let behind =
+            accepted.find(|other| hit.is_some_and(|hit| hit.id != other.id) && !self.world.is_static(other.id));
+        let blocked = hit.is_some_and(|hit| self.world.is_static(hit.id));
+        let touches_no_body = hit.is_none() || (blocked && behind.is_none());
+        Explanation {
+            hit,
+            blocked,
+            behind,
+            near_miss: touches_no_body.then(|| self.near_miss(ray, radius, filter)).flatten(),
+            passed_over: crossed.iter().map_while(|&(hit, reason)| Some(PassedOver { hit, reason: reason? })).collect(),
+        }
+    }
+}
+
+fn rejection(filter: &Filter<'_>, part: &Candidate<'_>) -> Option<Rejection> {
+    let reasons = [
+        (filter.excludes(part.id), Rejection::Excluded),
+        (!filter.mask.matches(part.category), Rejection::Category),
+        (!part.enabled, Rejection::Disabled),
+        (filter.rejects_despawned(part.despawned), Rejection::Despawned),
+    ];
+    let first = reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
+    first.or_else(|| (!filter.predicate.accepts(part.id, part.part)).then_some(Rejection::Closure))
+}

@@ -1,0 +1,12 @@
+//! What is recorded of one body: a stream of root poses and a stream of local poses, each in order of time.
+
+mod blend;
+mod block;
+mod locals;
+mod ring;
+mod streams;
+
+pub(crate) use blend::{Blend, BlendOfTwo, Poses, attach};
+pub(crate) use block::{Block, lead};
+pub(crate) use ring::{Arrival, MAX_SAMPLES, Retention, share};
+pub(crate) use streams::{Cursor, History, RootSample, StoredSample};

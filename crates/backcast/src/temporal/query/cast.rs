@@ -1,0 +1,106 @@
+//! Casting rays and shapes into a rewound world.
+
+use super::filter::Filter;
+use super::hit::{Hit, Hits, keep_first};
+use super::projectile::Projectile;
+use super::ray::{RayCaster, misses_everything};
+use super::rewind::Rewind;
+use super::seams::Accepted;
+use crate::math::{Pose, Ray, Vec3};
+use crate::shape::Shape;
+use crate::tree::Cast;
+
+impl Rewind<'_> {
+    /// The first part that the ray touches. A ray that starts inside a part hits it at fraction 0.
+    #[inline]
+    pub fn cast_ray(&self, ray: Ray, filter: &Filter<'_>) -> Option<Hit> {
+        if misses_everything(self.world, &ray) { None } else { self.first_on_ray(&ray, filter) }
+    }
+
+    /// Whether the ray touches any part. It stops at the first that it finds, which suits line of sight.
+    #[inline]
+    pub fn cast_ray_any(&self, ray: Ray, filter: &Filter<'_>) -> bool {
+        !misses_everything(self.world, &ray) && self.any_on_ray(&ray, filter)
+    }
+
+    /// Replaces the contents of `hits` with all that the ray touches, nearest first.
+    pub fn cast_ray_all(&self, ray: Ray, filter: &Filter<'_>, keep: Hits, hits: &mut Vec<Hit>) {
+        self.all_hits(Projectile::Ray(ray), filter, keep, hits);
+    }
+
+    /// The first part that `shape` touches as it moves from `pose` by `translation`, without turning.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        translation: impl Into<[f32; 3]>,
+        filter: &Filter<'_>,
+    ) -> Option<Hit> {
+        self.first_hit(Projectile::Shape(shape, pose, Vec3::from_array(translation.into())), filter)
+    }
+
+    /// Replaces the contents of `hits` with all that the moving shape touches, nearest first.
+    pub fn cast_shape_all(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        translation: impl Into<[f32; 3]>,
+        filter: &Filter<'_>,
+        keep: Hits,
+        hits: &mut Vec<Hit>,
+    ) {
+        self.all_hits(Projectile::Shape(shape, pose, Vec3::from_array(translation.into())), filter, keep, hits);
+    }
+
+    fn first_on_ray(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
+        if !(self.view.is_one_time() && RayCaster::can_cast(ray, filter)) {
+            return self.first_hit(Projectile::Ray(*ray), filter);
+        }
+        let mut caster = RayCaster::new(self.world, self.view.time, ray, filter, false);
+        caster.cast();
+        caster.heed_seams();
+        caster.first
+    }
+
+    fn any_on_ray(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
+        if !(self.view.is_one_time() && RayCaster::can_cast(ray, filter)) {
+            return self.has_any_hit(Projectile::Ray(*ray), filter);
+        }
+        let mut caster = RayCaster::new(self.world, self.view.time, ray, filter, true);
+        caster.cast();
+        caster.is_blocked
+    }
+
+    pub(crate) fn first_hit(&self, projectile: Projectile<'_>, filter: &Filter<'_>) -> Option<Hit> {
+        let (world, mut first, mut shape) = (Accepted { rewind: self, filter }, None::<Hit>, None);
+        self.search(projectile.volume(), filter, &mut |part| {
+            let hit = projectile.hit(part, first.map_or(1.0, |first| first.fraction), &world);
+            let cast = keep_first(&mut first, hit);
+            shape = if cast == Cast::Continue { shape } else { Some(part.shape) };
+            cast
+        });
+        Some(Hit { normal: projectile.normal_at_seam(&first?, shape?, &world), ..first? })
+    }
+
+    fn has_any_hit(&self, projectile: Projectile<'_>, filter: &Filter<'_>) -> bool {
+        let (world, mut is_hit) = (Accepted { rewind: self, filter }, false);
+        self.search(projectile.volume(), filter, &mut |part| {
+            is_hit = projectile.hit(part, 1.0, &world).is_some();
+            if is_hit { Cast::Stop } else { Cast::Continue }
+        });
+        is_hit
+    }
+
+    fn all_hits(&self, projectile: Projectile<'_>, filter: &Filter<'_>, keep: Hits, hits: &mut Vec<Hit>) {
+        hits.clear();
+        self.search(projectile.volume(), filter, &mut |part| {
+            hits.extend(projectile.hit(part, 1.0, &Accepted { rewind: self, filter }));
+            Cast::Continue
+        });
+        if keep == Hits::OnePerBody {
+            hits.sort_unstable_by(|a, b| a.id.cmp(&b.id).then(a.order(b)));
+            hits.dedup_by_key(|hit| hit.id);
+        }
+        hits.sort_unstable_by(Hit::order);
+    }
+}

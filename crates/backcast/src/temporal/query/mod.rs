@@ -1,0 +1,43 @@
+//! Reading the world at a past time.
+//!
+//! A [`rewind`] settles which time. A [`search`] finds the bodies that a query's [`volume`] may touch, and the
+//! [`part_culler`] their parts. [`cast`], [`ray`], [`proximity`] and [`sweep`] give those to an exact test, and
+//! [`ray_batch`] does all this for many rays at once.
+
+mod between;
+mod body_batch;
+mod candidate;
+mod cast;
+mod entering;
+mod filter;
+mod hit;
+mod level_batch;
+mod part_culler;
+mod projectile;
+mod proximity;
+mod ray;
+mod ray_batch;
+mod rewind;
+mod sample;
+mod seams;
+mod search;
+mod sweep;
+mod time_of_impact;
+mod volume;
+
+pub use candidate::Candidate;
+pub use filter::Filter;
+pub(crate) use filter::Predicate;
+pub use hit::{Hit, Hits};
+pub(crate) use part_culler::Criteria;
+pub(crate) use projectile::Projectile;
+pub use proximity::{Nearest, Overlap};
+pub(crate) use ray_batch::cast_batch;
+pub use rewind::Rewind;
+pub(crate) use rewind::View;
+pub use sample::Sample;
+pub(crate) use sample::{part_pose_at, pose_at};
+pub(crate) use seams::Accepted;
+pub use sweep::Impact;
+pub(crate) use sweep::sweep;
+pub(crate) use time_of_impact::{Flight, Interval, intervals};

@@ -1,0 +1,65 @@
+//! What is cast: a ray, or a shape that moves without turning.
+
+use super::candidate::Candidate;
+use super::hit::Hit;
+use super::seams::Accepted;
+use super::volume::QueryVolume;
+use crate::math::{Pose, Ray, Vec3};
+use crate::narrow::{self, CastHit, ShapeCast};
+use crate::shape::Shape;
+
+/// An exact test always gets the whole of it, so its bits never depend on earlier hits.
+#[derive(Clone, Copy)]
+pub(crate) enum Projectile<'a> {
+    Ray(Ray),
+    Shape(&'a Shape, Pose, Vec3),
+}
+
+impl<'a> Projectile<'a> {
+    /// A ball that is cast along a ray, which is the ray itself if the ball is a point.
+    pub fn ball(ray: Ray, ball: &'a Shape) -> Self {
+        if ball.reach() == 0.0 {
+            Self::Ray(ray)
+        } else {
+            Self::Shape(ball, Pose::from_position(ray.origin()), ray.translation)
+        }
+    }
+
+    pub fn volume(&self) -> Option<QueryVolume> {
+        match *self {
+            Self::Ray(ray) => QueryVolume::of_point(ray.origin, ray.translation),
+            Self::Shape(shape, pose, translation) => QueryVolume::of_shape(shape, pose, translation),
+        }
+    }
+
+    pub fn as_shape(&self) -> ShapeCast<'a> {
+        match *self {
+            Self::Ray(ray) => ShapeCast::of_ray(ray),
+            Self::Shape(shape, pose, translation) => ShapeCast { shape, pose, translation },
+        }
+    }
+
+    /// Its hit on one of the parts of a world. It may pass over a hit beyond the fraction `limit`.
+    pub fn hit(&self, part: &Candidate<'_>, limit: f32, world: &Accepted<'_, '_>) -> Option<Hit> {
+        let cast = self.as_shape();
+        let hit = match *self {
+            _ if world.filter.entering_only => cast.entering(part.shape, part.pose, limit, world),
+            Self::Ray(ray) => narrow::cast_ray(ray, part.shape, part.pose),
+            Self::Shape(shape, pose, translation) => narrow::cast_shape_within(
+                shape,
+                pose,
+                Ray { origin: pose.position, translation },
+                (part.shape, part.pose),
+                limit,
+            ),
+        };
+        hit.map(|hit| Hit::new(part, hit, cast.translation))
+    }
+
+    /// The normal of its closest hit, which is on `shape`: that of the one surface which the parts around it make.
+    #[inline(never)]
+    pub fn normal_at_seam(&self, hit: &Hit, shape: &Shape, world: &Accepted<'_, '_>) -> Option<[f32; 3]> {
+        let Hit { fraction, point, normal, child, pose, .. } = *hit;
+        self.as_shape().normal_among(shape, pose, &CastHit { fraction, point, normal, child }, world)
+    }
+}

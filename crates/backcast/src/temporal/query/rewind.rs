@@ -1,0 +1,116 @@
+//! The world at a past time. This file settles which time, for each part.
+
+use crate::error::Result;
+use crate::math::Aabb;
+use crate::temporal::body::TrackedBody;
+use crate::temporal::world::World;
+use crate::tree::Mask;
+use smallvec::SmallVec;
+
+/// The world at a past time, to put queries to. It is cheap to make, so make one for each shot.
+///
+/// Every answer equals that of testing every part, bit for bit. Ties go to the lower id, then the lower part. Only
+/// the normal of a closest hit heeds other parts: those that meet there count as one surface. A query
+/// with a NaN, or with an infinite ray or pose, finds nothing.
+///
+/// ```
+/// use backcast::{Config, Filter, Hits, Pose, Ray, Shape, Tracker};
+///
+/// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+/// for (id, z) in [(1, 10.0), (2, 20.0)] {
+///     tracker.track(id, Shape::sphere(0.5)?)?;
+///     tracker.snapshot(id, Pose::from_position([0.0, 0.0, z]), 100.0)?;
+/// }
+/// tracker.despawn(1, 105.0)?;
+///
+/// let mut hits = Vec::new();
+/// tracker.at(103.0)?.cast_ray_all(Ray::new([0.0; 3], [0.0, 0.0, 100.0]), &Filter::ALL, Hits::OnePerBody, &mut hits);
+/// assert_eq!(hits.iter().map(|hit| (hit.id, hit.despawned)).collect::<Vec<_>>(), [(1, true), (2, false)]);
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rewind<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) view: View,
+}
+
+/// The masks and times that `and_at` was given, in order.
+pub(super) type Layers = [(Mask, f64)];
+
+/// The times at which a rewind sees things. All lie in the window.
+#[derive(Clone, Debug)]
+pub(crate) struct View {
+    pub requested: f64,
+    pub time: f64,
+    /// For `between`: the later time, and how far towards its poses.
+    pub blend: Option<(f64, f32)>,
+    pub layers: SmallVec<[(Mask, f64); 2]>,
+}
+
+impl View {
+    /// Whether it sees every part at [`Self::time`].
+    #[inline]
+    pub fn is_one_time(&self) -> bool {
+        self.blend.is_none() && self.layers.is_empty()
+    }
+
+    /// The time at which a part is seen. For a blend, it is as far between the two times as the poses are.
+    pub fn time_of(&self, body: &TrackedBody, part: usize) -> f64 {
+        let Self { time, blend, ref layers, .. } = *self;
+        let own = blend.map_or(time, |(to, alpha)| (time + (to - time) * f64::from(alpha)).min(to));
+        layer_of(layers, body, part).map_or(own, |layer| layers[layer].1)
+    }
+}
+
+/// The layer that decides when a part is seen, if any does.
+pub(super) fn layer_of(layers: &Layers, body: &TrackedBody, part: usize) -> Option<usize> {
+    layers.iter().rposition(|&(mask, time)| mask.matches(body.timeline.at(time).parts[part].category))
+}
+
+impl<'a> Rewind<'a> {
+    /// The world at a time in its window.
+    #[inline]
+    pub(crate) fn new(world: &'a World, time: f64) -> Self {
+        debug_assert!(world.clock.is_in_window(time));
+        Self { world, view: View { requested: time, time, blend: None, layers: SmallVec::new() } }
+    }
+
+    /// Refuses a time outside the window.
+    #[inline]
+    pub(crate) fn checked(world: &'a World, time: f64) -> Result<Self> {
+        world.clock.check_in_window(time).map(|()| Self::new(world, time))
+    }
+
+    /// The time that this rewind sees. For [`Tracker::between`](crate::Tracker::between) it is `from`.
+    pub fn time(&self) -> f64 {
+        self.view.time
+    }
+
+    /// The time that was asked for, which differs from [`time`](Self::time) if
+    /// [`Tracker::at_clamped`](crate::Tracker::at_clamped) had to clamp.
+    pub fn requested_time(&self) -> f64 {
+        self.view.requested
+    }
+
+    /// Sees the parts whose category matched `mask` at `time` as they were at `time`, in the same queries. Use it when
+    /// clients draw players, NPCs and vehicles with different delays. If several entries match a part, the last wins.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::at`](crate::Tracker::at).
+    pub fn and_at(mut self, mask: Mask, time: f64) -> Result<Self> {
+        self.world.clock.check_in_window(time)?;
+        self.view.layers.push((mask, time));
+        Ok(self)
+    }
+
+    /// A body's box in the bucket that holds [`time`](Self::time), for debugging. It depends on the
+    /// [`Config`](crate::Config), and may change between releases.
+    pub fn bounds(&self, id: u64) -> Option<Aabb> {
+        let bounds = match self.world.bodies.slot_of(id) {
+            Some(slot) => self.world.broad_phase.bounds_at(slot, self.view.time),
+            None => self.world.statics.bounds_of(id),
+        };
+        bounds.map(|bounds| bounds.aabb())
+    }
+}

@@ -1,0 +1,243 @@
+//! Finding the bodies that a query may touch, at each of the times that a rewind sees, and offering it their parts.
+
+use super::between;
+use super::candidate::Candidate;
+use super::filter::Filter;
+use super::part_culler::{Criteria, PartCuller};
+use super::rewind::{Layers, Rewind, layer_of};
+use super::volume::QueryVolume;
+use crate::math::{Aabb, Vec3};
+use crate::simd::{CastProbe, NearestProbe, Probe, Simd, dispatch, f32x8, prelude::*, splat};
+use crate::temporal::body::{SHAPE_SLACK, TrackedBody};
+use crate::temporal::history::Poses;
+use crate::temporal::statics::PlainStatic;
+use crate::temporal::world::World;
+use crate::tree::Cast;
+use std::ops::ControlFlow;
+
+/// What a search does with the parts that it finds.
+pub(crate) trait Visitor<'a> {
+    fn visit(&mut self, part: &Candidate<'a>) -> Cast;
+}
+
+/// Most queries pass a closure like this, and so share one copy of the search for each instruction set.
+pub(crate) type Closure<'c, 'a> = dyn FnMut(&Candidate<'a>) -> Cast + 'c;
+
+impl<'a> Visitor<'a> for Closure<'_, 'a> {
+    fn visit(&mut self, part: &Candidate<'a>) -> Cast {
+        self(part)
+    }
+}
+
+/// One of the times that a rewind sees: its own, or that of an `and_at` layer.
+#[derive(Clone, Copy)]
+struct Pass<'s> {
+    time: f64,
+    blend: Option<(f64, f32)>,
+    /// All of the rewind's layers, and which of them this is.
+    layers: &'s Layers,
+    layer: Option<usize>,
+}
+
+/// One query's way through the world.
+pub(crate) struct Search<'s, 'a, V: ?Sized> {
+    world: &'a World,
+    pass: Pass<'s>,
+    criteria: Criteria<'s>,
+    visitor: &'s mut V,
+    is_stopped: bool,
+}
+
+impl<'a> Rewind<'a> {
+    /// Visits the parts that a box may touch as it moves by `translation`, for those who bring their own exact test.
+    ///
+    /// A ray is a box that is a point, and an infinite box lists the whole world. Which parts that are not touched are
+    /// visited as well, and the order, are not promised.
+    pub fn candidates(
+        &self,
+        aabb: Aabb,
+        translation: impl Into<[f32; 3]>,
+        filter: &Filter<'_>,
+        mut visit: impl FnMut(Candidate<'a>) -> Cast,
+    ) {
+        let volume = QueryVolume::of_box(aabb, Vec3::from_array(translation.into()));
+        self.search(volume, filter, &mut |part| visit(*part));
+    }
+
+    /// Offers `visit` the parts that a volume, if there is one, may touch along its whole translation.
+    pub(crate) fn search(&self, volume: Option<QueryVolume>, filter: &Filter<'_>, visit: &mut Closure<'_, 'a>) {
+        if let Some(volume) = &volume {
+            self.search_by(Criteria::new(volume, filter, 1.0), visit);
+        }
+    }
+
+    /// Offers `visit` the parts that may meet the criteria. Around a point, it searches outward from the volume's lower
+    /// corner, and the visitor clips to a squared distance.
+    pub(crate) fn search_by(&self, criteria: Criteria<'_>, visit: &mut Closure<'_, 'a>) {
+        let (view, QueryVolume { aabb, translation, .. }) = (&self.view, *criteria.volume);
+        let mut search = Search::at(self.world, view.time, criteria, visit);
+        (search.pass.blend, search.pass.layers) = (view.blend, &view.layers);
+        if criteria.is_around_point {
+            dispatch!(simd => search.every_pass(simd, &NearestProbe::new(simd, aabb.min)));
+        } else {
+            dispatch!(simd => search.every_pass(simd, &CastProbe::new(simd, aabb, translation)));
+        }
+    }
+}
+
+impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
+    /// A search of one time, with no blend and no layers.
+    #[inline(always)]
+    pub fn at(world: &'a World, time: f64, criteria: Criteria<'s>, visitor: &'s mut V) -> Self {
+        Self { world, pass: Pass { time, blend: None, layers: &[], layer: None }, criteria, visitor, is_stopped: false }
+    }
+
+    #[inline(always)]
+    fn every_pass<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
+        for next_layer in 0.. {
+            // The level comes first: most lines end at a wall, and the bodies beyond it then need no test.
+            self.statics(simd, probe);
+            if !self.is_stopped {
+                self.sleeping_bodies(probe);
+            }
+            match self.pass.blend {
+                _ if self.is_stopped => {}
+                Some((to, _)) => self.awake_bodies_between(simd, probe, to),
+                None => self.awake_bodies(simd, probe),
+            }
+            let Some(&(_, time)) = self.pass.layers.get(next_layer).filter(|_| !self.is_stopped) else { return };
+            self.pass = Pass { time, blend: None, layer: Some(next_layer), ..self.pass };
+        }
+    }
+
+    #[inline(always)]
+    pub fn statics<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
+        self.world.statics.walk(
+            probe,
+            self.criteria.limit,
+            self.criteria.filter.mask,
+            #[inline(always)]
+            |chunk, leaf| match chunk.plain(leaf.key()) {
+                Some(plain) => self.visit_plain_static(simd, plain, chunk.bvh().category(leaf.place)),
+                None => self.visit_any_body(&chunk.bodies()[leaf.key() as usize], None),
+            },
+        );
+    }
+
+    #[inline(always)]
+    pub fn sleeping_bodies<S: Simd>(&mut self, probe: &impl Probe<S>) {
+        let world = self.world;
+        world.broad_phase.sleeping().walk(probe, self.criteria.limit, self.criteria.filter.mask, |leaf| {
+            self.visit_any_body(&world.bodies[leaf.key()], self.pass.blend)
+        });
+    }
+
+    #[inline(always)]
+    pub fn awake_bodies<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
+        let (world, time) = (self.world, self.pass.time);
+        let (bucket, owners) = (world.broad_phase.bucket_at(time), world.broad_phase.owners());
+        bucket.walk(
+            probe,
+            self.criteria.limit,
+            self.criteria.filter.mask,
+            #[inline(always)]
+            |leaf| {
+                let owner = &owners[leaf.key() as usize];
+                if self.criteria.filter.excludes(owner.id) {
+                    return Cast::Continue;
+                }
+                self.visit_body(simd, &world.bodies[owner.slot])
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn awake_bodies_between<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>, to: f64) {
+        let (world, times) = (self.world, [self.pass.time, to]);
+        let _ = between::scan(simd, probe, &world.broad_phase, times, self.criteria.limit, |slot| {
+            self.visit_any_body(&world.bodies[slot], self.pass.blend)
+        });
+    }
+
+    /// It is the same at every time, so the first pass sees to it. Its category has matched the mask.
+    #[inline(always)]
+    fn visit_plain_static<S: Simd>(&mut self, simd: S, plain: &'a PlainStatic, category: u64) -> Cast {
+        let (Criteria { volume, filter, is_around_point, .. }, &PlainStatic { id, ref shape, pose }) =
+            (self.criteria, plain);
+        // Its sphere is at hand, and often spares the wait for its shape.
+        let radius = f32x8::splat(simd, shape.reach() * (1.0 + SHAPE_SLACK));
+        let is_near = is_around_point || volume.beam.entries(splat(simd, pose.position), radius).0.any_true();
+        if is_near && self.pass.layer.is_none() && !filter.excludes(id) && filter.predicate.accepts(id, 0) {
+            let _ = self.offer(&Candidate::of_plain_static(id, shape, pose, category));
+        }
+        self.verdict()
+    }
+
+    /// Visits a body that is not excluded, at the time of the pass.
+    #[inline(always)]
+    fn visit_body<S: Simd>(&mut self, simd: S, body: &'a TrackedBody) -> Cast {
+        let guess = body.guess(self.pass.time);
+        body.history.prefetch_locals(guess);
+        if let Some(culler) = PartCuller::at(&self.criteria, body, guess, self.pass.time) {
+            let _ = self.offer_parts(simd, body, culler);
+        }
+        self.verdict()
+    }
+
+    /// Visits one of the rarer kinds of body, with code that all searches share.
+    #[inline(always)]
+    fn visit_any_body(&mut self, body: &'a TrackedBody, blend: Option<(f64, f32)>) -> Cast {
+        let (world, pass, criteria) = (self.world, Pass { blend, ..self.pass }, self.criteria);
+        let visitor: &mut Closure<'_, 'a> = &mut |part| self.visitor.visit(part);
+        let verdict = Search { world, pass, criteria, visitor, is_stopped: false }.visit_body_out_of_line(body);
+        self.is_stopped = verdict.apply(&mut self.criteria.limit).is_break();
+        verdict
+    }
+
+    #[inline(always)]
+    fn offer_parts<S: Simd>(
+        &mut self,
+        simd: S,
+        body: &TrackedBody,
+        mut culler: PartCuller<'a, impl Poses>,
+    ) -> ControlFlow<()> {
+        let Pass { time, layers, layer, .. } = self.pass;
+        culler.start(simd, &self.criteria);
+        while culler.has_more(self.criteria.limit) {
+            if let Some(number) = culler.next_part(simd, &self.criteria)
+                && (layers.is_empty() || layer_of(layers, body, number) == layer)
+            {
+                self.offer(&culler.candidate(number, time))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, part: &Candidate<'a>) -> ControlFlow<(), bool> {
+        let flow = self.visitor.visit(part).apply(&mut self.criteria.limit);
+        self.is_stopped = flow.is_break();
+        flow
+    }
+
+    /// What to tell the walk that is under way.
+    #[inline]
+    fn verdict(&self) -> Cast {
+        if self.is_stopped { Cast::Stop } else { Cast::Clip(self.criteria.limit) }
+    }
+}
+
+impl<'a> Search<'_, 'a, Closure<'_, 'a>> {
+    #[inline(never)]
+    fn visit_body_out_of_line(&mut self, body: &'a TrackedBody) -> Cast {
+        let Pass { time, blend, .. } = self.pass;
+        if !self.criteria.filter.accepts_body(body.id, body.life.has_died_since(time)) {
+            return Cast::Continue;
+        }
+        let Some((to, alpha)) = blend else { return dispatch!(simd => self.visit_body(simd, body)) };
+        if let Some(poses) = body.blend_between(time, to, alpha) {
+            let _ = dispatch!(simd => self.offer_parts(simd, body, PartCuller::new(body, poses, time)));
+        }
+        self.verdict()
+    }
+}

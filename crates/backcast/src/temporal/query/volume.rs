@@ -1,0 +1,95 @@
+//! The space that a query may touch, in the two forms that culling needs: a moving box for the hierarchies, and a beam
+//! for the parts' spheres. Both are grown enough that they never cull what an exact test would hit.
+//!
+//! Rounding follows the coordinates of the query's start and of the part, and never the length that lies beyond. So the
+//! box is grown only for the start, as each body's box is for its own place, and the beam widens as it goes.
+
+use crate::math::{Aabb, DVec3, Pose, Quat, Ray, Vec3, max, min};
+use crate::shape::Shape;
+use crate::simd::Beam;
+use crate::temporal::body::SHAPE_SLACK;
+use crate::temporal::broad_phase::ROTATION_SLACK;
+
+/// Rounding, in the exact tests and in culling, stays below this share of a query's coordinates.
+pub(super) const QUERY_SLACK: f32 = 2e-6;
+
+/// A translation shorter than this counts as none. Every volume is grown by as much.
+const SHORTEST: f64 = 1e-15;
+
+/// The least fractions that `f32` holds lie under this far apart, which on a ray of 1e38 is a length that counts.
+const FRACTION_GRAIN: f64 = 1e-44;
+
+/// A beam larger or farther out than this could overflow its squares, so it is replaced by one that touches everything.
+const LARGEST: f32 = 1e18;
+
+#[derive(Clone, Copy)]
+pub(crate) struct QueryVolume {
+    /// Where the box starts.
+    pub aabb: Aabb,
+    pub translation: Vec3,
+    pub beam: Beam,
+    /// How much both were grown.
+    pub slack: f32,
+}
+
+impl QueryVolume {
+    /// For a point that moves. `None` if a number is not finite.
+    #[inline(always)]
+    pub fn of_point(point: Vec3, translation: Vec3) -> Option<Self> {
+        Self::new(Aabb { min: point, max: point }, point, 0.0, translation)
+    }
+
+    /// Whether the volume of a ray may reach into a box. That is far cheaper than making the volume.
+    #[inline]
+    pub fn may_reach(ray: &Ray, bounds: &Aabb) -> bool {
+        let Ray { origin, translation } = *ray;
+        let (end, slack) = (origin + translation, 3.0 * QUERY_SLACK * (origin.abs() + translation.abs()).max_element());
+        let spans =
+            |from: f32, to: f32, low: f32, high: f32| (min(from, to) - slack <= high) & (max(from, to) + slack >= low);
+        !slack.is_finite()
+            || spans(origin.y, end.y, bounds.min.y, bounds.max.y)
+                && spans(origin.x, end.x, bounds.min.x, bounds.max.x)
+                && spans(origin.z, end.z, bounds.min.z, bounds.max.z)
+    }
+
+    pub fn of_shape(shape: &Shape, pose: Pose, translation: Vec3) -> Option<Self> {
+        let slack = SHAPE_SLACK * shape.reach();
+        pose.is_finite().then(|| {
+            Self::new(shape.loose_aabb(pose).padded(slack), pose.position, shape.reach() + slack, translation)
+        })?
+    }
+
+    pub fn of_box(aabb: Aabb, translation: Vec3) -> Option<Self> {
+        let aabb = aabb.finite_part()?;
+        let (low, high) = (aabb.min * 0.5, aabb.max * 0.5);
+        Self::new(aabb, low + high, (high - low).length() * (1.0 + SHAPE_SLACK), translation)
+    }
+
+    /// `radius` is around `center`.
+    #[inline(always)]
+    fn new(aabb: Aabb, center: Vec3, radius: f32, translation: Vec3) -> Option<Self> {
+        let length = DVec3::from(translation).length_squared().sqrt();
+        let slack = (center * QUERY_SLACK).sum_of_magnitudes() + (length * FRACTION_GRAIN + SHORTEST) as f32;
+        let inverse = if length > SHORTEST { 1.0 / length } else { 0.0 };
+        let direction = Vec3::from_array((DVec3::from(translation) * inverse).to_f32());
+        let beam = Beam { origin: center, direction, radius: radius + slack, inverse_length: inverse as f32 };
+        let mut volume = Self { aabb: aabb.padded(slack), translation, beam, slack };
+        let is_moderate = slack + radius * QUERY_SLACK < LARGEST * QUERY_SLACK;
+        if !is_moderate {
+            volume.beam = Beam::EVERYWHERE;
+            volume.aabb = volume.aabb.finite_part().filter(|_| slack.is_finite())?;
+        }
+        Some(volume)
+    }
+
+    /// The beam in a root's frame, grown by `more`.
+    #[inline(always)]
+    pub fn beam_within(&self, root: &Pose, more: f32) -> Beam {
+        let (mut origin, mut direction) = (self.beam.origin - root.position, self.beam.direction);
+        if !root.rotation.is(Quat::IDENTITY) {
+            (origin, direction) = (root.rotation.inverse().rotate(origin), root.rotation.inverse().rotate(direction));
+        }
+        let radius = self.beam.radius + more + ROTATION_SLACK * (origin.sum_of_magnitudes() + more);
+        Beam { origin, direction, radius, ..self.beam }
+    }
+}

@@ -1,0 +1,114 @@
+//! The calls that record no sample: tracking a body, changing its shapes, teleports, deaths, and forgetting it.
+
+use super::writer::Writer;
+use crate::error::{Error, Result, check_finite};
+use crate::math::Pose;
+use crate::temporal::body::{Body, State, TrackedBody};
+
+impl Writer {
+    pub fn advance(&mut self, time: f64) -> Result<()> {
+        self.change_at(check_finite("time", time)?, |_| {});
+        Ok(())
+    }
+
+    pub fn track(&mut self, id: u64, body: Body) -> Result<()> {
+        self.check_new(id, &body)?;
+        self.world.bodies.add(TrackedBody::new(id, body))?;
+        self.world.broad_phase.add_slot();
+        Ok(())
+    }
+
+    pub fn track_static(&mut self, id: u64, body: Body, pose: Pose) -> Result<()> {
+        pose.validate()?;
+        self.check_new(id, &body)?;
+        self.world.statics.add(TrackedBody::new_static(id, body, pose))?;
+        self.update_window_proxy(id);
+        Ok(())
+    }
+
+    pub fn mark_teleport(&mut self, id: u64) -> Result<()> {
+        let slot = self.movable_slot(id)?;
+        self.world.bodies[slot].life.mark_teleport();
+        Ok(())
+    }
+
+    pub fn set_body(&mut self, id: u64, new: Body, time: f64) -> Result<()> {
+        let body = self.world.find(id).ok_or(Error::UnknownId(id))?;
+        if body.life.state() != State::Static {
+            body.life.check_movable(id)?;
+        }
+        body.life.check_order(id, check_finite("time", time)?)?;
+        body.check_part_count(new.0.parts.len())?;
+        new.validate()?;
+        let had_past = body.timeline.expiry().is_some();
+        self.change_at(time, |writer| {
+            match writer.world.bodies.slot_of(id) {
+                Some(slot) => writer.set_moving_body(slot, new, time),
+                None => writer.world.statics.set_body(id, new, time),
+            }
+            if !had_past {
+                writer.expire_at(time, id);
+            }
+            writer.update_window_proxy(id);
+        });
+        Ok(())
+    }
+
+    /// Makes a body `Absent` or `Retired` from `time` on.
+    pub fn end_life(&mut self, id: u64, time: f64, afterwards: State) -> Result<()> {
+        let slot = self.movable_slot(id)?;
+        self.world.bodies[slot].life.check_order(id, check_finite("time", time)?)?;
+        self.change_at(time, |writer| {
+            let (retention, world) = (writer.retention(), &mut writer.world);
+            let body = &mut world.bodies[slot];
+            let was_alive = body.life.is_alive();
+            body.life.end(time, afterwards);
+            if was_alive {
+                body.history.push_death(time, retention);
+                world.broad_phase.cover(slot, body, time);
+                world.broad_phase.displace(slot);
+            }
+            if was_alive || afterwards == State::Retired {
+                writer.expire_at(time, id);
+            }
+        });
+        Ok(())
+    }
+
+    pub fn reset(&mut self, id: u64) -> Result<()> {
+        let slot = self.movable_slot(id)?;
+        self.world.bodies[slot] = TrackedBody::new(id, self.world.bodies[slot].timeline.current().clone());
+        self.world.broad_phase.forget(slot);
+        self.update_window_proxy(id);
+        Ok(())
+    }
+
+    pub fn untrack(&mut self, id: u64) -> Result<()> {
+        match self.world.bodies.slot_of(id) {
+            Some(slot) => self.remove(slot),
+            None if self.world.is_static(id) => self.world.statics.remove(id),
+            None => return Err(Error::UnknownId(id)),
+        }
+        self.update_window_proxy(id);
+        Ok(())
+    }
+
+    fn check_new(&self, id: u64, body: &Body) -> Result<()> {
+        if self.world.find(id).is_some() { Err(Error::DuplicateId(id)) } else { body.validate() }
+    }
+
+    fn movable_slot(&self, id: u64) -> Result<u32> {
+        let slot = self.slot_to_record(id, self.next_slot)?;
+        self.world.bodies[slot].life.check_movable(id).map(|()| slot)
+    }
+
+    fn set_moving_body(&mut self, slot: u32, new: Body, time: f64) {
+        let (body, broad_phase) = (&mut self.world.bodies[slot], &mut self.world.broad_phase);
+        body.timeline.set(new, time);
+        body.life.note_set_body(time);
+        if body.life.is_alive() {
+            broad_phase.cover(slot, body, time);
+        }
+        broad_phase.set_categories(slot, body.timeline.categories());
+    }
+}

@@ -1,0 +1,12 @@
+//! Every change to a tracker. A call is checked first, and then goes into a body's history and on to the broad phase.
+
+mod expiries;
+mod life;
+mod snapshot;
+mod transaction;
+mod undo_log;
+mod upkeep;
+mod writer;
+
+pub use snapshot::Snapshot;
+pub(crate) use writer::Writer;

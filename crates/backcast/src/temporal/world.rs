@@ -1,0 +1,102 @@
+//! All that a query reads. Each field guards its own state, and only `record` has it to change.
+
+use super::body::{Registry, TrackedBody};
+use super::broad_phase::{BroadPhase, WindowProxy, WindowTree};
+use super::clock::Clock;
+use super::config::Config;
+use super::statics::Statics;
+use crate::error::Result;
+use crate::memory::Census;
+use crate::simd::Bounds;
+use crate::tree::Tree;
+use std::{fmt, sync::OnceLock};
+
+pub(crate) struct World {
+    pub config: Config,
+    pub clock: Clock,
+    pub bodies: Registry,
+    pub broad_phase: BroadPhase,
+    pub statics: Statics,
+    /// Empty until it is asked for.
+    pub window_tree: OnceLock<WindowTree>,
+}
+
+impl World {
+    pub fn new(config: Config) -> Self {
+        let (clock, broad_phase) = (Clock::new(config.window), BroadPhase::new(config.bucket_duration()));
+        let (bodies, statics, window_tree) = Default::default();
+        Self { config, clock, bodies, broad_phase, statics, window_tree }
+    }
+
+    /// The number of tracked ids.
+    pub fn len(&self) -> usize {
+        self.bodies.all().len() + self.statics.len()
+    }
+
+    /// Every tracked body, static or not.
+    pub fn iter(&self) -> impl Iterator<Item = &TrackedBody> {
+        self.bodies.all().iter().chain(self.statics.iter())
+    }
+
+    pub fn find(&self, id: u64) -> Option<&TrackedBody> {
+        self.bodies.slot_of(id).map(|slot| &self.bodies[slot]).or_else(|| self.statics.get(id))
+    }
+
+    pub fn is_static(&self, id: u64) -> bool {
+        self.statics.get(id).is_some()
+    }
+
+    pub fn tree(&self) -> &Tree {
+        let build = || WindowTree::build(self.iter().map(|body| (body.id, self.window_proxy(body.id))));
+        self.window_tree.get_or_init(build).tree()
+    }
+
+    /// What the window tree should hold for an id.
+    pub fn window_proxy(&self, id: u64) -> Option<WindowProxy> {
+        match self.bodies.slot_of(id) {
+            Some(slot) => self.moving_window_proxy(slot),
+            None => Some(self.proxy_around(self.statics.get(id)?, self.statics.bounds_of(id)?)),
+        }
+    }
+
+    /// What the window tree should hold for a slot.
+    pub fn moving_window_proxy(&self, slot: u32) -> Option<WindowProxy> {
+        Some(self.proxy_around(&self.bodies[slot], self.broad_phase.window_bounds(slot)?))
+    }
+
+    fn proxy_around(&self, body: &TrackedBody, bounds: Bounds) -> WindowProxy {
+        WindowProxy { aabb: bounds.aabb().padded(self.config.aabb_padding), category: body.timeline.categories() }
+    }
+
+    /// Counts what it points to.
+    pub fn count_bytes(&self, census: &mut Census) {
+        census.bytes += self.broad_phase.byte_count() + self.window_tree.get().map_or(0, WindowTree::byte_count);
+        self.bodies.count_bytes(census);
+        self.statics.count_bytes(census);
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        self.broad_phase.validate(self.bodies.all())?;
+        self.statics.validate()?;
+        self.window_tree.get().map_or(Ok(()), |window| window.tree().validate())
+    }
+}
+
+impl Clone for World {
+    /// The window tree has a proxy for every static body, so a clone builds its own if it is asked for one.
+    fn clone(&self) -> Self {
+        let (bodies, broad_phase, statics) = (self.bodies.clone(), self.broad_phase.clone(), self.statics.clone());
+        Self { bodies, broad_phase, statics, window_tree: OnceLock::new(), ..*self }
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let now = self.clock.has_started().then_some(self.clock.now());
+        f.debug_struct("Tracker")
+            .field("config", &self.config)
+            .field("now", &now)
+            .field("len", &self.len())
+            .finish_non_exhaustive()
+    }
+}
