@@ -12,7 +12,7 @@ mod spheres;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use boxes::Boxes;
-pub(crate) use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude, u32x8};
+pub(crate) use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude, u32x4, u32x8};
 pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe, widen};
 pub(crate) use spheres::Beam;
 

@@ -5,7 +5,7 @@ use crate::error::{Result, invalid_shape};
 use crate::math::{Pose, max};
 use crate::memory::Census;
 use crate::shape::Shape;
-use crate::simd::{LANES, Simd};
+use crate::simd::{Boxes, LANES, Simd};
 use crate::temporal::history::Block;
 use std::{fmt, sync::Arc};
 
@@ -89,7 +89,11 @@ impl Layout {
     /// Around all parts with these local poses, or with none.
     #[inline(always)]
     pub fn extent<S: Simd>(&self, simd: S, locals: &[Block]) -> Extent {
-        if locals.is_empty() { self.rigid_extent } else { Extent::around_bones(simd, locals, &self.spheres) }
+        let mut boxes = Boxes::EMPTY;
+        for (block, spheres) in locals.iter().zip(&self.spheres) {
+            spheres.grow_around_bones(&mut boxes, block.rows(simd));
+        }
+        if locals.is_empty() { self.rigid_extent } else { Extent::around(simd, &boxes) }
     }
 }
 

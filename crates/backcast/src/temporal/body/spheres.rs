@@ -2,7 +2,6 @@
 
 use crate::math::{Aabb, Vec3};
 use crate::simd::{Boxes, LANES, Simd, f32x4, f32x8, load_rows, prelude::*};
-use crate::temporal::history::Block;
 
 /// A part's bounds are grown by this share of its size, which covers the tolerance of every exact test.
 pub(crate) const SHAPE_SLACK: f32 = 1e-4;
@@ -35,6 +34,12 @@ impl Spheres {
         spheres
     }
 
+    /// Grows each box to hold a part whose bone is at these positions, however that turns.
+    #[inline(always)]
+    pub fn grow_around_bones<S: Simd>(&self, boxes: &mut Boxes, positions: [f32x8<S>; 3]) {
+        boxes.grow_around_spheres(positions, f32x8::load_array_ref(positions[0].simd, &self.reaches));
+    }
+
     #[inline(always)]
     pub fn center_rows<S: Simd>(&self, simd: S) -> [f32x8<S>; 3] {
         load_rows(simd, &self.centers)
@@ -57,13 +62,9 @@ impl Extent {
         Self { center_and_radius: [center.x, center.y, center.z, radius], half_sizes: [half.x, half.y, half.z, 0.0] }
     }
 
-    /// Around the parts of a body with these local poses, however its bones turn.
+    /// Around boxes that [`Spheres::grow_around_bones`] has grown.
     #[inline(always)]
-    pub(super) fn around_bones<S: Simd>(simd: S, locals: &[Block], spheres: &[Spheres]) -> Self {
-        let mut boxes = Boxes::EMPTY;
-        for (block, spheres) in locals.iter().zip(spheres) {
-            boxes.grow_around_spheres(block.rows(simd), f32x8::load_array_ref(simd, &spheres.reaches));
-        }
+    pub fn around<S: Simd>(simd: S, boxes: &Boxes) -> Self {
         let (low, negated_high) = boxes.union(simd).load(simd).split();
         // The sum of the farthest corner's coordinates is a little more than its length, and needs no square root.
         let [a, b, c, _] = low.min(negated_high).to_array();

@@ -3,13 +3,16 @@
 use super::buckets::Buckets;
 use super::motion::{Motion, Step, measure_steps};
 use crate::memory::{heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, Simd, dispatch, f32x8, prelude::*};
+use crate::simd::{Bounds, LANES, Simd, dispatch, f32x8, prefetch, prelude::*};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::history::{Arrival, StoredSample};
 use crate::tree::bvh::Entry;
 
 /// Refitting a whole bucket costs about as much as growing the paths above one leaf in this many.
 const LEAVES_PER_GROWN_PATH: usize = 8;
+
+/// Bodies mostly come in the order of their keys, so the proxy this many keys on starts to load.
+const PREFETCH_KEYS: u32 = 32;
 
 /// The body that a proxy stands for.
 #[derive(Clone, Copy)]
@@ -117,9 +120,17 @@ impl Awake {
         self.grow_swept(key, way);
     }
 
+    /// Starts loading the leaf of a body that is likely to be recorded soon after this one.
+    #[inline(always)]
+    pub fn prefetch_leaf_after(&mut self, key: u32) {
+        self.buckets.newest_mut().prefetch_leaf(key + PREFETCH_KEYS / 4);
+    }
+
     /// [`Self::step`] for eight different bodies.
     #[inline(always)]
     pub fn step_eight<S: Simd>(&mut self, simd: S, keys: [u32; LANES], steps: &[Step; LANES]) {
+        prefetch::<LANES, _>(self.motions.as_ptr().wrapping_add((keys[0] + PREFETCH_KEYS) as usize));
+        prefetch::<{ LANES / 2 }, _>(self.swept.as_ptr().wrapping_add((keys[0] + PREFETCH_KEYS) as usize));
         let mut before = [&Motion::ABSENT; LANES];
         for lane in 0..LANES {
             before[lane] = self.motion(keys[lane]);
@@ -146,7 +157,7 @@ impl Awake {
             return self.publish_all();
         }
         for key in keys {
-            bvh.grow(
+            bvh.grow_mover(
                 bvh.place(key).expect("a body that takes a step is in the newest bucket"),
                 &self.swept[key as usize],
             );

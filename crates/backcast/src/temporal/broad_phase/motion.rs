@@ -169,16 +169,21 @@ pub(super) fn measure_steps<S: Simd>(
     steps: &[Step; LANES],
     before: [&Motion; LANES],
 ) -> ([f32x8<S>; LANES], [f32; LANES]) {
-    let zero = f32x4::splat(simd, 0.0);
-    let ([mut positions, mut rotations, mut centers, mut halves, mut old_rotations], mut old_radii) =
-        ([[zero; LANES]; 5], [0.0; LANES]);
-    for (lane, (Step { extent, root, .. }, motion)) in steps.iter().zip(before).enumerate() {
-        (positions[lane], rotations[lane]) = (lead(simd, root), f32x4::load_array(simd, root.rotation.0));
-        (centers[lane], halves[lane]) = extent.load(simd);
-        (old_rotations[lane], old_radii[lane]) = (f32x4::load_array(simd, motion.rotation.0), motion.radius);
+    /// A row of each component of a vector that is given for each lane.
+    macro_rules! rows {
+        ($lane:ident => $vector:expr) => {{
+            let mut vectors = [f32x4::splat(simd, 0.0); LANES];
+            for $lane in 0..LANES {
+                vectors[$lane] = $vector;
+            }
+            to_rows(vectors)
+        }};
     }
-    let (position, rotation, old_rotation) = (to_rows(positions), to_rows(rotations), to_rows(old_rotations));
-    let (center, half) = (to_rows(centers), to_rows(halves));
+    let position = rows!(lane => lead(simd, &steps[lane].root));
+    let rotation = rows!(lane => f32x4::load_array(simd, steps[lane].root.rotation.0));
+    let (center, half) = (rows!(lane => steps[lane].extent.load(simd).0), rows!(lane => steps[lane].extent.load(simd).1));
+    let old_rotation = rows!(lane => f32x4::load_array(simd, before[lane].rotation.0));
+    let old_radius = f32x8::load_array(simd, std::array::from_fn(|lane| before[lane].radius));
     let (radius, w) = (center[3], rotation[3]);
     let slack = (position[0].abs() + position[1].abs() + position[2].abs()) * POSITION_SLACK + radius * RADIUS_SLACK;
 
@@ -195,10 +200,11 @@ pub(super) fn measure_steps<S: Simd>(
     }
 
     let (mut near, mut far) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
-    for (from, to) in old_rotation.into_iter().zip(rotation) {
+    for component in 0..4 {
+        let (from, to) = (old_rotation[component], rotation[component]);
         (near, far) = (near + (from - to).abs(), far + (from + to).abs());
     }
-    let padding = (near.min(far) * PADDING_PER_CHORD + ROTATION_SLACK) * radius.max(f32x8::load_array(simd, old_radii));
+    let padding = (near.min(far) * PADDING_PER_CHORD + ROTATION_SLACK) * radius.max(old_radius);
 
     let (lows, negated_highs, mut boxes) = (from_rows(lows), from_rows(negated_highs), [radius; LANES]);
     for lane in 0..LANES {

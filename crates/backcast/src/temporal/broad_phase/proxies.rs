@@ -7,13 +7,16 @@ use super::awake::{Awake, Owner};
 use super::motion::{Motion, Step, resting_bounds};
 use crate::error::Result;
 use crate::memory::{heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, Simd, dispatch};
+use crate::simd::{Bounds, LANES, Simd, dispatch, prefetch};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::clock::Clock;
 use crate::tree::bvh::{Bvh, Entry, Upkeep, require};
 
 /// The key of a slot that is asleep, or present at no time in the window.
 const NOT_AWAKE: u32 = u32::MAX;
+
+/// While one step is taken, the one this many places on starts to load.
+const PREFETCH_STEPS: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct BroadPhase {
@@ -163,6 +166,7 @@ impl BroadPhase {
         let (keys, awake, (groups, rest)) = (&self.keys[..], &mut self.awake, steps.as_chunks::<LANES>());
         dispatch!(simd => {
             for group in groups {
+                prefetch::<LANES, _>(group.as_ptr().wrapping_add(PREFETCH_STEPS));
                 awake.step_eight(simd, std::array::from_fn(|lane| keys[group[lane].slot as usize]), group);
             }
             for step in rest {
@@ -176,6 +180,7 @@ impl BroadPhase {
     #[inline(always)]
     pub fn take_step<S: Simd>(&mut self, simd: S, step: &Step) {
         let key = self.keys[step.slot as usize];
+        self.awake.prefetch_leaf_after(key);
         self.awake.step(simd, key, step);
         self.awake.publish([key].into_iter());
     }

@@ -30,22 +30,27 @@ impl Block {
         prefetch::<1, _>(&self.rotations[lane]);
     }
 
-    /// Fills one sample's blocks.
+    /// Fills one sample's blocks, and gives `measure` the index and the positions of each.
     #[inline(always)]
-    pub(super) fn write_all<S: Simd>(simd: S, blocks: &mut [Self], poses: &[Pose]) {
+    pub(super) fn write_all<S: Simd>(
+        simd: S,
+        blocks: &mut [Self],
+        poses: &[Pose],
+        mut measure: impl FnMut(usize, [f32x8<S>; 3]),
+    ) {
         debug_assert_eq!(blocks.len(), poses.len().div_ceil(LANES));
         let (whole, rest) = poses.as_chunks::<LANES>();
-        for (block, poses) in blocks.iter_mut().zip(whole) {
-            block.write(simd, poses);
+        for (index, (block, poses)) in blocks.iter_mut().zip(whole).enumerate() {
+            measure(index, block.write(simd, poses));
         }
         if let (Some(block), [.., last]) = (blocks.last_mut(), rest) {
             // Unused lanes repeat a pose, so that they widen no bound.
-            block.write(simd, &std::array::from_fn(|lane| *rest.get(lane).unwrap_or(last)));
+            measure(whole.len(), block.write(simd, &std::array::from_fn(|lane| *rest.get(lane).unwrap_or(last))));
         }
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, poses: &[Pose; LANES]) {
+    fn write<S: Simd>(&mut self, simd: S, poses: &[Pose; LANES]) -> [f32x8<S>; 3] {
         let mut leads = [f32x4::splat(simd, 0.0); LANES];
         for lane in 0..LANES {
             leads[lane] = lead(simd, &poses[lane]);
@@ -53,6 +58,7 @@ impl Block {
         }
         let [x, y, z, _] = to_rows(leads);
         self.positions = [x.to_array(), y.to_array(), z.to_array()];
+        [x, y, z]
     }
 }
 

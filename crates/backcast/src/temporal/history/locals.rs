@@ -45,6 +45,10 @@ impl Locals {
         &self.stamps
     }
 
+    pub fn ends_with_given(&self) -> bool {
+        self.stamps.newest().is_some_and(|stamp| stamp.is_given)
+    }
+
     pub fn byte_count(&self) -> usize {
         self.stamps.byte_count() + size_of_val(&*self.blocks)
     }
@@ -93,24 +97,24 @@ impl Locals {
         self.stamps.resize(capacity);
     }
 
-    /// Starts loading a sample's stamp and its first sixteen poses. The index need not be in use.
+    /// Starts loading the stamp and the first sixteen poses at a place, which need not be in use.
     #[inline(always)]
-    pub fn prefetch(&self, index: usize, width: usize) {
-        prefetch::<1, _>(self.stamps.address(index));
+    pub fn prefetch(&self, place: usize, width: usize) {
+        prefetch::<1, _>(self.stamps.address(place));
         // Two blocks fill seven cache lines, but need not start at the start of one.
-        prefetch::<8, _>(self.address(index, width));
+        prefetch::<8, _>(self.address(place, width));
     }
 
     /// Like [`Self::prefetch`], without the rotations.
     #[inline(always)]
-    pub fn prefetch_positions(&self, index: usize, width: usize) {
-        prefetch::<1, _>(self.stamps.address(index));
-        prefetch::<2, _>(self.address(index, width));
-        prefetch::<2, _>(self.address(index, width).wrapping_add(1));
+    pub fn prefetch_positions(&self, place: usize, width: usize) {
+        prefetch::<1, _>(self.stamps.address(place));
+        prefetch::<2, _>(self.address(place, width));
+        prefetch::<2, _>(self.address(place, width).wrapping_add(1));
     }
 
     #[inline]
-    fn address(&self, index: usize, width: usize) -> *const Block {
-        self.blocks.as_ptr().wrapping_add(self.stamps.place(index) * width)
+    fn address(&self, place: usize, width: usize) -> *const Block {
+        self.blocks.as_ptr().wrapping_add(place * width)
     }
 }

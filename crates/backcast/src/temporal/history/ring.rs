@@ -52,13 +52,14 @@ pub(super) trait Timed: Copy {
 #[derive(Clone)]
 pub(super) struct Ring<T> {
     buffer: Box<[T]>,
-    first_place: u32,
+    /// The place after the newest sample's. In a full ring, that is the oldest sample's.
+    end: u32,
     len: u32,
 }
 
 impl<T> Default for Ring<T> {
     fn default() -> Self {
-        Self { buffer: Box::default(), first_place: 0, len: 0 }
+        Self { buffer: Box::default(), end: 0, len: 0 }
     }
 }
 
@@ -84,14 +85,32 @@ impl<T: Timed> Ring<T> {
 
     #[inline]
     pub fn place(&self, index: usize) -> usize {
-        let place = self.first_place as usize + index;
-        place.min(place.wrapping_sub(self.capacity()))
+        let place = (self.end as usize + index).wrapping_sub(self.len());
+        place.min(place.wrapping_add(self.capacity()))
     }
 
-    /// Where a sample lies, or will lie. It is for prefetching, so the index need not be in use.
+    /// The place that the next sample will have.
     #[inline]
-    pub fn address(&self, index: usize) -> *const T {
-        self.buffer.as_ptr().wrapping_add(self.place(index))
+    pub fn end(&self) -> usize {
+        self.end as usize
+    }
+
+    #[inline]
+    fn after_end(&self) -> usize {
+        if self.end() + 1 == self.capacity() { 0 } else { self.end() + 1 }
+    }
+
+    /// The two oldest samples of a full ring, found quicker than by their indices.
+    #[inline]
+    pub fn oldest_two_of_full(&self) -> Option<[&T; 2]> {
+        debug_assert!(self.is_full());
+        (self.len() > 1).then(|| [&self.buffer[self.end()], &self.buffer[self.after_end()]])
+    }
+
+    /// For prefetching, so the place need not be in use.
+    #[inline]
+    pub fn address(&self, place: usize) -> *const T {
+        self.buffer.as_ptr().wrapping_add(place)
     }
 
     #[inline]
@@ -104,29 +123,29 @@ impl<T: Timed> Ring<T> {
     pub fn push(&mut self, sample: T) -> usize {
         debug_assert!(!self.is_full(), "room is made before a push");
         debug_assert!(self.newest().is_none_or(|newest| newest.time() <= sample.time()), "times never fall");
-        let place = self.place(self.len());
+        let place = self.end();
+        (self.end, self.len) = (self.after_end() as u32, self.len + 1);
         self.buffer[place] = sample;
-        self.len += 1;
         place
     }
 
     pub fn pop(&mut self) -> Option<T> {
         let newest = *self.newest()?;
-        self.len -= 1;
+        (self.end, self.len) = (self.place(self.len() - 1) as u32, self.len - 1);
         Some(newest)
     }
 
     #[inline]
     pub fn drop_oldest(&mut self) {
         debug_assert!(self.len > 0);
-        (self.first_place, self.len) = (self.place(1) as u32, self.len - 1);
+        self.len -= 1;
     }
 
     /// Moves the samples to a new buffer, in which each one's place is its index.
     pub fn resize(&mut self, capacity: usize) {
         debug_assert!(capacity >= self.len());
         self.buffer = (0..capacity).map(|index| if index < self.len() { self[index] } else { T::BLANK }).collect();
-        self.first_place = 0;
+        self.end = if self.is_full() { 0 } else { self.len };
     }
 
     /// The index of the last sample at or before `time`. It is quickest if `guess` is right, and has a successor.

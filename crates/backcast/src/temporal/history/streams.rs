@@ -5,7 +5,7 @@ use super::block::Block;
 use super::locals::{Locals, Stamp};
 use super::ring::{Arrival, Retention, Ring, Timed};
 use crate::math::Pose;
-use crate::simd::{LANES, Simd, prefetch};
+use crate::simd::{LANES, Simd, f32x8, prefetch};
 use smallvec::SmallVec;
 
 /// A sample of the stream of roots.
@@ -65,7 +65,9 @@ pub(crate) struct History {
     /// The time between the last two samples, from which a search makes its guess.
     interval: f32,
     /// The blocks that one sample's local poses take.
-    width: u32,
+    width: u16,
+    /// Whether the newest sample was given local poses.
+    is_jointed: bool,
     locals: Locals,
 }
 
@@ -73,7 +75,8 @@ pub(crate) struct History {
 impl History {
     /// An empty history for a body of this many parts.
     pub fn new(parts: usize) -> Self {
-        Self { roots: Ring::default(), interval: 0.0, width: parts.div_ceil(LANES) as u32, locals: Locals::default() }
+        let width = parts.div_ceil(LANES) as u16;
+        Self { roots: Ring::default(), interval: 0.0, width, is_jointed: false, locals: Locals::default() }
     }
 
     /// The number of root samples.
@@ -99,7 +102,8 @@ impl History {
     /// Whether the newest sample was given local poses.
     #[inline]
     pub fn is_jointed(&self) -> bool {
-        self.locals.stamps().newest().is_some_and(|stamp| stamp.is_given)
+        debug_assert_eq!(self.is_jointed, self.locals.ends_with_given());
+        self.is_jointed
     }
 
     /// The newest sample's local poses, or none if it is plain.
@@ -162,8 +166,7 @@ impl History {
     #[inline(always)]
     pub fn prefetch_locals(&self, guess: usize) {
         if self.locals.stamps().len() > 0 {
-            self.locals.prefetch(self.beside(guess), self.width());
-            self.locals.prefetch(self.beside(guess) + 1, self.width());
+            (0..2).for_each(|next| self.locals.prefetch(self.locals.stamps().place(self.beside(guess) + next), self.width()));
         }
     }
 
@@ -172,11 +175,11 @@ impl History {
     #[inline(always)]
     pub fn prefetch_for_culling(&self, guess: usize) {
         for next in 0..2 {
-            let root = self.roots.address(guess + next);
+            let root = self.roots.address(self.roots.place(guess + next));
             prefetch::<1, _>(root);
             prefetch::<1, _>(root.wrapping_add(1).wrapping_byte_sub(1));
             if self.locals.stamps().len() > 0 {
-                self.locals.prefetch_positions(self.beside(guess) + next, self.width());
+                self.locals.prefetch_positions(self.locals.stamps().place(self.beside(guess) + next), self.width());
             }
         }
     }
@@ -184,9 +187,9 @@ impl History {
     /// Starts loading what the next push will touch.
     #[inline(always)]
     pub fn prefetch_for_push(&self) {
-        prefetch::<2, _>(self.roots.address(self.len()));
-        if self.locals.stamps().len() > 0 {
-            self.locals.prefetch(self.locals.stamps().len(), self.width());
+        prefetch::<2, _>(self.roots.address(self.roots.end()));
+        if self.is_jointed {
+            self.locals.prefetch(self.locals.stamps().end(), self.width());
         }
     }
 
@@ -204,7 +207,7 @@ impl History {
 
 /// Writing.
 impl History {
-    /// Appends a sample. Returns its local poses as they are stored, or none if it is plain.
+    /// Appends a sample. While the local positions of each eight parts are still in registers, `measure` gets them.
     #[inline(always)]
     pub fn push<S: Simd>(
         &mut self,
@@ -212,12 +215,12 @@ impl History {
         root: RootSample,
         locals: Option<&[Pose]>,
         retention: Retention,
-    ) -> &[Block] {
+        measure: impl FnMut(usize, [f32x8<S>; 3]),
+    ) {
         let blocks = self.push_unfilled(root, locals.is_some(), retention);
         if let Some(poses) = locals {
-            Block::write_all(simd, blocks, poses);
+            Block::write_all(simd, blocks, poses, measure);
         }
-        blocks
     }
 
     /// Like [`Self::push`], for local poses that were read from a history.
@@ -244,8 +247,11 @@ impl History {
     /// Returns the blocks for the sample's local poses, or none if it is not `jointed`.
     #[inline(always)]
     fn push_unfilled(&mut self, root: RootSample, jointed: bool, retention: Retention) -> &mut [Block] {
-        if self.roots.is_full() && !self.drop_expired(retention.oldest) {
-            self.grow_roots(retention);
+        if self.roots.is_full() {
+            match self.roots.oldest_two_of_full() {
+                Some([first, second]) if second.time <= retention.oldest => self.drop_oldest(first.has_locals),
+                _ => self.grow_roots(retention),
+            }
         }
         let was_jointed = self.is_jointed();
         if jointed != was_jointed {
@@ -255,6 +261,7 @@ impl History {
             self.make_room_for_locals(retention);
         }
         self.roots.push(RootSample { has_locals: jointed | was_jointed, ..root });
+        self.is_jointed = jointed;
         let width = self.width();
         if jointed {
             self.locals.push(Stamp { time: root.time, arrival: root.arrival, is_given: true }, width)
@@ -309,19 +316,24 @@ impl History {
             self.roots[newest].has_locals = false;
             self.locals.pop();
         }
+        self.is_jointed = self.locals.ends_with_given();
     }
 
     /// Drops the oldest sample if no time from `oldest` on needs it. Returns true if it was dropped.
-    #[inline(always)]
     fn drop_expired(&mut self, oldest: f64) -> bool {
         let is_expired = self.len() > 1 && self.roots[1].time <= oldest;
         if is_expired {
-            if self.roots[0].has_locals {
-                self.locals.drop_oldest();
-            }
-            self.roots.drop_oldest();
+            self.drop_oldest(self.roots[0].has_locals);
         }
         is_expired
+    }
+
+    #[inline]
+    fn drop_oldest(&mut self, has_locals: bool) {
+        self.roots.drop_oldest();
+        if has_locals {
+            self.locals.drop_oldest();
+        }
     }
 
     /// Gives back the memory of a burst of samples, or of local poses, that has left the window.

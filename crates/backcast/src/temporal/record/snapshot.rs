@@ -1,8 +1,8 @@
 //! A sample as it is given, and the one place where it is checked.
 
 use crate::error::{Error, Result};
-use crate::math::{MAX_LENGTH, Pose};
-use crate::simd::{Simd, prelude::*};
+use crate::math::{MAX_LENGTH, Pose, Quat, Vec3};
+use crate::simd::{Simd, prelude::*, u32x4};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::clock::Clock;
 use crate::temporal::history::{MAX_SAMPLES, lead};
@@ -33,7 +33,12 @@ impl<'a> Snapshot<'a> {
     pub(super) fn validate<S: Simd>(&self, simd: S, body: &TrackedBody, clock: &Clock, time: f64) -> Result<()> {
         body.life.check_movable(self.id)?;
         body.life.check_order(self.id, time)?;
-        validate_poses(simd, std::slice::from_ref(&self.root))?;
+        let root = lead(simd, &self.root);
+        if !is_valid(root.abs().to_bits()) {
+            // Passing the pose itself would have every root, good or bad, copied to the stack and read back slowly.
+            let [x, y, z, rotation] = root.to_array();
+            name_the_fault(&[Pose { position: Vec3::new(x, y, z), rotation: Quat([rotation; 4]) }])?;
+        }
         if let Some(locals) = self.locals {
             body.check_part_count(locals.len())?;
             validate_poses(simd, locals)?;
@@ -42,15 +47,21 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-/// [`Pose::validate`] for each. A bad rotation is bad in every component, so a pose's first four numbers tell.
+/// [`Pose::validate`] for each.
 #[inline(always)]
 fn validate_poses<S: Simd>(simd: S, poses: &[Pose]) -> Result<()> {
-    // The bits of a magnitude order as it does, and those of a NaN are above them all.
-    let mut largest = lead(simd, &Pose::IDENTITY).to_bits();
+    let mut largest = u32x4::splat(simd, 0);
     for pose in poses {
         largest = largest.max(lead(simd, pose).abs().to_bits());
     }
-    if largest.simd_le(MAX_LENGTH.to_bits()).all_true() { Ok(()) } else { name_the_fault(poses) }
+    if is_valid(largest) { Ok(()) } else { name_the_fault(poses) }
+}
+
+/// Whether a pose is valid, from the bits of the magnitudes of its first four numbers. A bad rotation is bad in every
+/// component, and the bits of a magnitude order as it does, with those of a NaN above them all.
+#[inline(always)]
+fn is_valid<S: Simd>(magnitudes: u32x4<S>) -> bool {
+    magnitudes.simd_le(MAX_LENGTH.to_bits()).all_true()
 }
 
 #[cold]

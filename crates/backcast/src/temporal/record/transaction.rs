@@ -8,13 +8,14 @@ use super::snapshot::Snapshot;
 use super::undo_log::{Irregular, UndoLog};
 use super::writer::Writer;
 use crate::error::{Result, check_finite};
-use crate::simd::{Simd, dispatch};
-use crate::temporal::body::{State, TrackedBody};
+use crate::simd::{Boxes, Simd, dispatch, prefetch};
+use crate::temporal::body::{Extent, State, TrackedBody};
 use crate::temporal::broad_phase::Step;
 use crate::temporal::history::{Arrival, Retention, RootSample};
 
-/// While one body's sample is appended, the history of the body this many slots on starts to load.
-const PREFETCH_SLOTS: usize = 8;
+/// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
+/// twice as far on.
+const PREFETCH_SLOTS: usize = 12;
 
 /// What is the same for every sample of a frame.
 #[derive(Clone, Copy)]
@@ -83,6 +84,7 @@ impl Writer {
         timing: Timing,
     ) -> Result<Option<Step>> {
         if let Some(later) = self.world.bodies.all().get(slot as usize + PREFETCH_SLOTS) {
+            prefetch::<2, _>(std::ptr::from_ref(later).wrapping_add(PREFETCH_SLOTS));
             later.history.prefetch_for_push();
         }
         let body = &mut self.world.bodies[slot];
@@ -138,8 +140,17 @@ fn append<S: Simd>(
         log.prepare_irregular(slot, body, time)
     };
     body.life.note_sample(time);
-    let blocks = body.history.push(simd, RootSample::new(time, root, arrival), locals, retention);
-    if is_step { Some(Step { extent: body.timeline.current().0.extent(simd, blocks), root, slot }) } else { None }
+    let (layout, mut boxes) = (&*body.timeline.current().0, Boxes::EMPTY);
+    body.history.push(
+        simd,
+        RootSample::new(time, root, arrival),
+        locals,
+        retention,
+        #[inline(always)]
+        |block, positions| layout.spheres[block].grow_around_bones(&mut boxes, positions),
+    );
+    let extent = if locals.is_some() { Extent::around(simd, &boxes) } else { layout.rigid_extent };
+    is_step.then_some(Step { extent, root, slot })
 }
 
 /// Undoes what was not committed, so that neither an error nor an iterator that panics leaves half a frame.

@@ -104,6 +104,17 @@ impl Bvh {
         }
     }
 
+    /// [`Self::grow`] for a leaf that is on the move. Its node grows about half the time, so it is quicker not to ask.
+    #[inline(always)]
+    pub fn grow_mover(&mut self, mut place: Place, bounds: &Bounds) {
+        for _ in 0..3 {
+            let Some(node) = self.nodes.get_mut(place.node() as usize) else { return };
+            node.boxes.grow(place.lane(), bounds);
+            place = node.parent;
+        }
+        self.grow(place, bounds);
+    }
+
     /// Rewrites the lanes above a node whose own lanes changed.
     #[inline(always)]
     pub(super) fn refresh_above<S: Simd>(&mut self, simd: S, mut index: u32) {
