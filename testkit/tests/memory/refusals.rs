@@ -63,8 +63,10 @@ fn a_refused_frame_changes_no_byte_of_a_capture() {
 fn refused_frames_keep_no_memory_but_the_room_for_the_next_sample() {
     check_each(|tracker, refuse| {
         let (mut twin, time) = (tracker.clone(), tracker.now().unwrap_or(0.0) + 0.01);
-        let is_jointed = tracker.part_pose_at(0, 0, time).is_some_and(|part| part.pose != tracker.pose_at(0, time).unwrap().pose);
-        let room = measure(|| twin.snapshot_many(frame(if is_jointed { BODIES } else { 0 }), time).unwrap()).bytes_current;
+        let is_jointed =
+            tracker.part_pose_at(0, 0, time).is_some_and(|part| part.pose != tracker.pose_at(0, time).unwrap().pose);
+        let room =
+            measure(|| twin.snapshot_many(frame(if is_jointed { BODIES } else { 0 }), time).unwrap()).bytes_current;
         let kept = measure(|| (0..20).for_each(|_| refuse(tracker))).bytes_current;
         (kept > room + SPARE_BYTES).then(|| format!("{kept} bytes are kept"))
     });

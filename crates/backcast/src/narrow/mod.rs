@@ -44,8 +44,8 @@ pub(crate) use casts::ShapeCast;
 pub(crate) use skin::Surroundings;
 pub(crate) use surface_ray::{Placement, SurfaceHit, SurfaceRay};
 
-use crate::math::{DVec3, Frame, Pose, Ray};
-use crate::shape::Shape;
+use crate::math::{DVec3, Frame, Pose, Ray, Vec3};
+use crate::shape::{Kind, Shape};
 use ball::Ball;
 use contacts::Overlaps;
 use gap::{Gap, Rounding};
@@ -75,6 +75,19 @@ pub(crate) fn cast_ray_at_hitbox(ray: Ray, shape: &Shape, pose: Pose) -> Option<
     let Some(path) = relative_segment(ray, pose) else { return Some(None) };
     let Some(entry) = Ball::POINT.cast_at(path, shape, pose)? else { return Some(None) };
     Some(Some(hit_on_ray(ray, entry, 0)))
+}
+
+/// Whether a ray's hit on a sphere, a capsule or a box may lie on a seam with another part. It errs towards true, and
+/// spares nearly every hit the exact look for seams.
+#[inline(always)]
+pub(crate) fn is_near_hitbox_edge(hit: &CastHit, shape: &Shape, pose: Pose) -> bool {
+    /// Many times the widest seam, as a share of the coordinates, so that it also covers the rounding here.
+    const CLEARANCE: f32 = 1e-5;
+    let Kind::Cuboid(half_extents) = shape.kind else { return false };
+    let local = pose.rotation.inverse().rotate(Vec3::from_array(hit.point) - pose.position);
+    let (room, clearance) =
+        (half_extents - local.abs(), CLEARANCE * (pose.position.abs().max_element() + shape.reach()));
+    u8::from(room.x > clearance) + u8::from(room.y > clearance) + u8::from(room.z > clearance) < 2
 }
 
 #[inline(never)]

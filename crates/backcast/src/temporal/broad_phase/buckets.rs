@@ -13,15 +13,8 @@ const REBUILD_AT_TOTAL_COST: f32 = 1.25;
 /// One huge or distant body makes up nearly all of the total. So the cost of a typical node is watched as well.
 const REBUILD_AT_TYPICAL_COST: f32 = 2.0;
 
-/// Up to this many buckets are counted all at once, which is quicker than a search whose every turn waits for the last.
-const MOST_TO_COUNT: usize = 12;
-
-#[derive(Clone)]
-struct Bucket {
-    /// It answers from this time until the next bucket's start. The oldest also answers for all earlier times.
-    start: f64,
-    bvh: Bvh,
-}
+/// Up to this many starts are compared all at once, which is quicker than a search whose every turn waits for the last.
+const STARTS_AT_ONCE: usize = 8;
 
 /// The hierarchies of expired buckets and the builder's lists, kept for their memory. A clone starts without them.
 #[derive(Default)]
@@ -39,7 +32,10 @@ impl Clone for Spares {
 #[derive(Clone, Default)]
 pub(super) struct Buckets {
     /// Oldest first. There is at least one once the clock has started.
-    live: Vec<Bucket>,
+    trees: Vec<Bvh>,
+    /// A bucket answers from its start until the next one's, and the oldest also for all earlier times. Infinities
+    /// follow, up to [`STARTS_AT_ONCE`] in all.
+    starts: Vec<f64>,
     spares: Spares,
     /// The least that the hierarchy has cost since it was built.
     best_cost: Cost,
@@ -48,24 +44,26 @@ pub(super) struct Buckets {
 impl Buckets {
     pub fn byte_count(&self) -> usize {
         let trees: usize = self.trees().chain(&self.spares.trees).map(Bvh::byte_count).sum();
-        trees + heap_bytes(&self.live) + heap_bytes(&self.spares.trees) + self.spares.builder.byte_count()
+        trees
+            + heap_bytes(&self.trees)
+            + heap_bytes(&self.starts)
+            + heap_bytes(&self.spares.trees)
+            + self.spares.builder.byte_count()
     }
 
     pub fn trees(&self) -> impl Iterator<Item = &Bvh> {
-        self.live.iter().map(|bucket| &bucket.bvh)
+        self.trees.iter()
     }
 
     pub fn trees_mut(&mut self) -> impl Iterator<Item = &mut Bvh> {
-        self.live.iter_mut().map(|bucket| &mut bucket.bvh)
+        self.trees.iter_mut()
     }
 
     #[inline]
     fn index_at(&self, time: f64) -> usize {
-        let has_started = |bucket: &Bucket| bucket.start <= time;
-        let started = if self.live.len() <= MOST_TO_COUNT {
-            self.live.iter().filter(|bucket| has_started(bucket)).count()
-        } else {
-            self.live.partition_point(has_started)
+        let started = match <&[f64; STARTS_AT_ONCE]>::try_from(&self.starts[..]) {
+            Ok(starts) => starts.iter().filter(|&&start| start <= time).count(),
+            Err(_) => self.starts.partition_point(|&start| start <= time),
         };
         started.saturating_sub(1)
     }
@@ -73,52 +71,61 @@ impl Buckets {
     /// The hierarchy for a time. The clock must have started.
     #[inline]
     pub fn at(&self, time: f64) -> &Bvh {
-        &self.live[self.index_at(time)].bvh
+        &self.trees[self.index_at(time)]
     }
 
     /// Each bucket that answers for some of the times from `from` to `to`, with those times.
     pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = (&Bvh, f64, f64)> {
         let (first, last) = (self.index_at(from), self.index_at(to));
         (first..=last).map(move |index| {
-            let start = if index == first { from } else { self.live[index].start };
-            (&self.live[index].bvh, start, if index == last { to } else { self.live[index + 1].start })
+            let start = if index == first { from } else { self.starts[index] };
+            (&self.trees[index], start, if index == last { to } else { self.starts[index + 1] })
         })
     }
 
     /// Minus infinity before the clock has started.
     #[inline]
     pub fn newest_start(&self) -> f64 {
-        self.live.last().map_or(f64::NEG_INFINITY, |bucket| bucket.start)
+        self.trees.len().checked_sub(1).map_or(f64::NEG_INFINITY, |newest| self.starts[newest])
     }
 
     #[inline]
     pub fn newest_mut(&mut self) -> &mut Bvh {
-        &mut self.live.last_mut().expect("the clock has started").bvh
+        self.trees.last_mut().expect("the clock has started")
     }
 
     /// Opens a bucket with a copy of the last one's hierarchy, whose boxes the caller then replaces.
     pub fn open(&mut self, start: f64) {
         debug_assert!(start > self.newest_start());
         let mut bvh = self.spares.trees.pop().unwrap_or_default();
-        if let Some(previous) = self.live.last() {
-            bvh.clone_from(&previous.bvh);
+        if let Some(previous) = self.trees.last() {
+            bvh.clone_from(previous);
         }
-        self.live.push(Bucket { start, bvh });
+        self.starts.truncate(self.trees.len());
+        self.starts.push(start);
+        self.trees.push(bvh);
+        self.pad_starts();
+    }
+
+    fn pad_starts(&mut self) {
+        self.starts.resize(self.trees.len().max(STARTS_AT_ONCE), f64::INFINITY);
     }
 
     /// Drops the buckets that end by `oldest`. Returns true if there were any.
     #[inline]
     pub fn expire(&mut self, oldest: f64) -> bool {
-        let count = self.live.iter().skip(1).take_while(|next| next.start <= oldest).count();
+        let count = self.starts.iter().skip(1).take_while(|&&next| next <= oldest).count();
         if count > 0 {
-            self.spares.trees.extend(self.live.drain(..count).map(|bucket| bucket.bvh));
+            self.spares.trees.extend(self.trees.drain(..count));
+            self.starts.drain(..count);
+            self.pad_starts();
         }
         count > 0
     }
 
     /// Rebuilds the newest hierarchy if its bodies have drifted too far from their neighbours.
     pub fn rebuild_if_worn(&mut self) {
-        let Some(Bucket { bvh, .. }) = self.live.last_mut() else { return };
+        let Some(bvh) = self.trees.last_mut() else { return };
         let (cost, mut best) = (bvh.cost(), self.best_cost);
         if cost.total > best.total * REBUILD_AT_TOTAL_COST || cost.typical > best.typical * REBUILD_AT_TYPICAL_COST {
             bvh.reserve(bvh.len());
@@ -132,14 +139,14 @@ impl Buckets {
     /// Returns true if the newest bucket is among them.
     pub fn cover(&mut self, key: u32, category: u64, [from, to]: [f64; 2], bounds: &Bounds) -> bool {
         let first = self.index_at(from);
-        let end = first + 1 + self.live[first + 1..].iter().take_while(|bucket| bucket.start < to).count();
-        for Bucket { bvh, .. } in &mut self.live[first..end] {
+        let end = first + 1 + self.starts[first + 1..].iter().take_while(|&&start| start < to).count();
+        for bvh in &mut self.trees[first..end] {
             match bvh.place(key) {
                 Some(place) => bvh.grow(place, bounds),
                 None => bvh.insert(Entry::leaf(key, *bounds, category)),
             }
         }
-        end == self.live.len()
+        end == self.trees.len()
     }
 
     /// Gives back the memory of a crowd that has left. Every key is below `keys`.

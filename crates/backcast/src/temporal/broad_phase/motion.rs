@@ -181,7 +181,8 @@ pub(super) fn measure_steps<S: Simd>(
     }
     let position = rows!(lane => lead(simd, &steps[lane].root));
     let rotation = rows!(lane => f32x4::load_array(simd, steps[lane].root.rotation.0));
-    let (center, half) = (rows!(lane => steps[lane].extent.load(simd).0), rows!(lane => steps[lane].extent.load(simd).1));
+    let (center, half) =
+        (rows!(lane => steps[lane].extent.load(simd).0), rows!(lane => steps[lane].extent.load(simd).1));
     let old_rotation = rows!(lane => f32x4::load_array(simd, before[lane].rotation.0));
     let old_radius = f32x8::load_array(simd, std::array::from_fn(|lane| before[lane].radius));
     let (radius, w) = (center[3], rotation[3]);

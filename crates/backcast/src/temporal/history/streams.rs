@@ -62,8 +62,8 @@ pub(crate) struct Cursor {
 #[derive(Clone)]
 pub(crate) struct History {
     roots: Ring<RootSample>,
-    /// The time between the last two samples, from which a search makes its guess.
-    interval: f32,
+    /// One over the time between the last two samples, from which a search makes its guess.
+    rate: f32,
     /// The blocks that one sample's local poses take.
     width: u16,
     /// Whether the newest sample was given local poses.
@@ -76,7 +76,7 @@ impl History {
     /// An empty history for a body of this many parts.
     pub fn new(parts: usize) -> Self {
         let width = parts.div_ceil(LANES) as u16;
-        Self { roots: Ring::default(), interval: 0.0, width, is_jointed: false, locals: Locals::default() }
+        Self { roots: Ring::default(), rate: 0.0, width, is_jointed: false, locals: Locals::default() }
     }
 
     /// The number of root samples.
@@ -135,7 +135,7 @@ impl History {
     /// The index of the root sample to try first, for a time that lies `age` before the newest.
     #[inline]
     pub fn guess(&self, age: f64) -> usize {
-        let steps = (age as f32 / self.interval) as u16;
+        let steps = (age as f32 * self.rate) as u16;
         self.len().saturating_sub(2 + usize::from(steps))
     }
 
@@ -166,7 +166,9 @@ impl History {
     #[inline(always)]
     pub fn prefetch_locals(&self, guess: usize) {
         if self.locals.stamps().len() > 0 {
-            (0..2).for_each(|next| self.locals.prefetch(self.locals.stamps().place(self.beside(guess) + next), self.width()));
+            (0..2).for_each(|next| {
+                self.locals.prefetch(self.locals.stamps().place(self.beside(guess) + next), self.width())
+            });
         }
     }
 
@@ -301,7 +303,7 @@ impl History {
     /// Notes the time between the last two samples.
     #[inline]
     pub fn set_interval(&mut self, interval: f64) {
-        self.interval = interval as f32;
+        self.rate = 1.0 / interval as f32;
     }
 
     /// Removes the newest sample, and the identities that were stored only for it to blend from.
@@ -347,9 +349,8 @@ impl History {
     /// Drops every expired sample, and shrinks each stream that then fills under half its room, to no less than `floor`.
     pub fn shrink(&mut self, oldest: f64, floor: usize) {
         while self.drop_expired(oldest) {}
-        let smaller = |len: usize, capacity: usize| {
-            Some((len + len / 4).max(floor)).filter(|&needed| 2 * needed < capacity)
-        };
+        let smaller =
+            |len: usize, capacity: usize| Some((len + len / 4).max(floor)).filter(|&needed| 2 * needed < capacity);
         if let Some(capacity) = smaller(self.len(), self.roots.capacity()) {
             self.roots.resize(capacity);
         }

@@ -19,7 +19,7 @@ const BODIES_AT_ONCE: usize = 48;
 
 /// A body's samples start to load this many bodies before its turn, and the body itself twice as many. Asking for all at
 /// once would overflow the processor's queue of loads.
-const LEAD: usize = 4;
+const LEAD: usize = 8;
 
 /// The limit of a sight line that a body has blocked.
 const BLOCKED: f32 = -1.0;
@@ -70,7 +70,7 @@ pub(super) fn test_awake_bodies<'a>(world: &'a World, casters: &mut [RayCaster<'
     let mut batch = Batch { world, rays: rays.written(), casters };
     match dispatch!(simd => batch.find_bodies(simd, &mut bodies)) {
         Some(bodies) => dispatch!(simd => batch.test_bodies(simd, bodies)),
-        None => casters.iter_mut().for_each(RayCaster::search_awake_bodies),
+        None => casters.iter_mut().for_each(RayCaster::walk_awake_bodies),
     }
 }
 

@@ -11,7 +11,7 @@ use super::search::{Search, Visitor};
 use super::volume::QueryVolume;
 use crate::math::Ray;
 use crate::narrow::{self, CastHit, Placement, SurfaceHit, SurfaceRay};
-use crate::shape::{Kind, Shape};
+use crate::shape::Shape;
 use crate::simd::{CastProbe, dispatch};
 use crate::surface::Surface;
 use crate::temporal::statics::SoleSurface;
@@ -25,14 +25,12 @@ const FEWEST_TRIANGLES_TO_BATCH: u32 = 1 << 15;
 /// times a tick, so each part gets a copy of its own, with the exact test inside it.
 macro_rules! search {
     ($caster:ident, |$search:ident, $simd:pat_param, $probe:ident| $walk:expr) => {
-        if let (false, Some(volume)) = ($caster.is_blocked, &$caster.volume()) {
+        dispatch!(simd => if let (false, Some(volume)) = ($caster.is_blocked, &$caster.volume()) {
             let (world, time, criteria) = ($caster.world, $caster.time, Criteria::new(volume, $caster.filter, $caster.limit()));
-            dispatch!(simd => {
-                let ($simd, $probe) = (simd, &CastProbe::new(simd, volume.aabb, volume.translation));
-                let mut $search = Search::at(world, time, criteria, $caster);
-                $walk
-            });
-        }
+            let ($simd, $probe) = (simd, &CastProbe::new(simd, volume.aabb, volume.translation));
+            let mut $search = Search::at(world, time, criteria, $caster);
+            $walk
+        })
     };
 }
 
@@ -124,6 +122,15 @@ impl<'a> RayCaster<'a> {
 
     #[inline(never)]
     pub fn search_awake_bodies(&mut self) {
+        let mut is_done = true;
+        search!(self, |search, simd, probe| is_done = search.few_awake_bodies(simd, probe));
+        if !is_done {
+            self.walk_awake_bodies();
+        }
+    }
+
+    #[inline(never)]
+    pub fn walk_awake_bodies(&mut self) {
         search!(self, |search, simd, probe| search.awake_bodies(simd, probe));
     }
 
@@ -159,9 +166,9 @@ impl<'a> RayCaster<'a> {
 
     #[inline(always)]
     pub fn test(&mut self, part: &Candidate<'a>) -> Cast {
-        let has_edges = !matches!(part.shape.kind, Kind::Sphere { .. } | Kind::Capsule { .. });
         match narrow::cast_ray_at_hitbox(*self.ray, part.shape, part.pose) {
-            Some(hit) => hit.map_or(Cast::Continue, |hit| self.offer(part, hit, has_edges)),
+            Some(Some(hit)) => self.offer(part, hit, narrow::is_near_hitbox_edge(&hit, part.shape, part.pose)),
+            Some(None) => Cast::Continue,
             None => self.test_other_shape(part),
         }
     }

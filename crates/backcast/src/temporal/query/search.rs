@@ -7,13 +7,17 @@ use super::part_culler::{Criteria, PartCuller};
 use super::rewind::{Layers, Rewind, layer_of};
 use super::volume::QueryVolume;
 use crate::math::{Aabb, Vec3};
-use crate::simd::{CastProbe, NearestProbe, Probe, Simd, dispatch, f32x8, prelude::*, splat};
+use crate::simd::{CastProbe, NearestProbe, Probe, Simd, dispatch, f32x8, prefetch, prelude::*, splat};
 use crate::temporal::body::{SHAPE_SLACK, TrackedBody};
 use crate::temporal::history::Poses;
 use crate::temporal::statics::PlainStatic;
 use crate::temporal::world::World;
 use crate::tree::Cast;
+use crate::tree::bvh::Shortlist;
 use std::ops::ControlFlow;
+
+/// Among no more bodies than this, loading samples ahead of their turn costs more than it saves.
+const MOST_BODIES_IN_CACHE: usize = 64;
 
 /// What a search does with the parts that it finds.
 pub(crate) trait Visitor<'a> {
@@ -149,6 +153,30 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
                 self.visit_body(simd, &world.bodies[owner.slot])
             },
         );
+    }
+
+    /// [`Self::awake_bodies`], if the probe meets only a few. Returns false, having visited none, if it meets more.
+    #[inline(always)]
+    pub fn few_awake_bodies<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) -> bool {
+        let (world, time, filter, mut list) = (self.world, self.pass.time, self.criteria.filter, Shortlist::EMPTY);
+        if !list.fill(simd, world.broad_phase.bucket_at(time), probe, self.criteria.limit, filter.mask) {
+            return false;
+        }
+        list.retain_mut(|key| {
+            let owner = &world.broad_phase.owners()[*key as usize];
+            *key = owner.slot;
+            prefetch::<2, _>(world.bodies.all().as_ptr().wrapping_add(owner.slot as usize));
+            !filter.excludes(owner.id)
+        });
+        if world.bodies.all().len() > MOST_BODIES_IN_CACHE {
+            for &slot in list.keys() {
+                world.bodies[slot].history.prefetch_for_culling(world.bodies[slot].guess(time));
+            }
+        }
+        while let (false, Some(slot)) = (self.is_stopped, list.take_nearest(self.criteria.limit)) {
+            self.visit_body(simd, &world.bodies[slot]);
+        }
+        true
     }
 
     #[inline(always)]

@@ -14,10 +14,10 @@ use crate::temporal::broad_phase::ROTATION_SLACK;
 pub(super) const QUERY_SLACK: f32 = 2e-6;
 
 /// A translation shorter than this counts as none. Every volume is grown by as much.
-const SHORTEST: f64 = 1e-15;
+const SHORTEST: f32 = 1e-15;
 
-/// The least fractions that `f32` holds lie under this far apart, which on a ray of 1e38 is a length that counts.
-const FRACTION_GRAIN: f64 = 1e-44;
+/// Along a translation longer than this, the least step of an `f32` fraction is more than [`SHORTEST`].
+const LONGEST_EXACT: f32 = 5e28;
 
 /// A beam larger or farther out than this could overflow its squares, so it is replaced by one that touches everything.
 const LARGEST: f32 = 1e18;
@@ -68,16 +68,20 @@ impl QueryVolume {
     /// `radius` is around `center`.
     #[inline(always)]
     fn new(aabb: Aabb, center: Vec3, radius: f32, translation: Vec3) -> Option<Self> {
+        let grain = SHORTEST * max(translation.abs().max_element() * (1.0 / LONGEST_EXACT), 1.0);
+        let slack = (center * QUERY_SLACK).sum_of_magnitudes() + grain;
         let length = DVec3::from(translation).length_squared().sqrt();
-        let slack = (center * QUERY_SLACK).sum_of_magnitudes() + (length * FRACTION_GRAIN + SHORTEST) as f32;
-        let inverse = if length > SHORTEST { 1.0 / length } else { 0.0 };
+        let inverse = if length > SHORTEST.into() { 1.0 / length } else { 0.0 };
         let direction = Vec3::from_array((DVec3::from(translation) * inverse).to_f32());
         let beam = Beam { origin: center, direction, radius: radius + slack, inverse_length: inverse as f32 };
         let mut volume = Self { aabb: aabb.padded(slack), translation, beam, slack };
+        if !translation.is_finite() {
+            return None;
+        }
         let is_moderate = slack + radius * QUERY_SLACK < LARGEST * QUERY_SLACK;
         if !is_moderate {
             volume.beam = Beam::EVERYWHERE;
-            volume.aabb = volume.aabb.finite_part().filter(|_| slack.is_finite())?;
+            volume.aabb = volume.aabb.finite_part().filter(|_| center.is_finite())?;
         }
         Some(volume)
     }

@@ -58,7 +58,13 @@ impl UndoLog {
         }
         // A jump leaves the pose before it held, which the bounds allow for already.
         let (since, is_teleport) = (previous.unwrap_or(time), body.life.state() == State::Teleporting);
-        self.irregulars.push(Irregular { slot, since, is_teleport, life_before: body.life, replaces: replaced.is_some() });
+        self.irregulars.push(Irregular {
+            slot,
+            since,
+            is_teleport,
+            life_before: body.life,
+            replaces: replaced.is_some(),
+        });
         arrival
     }
 

@@ -3,8 +3,9 @@
 //! A lone [walk](super::walk) waits for each node before it knows the next. Here all probes share one queue, so there is
 //! always a node to test that has already loaded, and no branch depends on what a test finds.
 
-use super::{Bvh, MAX_LEAVES, Node, ROOT, Storage, Worklist};
-use crate::simd::{LANES, Probe, Simd, mask32x8, prefetch, prelude::*, u32x8};
+use super::walk::MaskedNodes;
+use super::{Bvh, MAX_LEAVES, ROOT, Storage, Worklist};
+use crate::simd::{LANES, Probe, Simd, mask32x8, prelude::*, u32x8};
 use crate::tree::Mask;
 
 /// A key or a node's index leaves room in 32 bits to say whose it is.
@@ -19,9 +20,7 @@ const PREFETCH_TURNS: usize = 8;
 /// One probe, and where it looks.
 #[derive(Clone, Copy)]
 pub(crate) struct BatchProbe<'a, P> {
-    nodes: &'a [Node],
-    categories: &'a [[u64; LANES]],
-    mask: Option<Mask>,
+    nodes: MaskedNodes<'a>,
     probe: P,
     limit: f32,
 }
@@ -51,7 +50,7 @@ impl Found {
 impl<'a, P> BatchProbe<'a, P> {
     #[inline(always)]
     pub fn new(bvh: &'a Bvh, probe: P, limit: f32, mask: Mask) -> Self {
-        Self { nodes: &bvh.nodes, categories: &bvh.categories, mask: bvh.needed(mask), probe, limit }
+        Self { nodes: bvh.nodes_for(mask), probe, limit }
     }
 }
 
@@ -65,8 +64,8 @@ pub(crate) fn walk_batch<S: Simd, P: Probe<S>, const ROOM: usize>(
 ) -> bool {
     let mut storage = Storage::<_, MOST_NODES>::new();
     let mut queue = Worklist::new(&mut storage);
-    for (number, walker) in probes.iter().enumerate() {
-        queue.extend([Found((number * MAX_LEAVES) as u32 + ROOT)], usize::from(!walker.nodes.is_empty()));
+    for (number, BatchProbe { nodes, .. }) in probes.iter().enumerate() {
+        queue.extend([Found((number * MAX_LEAVES) as u32 + ROOT)], usize::from(!nodes.all.is_empty()));
     }
     let mut turn = 0;
     while let Some(&found) = queue.written().get(turn) {
@@ -74,14 +73,10 @@ pub(crate) fn walk_batch<S: Simd, P: Probe<S>, const ROOM: usize>(
             return false;
         }
         if let Some(later) = queue.written().get(turn + PREFETCH_TURNS) {
-            prefetch::<4, _>(probes[later.probe()].nodes.as_ptr().wrapping_add(later.key() as usize));
+            probes[later.probe()].nodes.prefetch(later.key());
         }
-        let (walker, index) = (&probes[found.probe()], found.key() as usize);
-        let node = &walker.nodes[index];
-        let mut met = walker.probe.test(&node.boxes, walker.limit).0 & node.occupied;
-        if let Some(mask) = walker.mask {
-            met &= mask.matching_lanes(&walker.categories[index]);
-        }
+        let BatchProbe { nodes, probe, limit } = &probes[found.probe()];
+        let (node, met, _) = nodes.test(found.key(), probe, *limit);
         let children = u32x8::load_array_ref(simd, &node.children) | (found.0 - found.key());
         append(&mut queue, children, met & !node.leaves);
         append(leaves, children, met & node.leaves);

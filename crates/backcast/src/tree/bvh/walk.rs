@@ -29,14 +29,40 @@ impl Leaf<'_> {
     }
 }
 
-/// One query's way through a hierarchy.
-struct Walk<'a, 'p, P, V> {
-    bvh: &'a Bvh,
-    nodes: &'a [Node],
-    probe: &'p P,
-    limit: f32,
+/// A hierarchy's nodes, as a query with one mask sees them.
+#[derive(Clone, Copy)]
+pub(super) struct MaskedNodes<'a> {
+    pub all: &'a [Node],
+    categories: &'a [[u64; LANES]],
     /// `None` if every leaf matches.
     mask: Option<Mask>,
+}
+
+impl<'a> MaskedNodes<'a> {
+    /// Tests a node. Returns it, the lanes that match and are met within `limit`, and their distances.
+    #[inline(always)]
+    pub fn test<S: Simd>(&self, index: u32, probe: &impl Probe<S>, limit: f32) -> (&'a Node, u8, f32x8<S>) {
+        let node = &self.all[index as usize];
+        let (mut met, distances) = probe.test(&node.boxes, limit);
+        met &= node.occupied;
+        if let Some(mask) = self.mask {
+            met &= mask.matching_lanes(&self.categories[index as usize]);
+        }
+        (node, met, distances)
+    }
+
+    /// Starts loading a node.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        prefetch::<4, _>(self.all.as_ptr().wrapping_add(index as usize));
+    }
+}
+
+/// One query's way through a hierarchy.
+struct Walk<'a, 'p, P, V> {
+    nodes: MaskedNodes<'a>,
+    probe: &'p P,
+    limit: f32,
     visit: V,
     stats: Stats,
 }
@@ -54,16 +80,15 @@ impl Bvh {
         if self.nodes.is_empty() {
             return Stats::default();
         }
-        let mask = self.needed(mask);
-        let mut walk = Walk { bvh: self, nodes: &self.nodes, probe, limit, mask, visit, stats: Stats::default() };
+        let mut walk = Walk { nodes: self.nodes_for(mask), probe, limit, visit, stats: Stats::default() };
         let _ = if P::ORDERED { walk.nearest_first() } else { walk.in_any_order() };
         walk.stats
     }
 
-    /// The mask, unless every leaf matches it.
     #[inline(always)]
-    pub(super) fn needed(&self, mask: Mask) -> Option<Mask> {
-        (!mask.matches(self.common_bits)).then_some(mask)
+    pub(super) fn nodes_for(&self, mask: Mask) -> MaskedNodes<'_> {
+        let mask = (!mask.matches(self.common_bits)).then_some(mask);
+        MaskedNodes { all: &self.nodes, categories: &self.categories, mask }
     }
 }
 
@@ -75,12 +100,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
         P: Probe<S>,
     {
         self.stats.node_visits += 1;
-        let node = &self.nodes[index as usize];
-        let (mut met, distances) = self.probe.test(&node.boxes, self.limit);
-        met &= node.occupied;
-        if let Some(mask) = self.mask {
-            met &= mask.matching_lanes(&self.bvh.categories[index as usize]);
-        }
+        let (node, met, distances) = self.nodes.test(index, self.probe, self.limit);
         (node, met.into(), distances)
     }
 
@@ -130,7 +150,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 let (near, far) = (select_unpredictable(swapped, high, low), select_unpredictable(swapped, low, high));
                 later_nodes.extend([node.children[far]], usize::from(beyond_first != 0));
                 later_distances.extend([distances[far]], usize::from(beyond_first != 0));
-                prefetch::<4, _>(self.nodes.as_ptr().wrapping_add(node.children[far] as usize));
+                self.nodes.prefetch(node.children[far]);
                 index = node.children[near];
             } else {
                 let (simd, near) = (distances.simd, least_lane(distances, met as u8));
@@ -176,7 +196,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
 
             if later_nodes.is_empty() || found.end() >= BREADTH {
                 while let Some(place) = found.pop_front() {
-                    self.offer(&self.nodes[place.node() as usize], place)?;
+                    self.offer(&self.nodes.all[place.node() as usize], place)?;
                 }
                 found.clear();
             }
