@@ -78,6 +78,12 @@ fn long_ray(runner: &mut Runner) {
         let (tracker, rays) = (movers(bodies), near_rays(shots, bodies, case.pick(1e3, 1e9)));
         move |watch| watch.time(|| shoot(&tracker.at(0.0).unwrap(), &rays))
     });
+    compare(runner, ("long-ray-compound", "shot"), shots, |case| {
+        let balls = Shape::compound((0..bodies).map(|id| (Shape::sphere(RADIUS).unwrap(), place(id)))).unwrap();
+        let (mut tracker, rays) = (movers(0), near_rays(shots, bodies, case.pick(1e3, 1e9)));
+        tracker.track_static(0, balls, Pose::IDENTITY).unwrap();
+        move |watch| watch.time(|| shoot(&tracker.at(0.0).unwrap(), &rays))
+    });
 }
 
 /// Level rays, each from 1 m before one of the first `bodies` balls.

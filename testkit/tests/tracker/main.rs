@@ -1,6 +1,7 @@
 //! `Tracker` against known faults, its rules of time, and a model that keeps everything and tests everything.
 
 mod bad_input;
+mod batches;
 mod capture;
 mod checks;
 mod explain;
@@ -14,5 +15,4 @@ mod scenarios;
 mod stage;
 mod sweep;
 mod threads;
-mod volley;
 mod work;

@@ -7,7 +7,7 @@ use super::gap::{Overlap, Separation};
 use super::pair::{CONVERGED, Pair, RESOLUTION};
 use super::ray::Entry;
 use super::skin::is_within;
-use crate::math::{DVec3, Frame, MAX_LENGTH, Vec3, clamp_to, dmax};
+use crate::math::{DVec3, Frame, MAX_LENGTH, Vec3, clamp_to, dmax, dmin};
 use crate::shape::{Compound, Convex, Pieces, Shape, outward};
 use crate::surface::{Region, Triangle};
 use crate::tree::{Cast, Mask};
@@ -193,7 +193,11 @@ impl<'a> Solid<'a> {
         let local = whole.frame.unrotate(translation);
         match whole.pieces {
             Pieces::Compound(compound) => {
-                let bounds = outward(whole.box_around(other, padding + RESOLUTION * translation.length()));
+                // Rounding the translation moves the box in step with its travel, which counts only as far as the children.
+                let [low, high] = whole.box_around(other, padding);
+                let travel = dmin(translation.length(), low.length() + high.length() + whole.reach);
+                let drift = DVec3::splat(TREE_ROUNDING * travel);
+                let bounds = outward([low - drift, high + drift]);
                 compound.tree.cast_box(bounds, local.to_f32(), limit.get(), Mask::EVERYTHING, |proxy| {
                     whole.visit_child(compound, proxy.id().index(), visit);
                     Cast::Clip(limit.get())

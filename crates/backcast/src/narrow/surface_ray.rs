@@ -83,7 +83,11 @@ impl<'a> SurfaceRay<'a> {
     #[inline(always)]
     pub fn search(&mut self) {
         let (region, limit) = self.path();
-        self.surface.cast_ray(&region, limit, self);
+        if self.stops_at_any {
+            self.surface.cast_ray_any(&region, limit, self)
+        } else {
+            self.surface.cast_ray(&region, limit, self)
+        }
     }
 
     /// Searches by the rules of `entering_only`, and gives the hit.

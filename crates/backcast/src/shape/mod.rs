@@ -206,6 +206,14 @@ impl Shape {
         }
     }
 
+    /// Starts loading what a query reads first of a mesh or a heightfield.
+    #[inline]
+    pub(crate) fn prefetch_surface(&self) {
+        if let Kind::Surface(surface) = &self.kind {
+            crate::simd::prefetch::<1, _>(Arc::as_ptr(surface));
+        }
+    }
+
     /// Counts what it points to.
     pub(crate) fn count_bytes(&self, census: &mut Census) {
         match &self.kind {

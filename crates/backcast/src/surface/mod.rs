@@ -135,6 +135,15 @@ impl Surface {
         self.cast::<false>(region, limit, visitor);
     }
 
+    /// [`Self::cast_ray`] for a visitor that stops at any hit.
+    #[inline(never)]
+    pub fn cast_ray_any(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {
+        with_hierarchy!(self, hierarchy => dispatch!(simd => {
+            let mover = MovingBox::new(simd, region, self.scale(), hierarchy.reach as f32);
+            Walk::alone_in_any_order(simd, (self, hierarchy.view()), &CastProbe::<_, false>::new(simd, &mover), limit, visitor)
+        }))
+    }
+
     /// The same for a box of any size, which need not move.
     #[inline(never)]
     pub fn cast_box(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {

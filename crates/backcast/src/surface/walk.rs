@@ -106,6 +106,54 @@ impl<'s> Walk<'s> {
         }
     }
 
+    /// [`Self::alone`] for a visitor that stops at any hit, and so gains little from the nearest box.
+    #[inline(always)]
+    pub fn alone_in_any_order<S: Simd, H: Hierarchy>(
+        simd: S,
+        (surface, hierarchy): (&Surface, H),
+        probe: &impl Probe<S>,
+        limit: f32,
+        visitor: &mut dyn Visitor,
+    ) {
+        let mut storage = Storage::<Link, { LANES * (MAX_HEIGHT + 1) }>::new();
+        let (mut later, mut next, limit) = (Worklist::new(&mut storage), hierarchy.root(), probe.measure_limit(limit));
+        loop {
+            if H::is_leaf(next) {
+                let is_done = hierarchy.read_leaf(
+                    simd,
+                    next,
+                    #[inline(always)]
+                    |rows, in_use| {
+                        let (lanes, is_certain) = probe.test_leaf(rows, in_use, limit);
+                        (is_certain && visitor.is_content_with_any())
+                            || Lanes(lanes).any(|lane| {
+                                offer(surface, rows, lane, hierarchy.child_number(next, lane), visitor) == Cast::Stop
+                            })
+                    },
+                );
+                if is_done {
+                    return;
+                }
+            } else {
+                let node = hierarchy.node(next);
+                let lanes = probe.test_node(hierarchy, next, node, limit).0.to_bitmask() as u32;
+                if lanes != 0 {
+                    let rest = lanes & (lanes - 1);
+                    let children = u32x8::load_array(simd, H::children(simd, node))
+                        .compress(mask32x8::from_bitmask(simd, rest.into()));
+                    later.extend(children.to_array(), rest.count_ones() as usize);
+                    if hierarchy.outgrows_cache() {
+                        Lanes(rest as u8).for_each(|lane| hierarchy.prefetch(H::child(node, lane)));
+                    }
+                    next = H::child(node, lanes.trailing_zeros() as usize % LANES);
+                    continue;
+                }
+            }
+            let Some(link) = later.pop_back() else { return };
+            next = link;
+        }
+    }
+
     /// Tests the node that is next. No branch depends on what it finds.
     #[inline(always)]
     pub fn test_node<S: Simd, H: Hierarchy>(&mut self, simd: S, hierarchy: H, probe: &impl Probe<S>) {

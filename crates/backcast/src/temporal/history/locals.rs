@@ -10,7 +10,6 @@ use crate::simd::prefetch;
 
 /// All of a sample but its poses.
 #[derive(Clone, Copy)]
-#[repr(C, packed(2))]
 pub(super) struct Stamp {
     pub time: f64,
     pub arrival: Arrival,

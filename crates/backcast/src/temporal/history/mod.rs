@@ -1,5 +1,6 @@
 //! What is recorded of one body: a stream of root poses and a stream of local poses, each in order of time.
 
+mod append;
 mod blend;
 mod block;
 mod locals;

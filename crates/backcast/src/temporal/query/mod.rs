@@ -1,7 +1,7 @@
 //! Reading the world at a past time.
 //!
 //! A [`rewind`] settles which time. A [`search`] finds the bodies that a query's [`volume`] may touch, and the
-//! [`part_culler`] their parts. [`cast`], [`ray`], [`proximity`] and [`sweep`] give those to an exact test, and
+//! [`part_culler`] their parts. [`cast`], [`ray`], [`proximity`] and [`mod@sweep`] give those to an exact test, and
 //! [`ray_batch`] does all this for many rays at once.
 
 mod between;

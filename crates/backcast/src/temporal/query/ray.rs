@@ -18,8 +18,8 @@ use crate::temporal::statics::SoleSurface;
 use crate::temporal::world::World;
 use crate::tree::Cast;
 
-/// A smaller surface mostly stays in the cache, and gains too little from a batch to be put off for one.
-const FEWEST_TRIANGLES_TO_BATCH: u32 = 1 << 15;
+/// A walk through a smaller surface is short, and gains too little from a batch to be put off for one.
+const FEWEST_TRIANGLES_TO_BATCH: u32 = 1 << 12;
 
 /// Runs one part of a search for a caster, unless it is blocked. Rays are the one query that a server makes thousands of
 /// times a tick, so each part gets a copy of its own, with the exact test inside it.
@@ -245,6 +245,8 @@ pub(super) fn misses_everything(world: &World, ray: &Ray) -> bool {
 }
 
 impl<'a> Visitor<'a> for RayCaster<'a> {
+    const READS_CATEGORY: bool = false;
+
     #[inline(always)]
     fn visit(&mut self, part: &Candidate<'a>) -> Cast {
         match self.put_off(part) {

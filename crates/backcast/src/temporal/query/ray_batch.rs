@@ -7,7 +7,7 @@ use super::body_batch::test_awake_bodies;
 use super::filter::Filter;
 use super::hit::Hit;
 use super::level_batch;
-use super::ray::{RayCaster, is_worth_a_batch};
+use super::ray::{RayCaster, is_worth_a_batch, misses_everything};
 use super::rewind::Rewind;
 use crate::error::Result;
 use crate::math::Ray;
@@ -61,15 +61,19 @@ pub(crate) fn cast_batch<'f>(
     stops_at_any: bool,
     mut finish: impl FnMut(usize, Outcome<'_>),
 ) {
-    // With no bodies and a level that stays in the cache, there is no wait to overlap.
-    if world.broad_phase.is_empty() && world.statics.sole_surface().is_some_and(|level| !is_worth_a_batch(&level.shape))
-    {
-        return shots.enumerate().for_each(|(place, shot)| finish(place, Outcome::NotCast(world, &shot)));
-    }
+    // With no bodies and a small level, there is too little waiting to overlap.
+    let is_small_level = world.broad_phase.is_empty()
+        && world.statics.sole_surface().is_some_and(|level| !is_worth_a_batch(&level.shape));
     let mut batch = SmallVec::<[Shot<'f>; SHOTS]>::new();
-    for first in (0..).step_by(SHOTS) {
-        batch.clear();
-        batch.extend(shots.by_ref().take(SHOTS));
+    let mut place = 0;
+    while let Some(shot) = shots.next() {
+        if is_small_level || misses_everything(world, &shot.1) {
+            finish(place, Outcome::NotCast(world, &shot));
+            place += 1;
+            continue;
+        }
+        batch.push(shot);
+        batch.extend(shots.by_ref().take(SHOTS - 1));
         let mut storage = Storage::<_, SHOTS>::new();
         let mut casters = Worklist::new(&mut storage);
         let taken =
@@ -77,11 +81,13 @@ pub(crate) fn cast_batch<'f>(
         let mut casters = casters.written().iter();
         for (number, shot) in batch.iter().enumerate() {
             let caster = if taken >> number & 1 == 1 { casters.next() } else { None };
-            finish(first + number, caster.map_or(Outcome::NotCast(world, shot), Outcome::Cast));
+            finish(place + number, caster.map_or(Outcome::NotCast(world, shot), Outcome::Cast));
         }
         if batch.len() < SHOTS {
             return;
         }
+        batch.clear();
+        place += SHOTS;
     }
 }
 

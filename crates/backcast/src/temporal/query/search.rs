@@ -10,7 +10,7 @@ use crate::math::{Aabb, Vec3};
 use crate::simd::{CastProbe, NearestProbe, Probe, Simd, dispatch, f32x8, prefetch, prelude::*, splat};
 use crate::temporal::body::{SHAPE_SLACK, TrackedBody};
 use crate::temporal::history::Poses;
-use crate::temporal::statics::PlainStatic;
+use crate::temporal::statics::{Chunk, PlainStatic};
 use crate::temporal::world::World;
 use crate::tree::Cast;
 use crate::tree::bvh::Shortlist;
@@ -21,6 +21,9 @@ const MOST_BODIES_IN_CACHE: usize = 64;
 
 /// What a search does with the parts that it finds.
 pub(crate) trait Visitor<'a> {
+    /// If not, a search may save the cache misses of looking up [`Candidate::category`].
+    const READS_CATEGORY: bool = true;
+
     fn visit(&mut self, part: &Candidate<'a>) -> Cast;
 }
 
@@ -116,16 +119,29 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
 
     #[inline(always)]
     pub fn statics<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
-        self.world.statics.walk(
+        self.world.statics.walk_chunks(
             probe,
             self.criteria.limit,
             self.criteria.filter.mask,
             #[inline(always)]
-            |chunk, leaf| match chunk.plain(leaf.key()) {
-                Some(plain) => self.visit_plain_static(simd, plain, chunk.bvh().category(leaf.place)),
-                None => self.visit_any_body(&chunk.bodies()[leaf.key() as usize], None),
-            },
+            |chunk| self.visit_chunk(simd, probe, chunk),
         );
+    }
+
+    #[inline(always)]
+    fn visit_chunk<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>, chunk: &'a Chunk) -> Cast {
+        let mut list = Shortlist::EMPTY;
+        if !list.fill(simd, chunk.bvh(), probe, self.criteria.limit, self.criteria.filter.mask) {
+            return self.with_shared_code(self.pass.blend, |search| search.walk_chunk(simd, probe, chunk));
+        }
+        list.keys().iter().for_each(|&index| chunk.prefetch_plain(index));
+        for &index in list.keys() {
+            chunk.plain(index).into_iter().for_each(|plain| plain.shape.prefetch_surface());
+        }
+        while let (false, Some(index)) = (self.is_stopped, list.take_nearest(self.criteria.limit)) {
+            self.visit_static(simd, chunk, index);
+        }
+        self.verdict()
     }
 
     #[inline(always)]
@@ -187,15 +203,18 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
         });
     }
 
-    /// It is the same at every time, so the first pass sees to it. Its category has matched the mask.
+    /// Visits a body whose categories have matched the mask.
     #[inline(always)]
-    fn visit_plain_static<S: Simd>(&mut self, simd: S, plain: &'a PlainStatic, category: u64) -> Cast {
+    fn visit_static<S: Simd>(&mut self, simd: S, chunk: &'a Chunk, index: u32) -> Cast {
+        let Some(plain) = chunk.plain(index) else { return self.visit_any_body(&chunk.bodies()[index as usize], None) };
         let (Criteria { volume, filter, is_around_point, .. }, &PlainStatic { id, ref shape, pose }) =
             (self.criteria, plain);
         // Its sphere is at hand, and often spares the wait for its shape.
         let radius = f32x8::splat(simd, shape.reach() * (1.0 + SHAPE_SLACK));
         let is_near = is_around_point || volume.beam.entries(splat(simd, pose.position), radius).0.any_true();
+        // It is the same at every time, so the first pass sees to it.
         if is_near && self.pass.layer.is_none() && !filter.excludes(id) && filter.predicate.accepts(id, 0) {
+            let category = if V::READS_CATEGORY { chunk.categories(index) } else { 0 };
             let _ = self.offer(&Candidate::of_plain_static(id, shape, pose, category));
         }
         self.verdict()
@@ -212,12 +231,22 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
         self.verdict()
     }
 
-    /// Visits one of the rarer kinds of body, with code that all searches share.
+    /// Visits one of the rarer kinds of body.
     #[inline(always)]
     fn visit_any_body(&mut self, body: &'a TrackedBody, blend: Option<(f64, f32)>) -> Cast {
+        self.with_shared_code(blend, |search| search.visit_body_out_of_line(body))
+    }
+
+    /// Leaves a rare case to the search for closures, so that other visitors need no copy of it.
+    #[inline(always)]
+    fn with_shared_code(
+        &mut self,
+        blend: Option<(f64, f32)>,
+        visit: impl FnOnce(&mut Search<'_, 'a, Closure<'_, 'a>>) -> Cast,
+    ) -> Cast {
         let (world, pass, criteria) = (self.world, Pass { blend, ..self.pass }, self.criteria);
         let visitor: &mut Closure<'_, 'a> = &mut |part| self.visitor.visit(part);
-        let verdict = Search { world, pass, criteria, visitor, is_stopped: false }.visit_body_out_of_line(body);
+        let verdict = visit(&mut Search { world, pass, criteria, visitor, is_stopped: false });
         self.is_stopped = verdict.apply(&mut self.criteria.limit).is_break();
         verdict
     }
@@ -256,6 +285,24 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
 }
 
 impl<'a> Search<'_, 'a, Closure<'_, 'a>> {
+    #[inline(never)]
+    fn walk_chunk<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>, chunk: &'a Chunk) -> Cast {
+        let Criteria { limit, filter, .. } = self.criteria;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                chunk.bvh().walk(
+                    probe,
+                    limit,
+                    filter.mask,
+                    #[inline(always)]
+                    |leaf| self.visit_static(simd, chunk, leaf.key()),
+                )
+            },
+        );
+        self.verdict()
+    }
+
     #[inline(never)]
     fn visit_body_out_of_line(&mut self, body: &'a TrackedBody) -> Cast {
         let Pass { time, blend, .. } = self.pass;

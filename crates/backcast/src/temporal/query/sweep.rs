@@ -16,7 +16,6 @@ use crate::shape::Shape;
 use crate::simd::{CastProbe, dispatch};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::history::share;
-use crate::temporal::statics::Chunk;
 use crate::temporal::world::World;
 use crate::tree::Cast;
 use crate::tree::bvh::Leaf;
@@ -100,7 +99,10 @@ impl<'a> Sweep<'a> {
         dispatch!(simd => {
             let probe = CastProbe::new(simd, whole.aabb, whole.translation);
             world.broad_phase.sleeping().walk(&probe, 1.0, mask, |leaf| test(&world.bodies[leaf.key()]));
-            world.statics.walk(&probe, 1.0, mask, |chunk: &Chunk, leaf| test(&chunk.bodies()[leaf.key() as usize]));
+            world.statics.walk_chunks(&probe, 1.0, mask, #[inline(always)] |chunk| {
+                chunk.bvh().walk(&probe, 1.0, mask, |leaf| test(&chunk.bodies()[leaf.key() as usize]));
+                Cast::Continue
+            });
         });
     }
 

@@ -4,10 +4,10 @@ use super::plain::PlainStatic;
 use crate::error::Result;
 use crate::math::{Aabb, Vec3};
 use crate::memory::{Census, heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES};
+use crate::simd::{Bounds, LANES, prefetch};
 use crate::temporal::body::{Body, TrackedBody};
 use crate::temporal::broad_phase::resting_bounds;
-use crate::tree::bvh::{Builder, Bvh, Entry, require};
+use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, require};
 
 /// Copying or rebuilding a chunk of this many bodies takes some tens of microseconds.
 const MOST_BODIES: usize = 256;
@@ -32,6 +32,17 @@ impl Chunk {
     #[inline]
     pub fn plain(&self, index: u32) -> Option<&PlainStatic> {
         self.plain[index as usize].as_ref()
+    }
+
+    #[inline]
+    pub fn prefetch_plain(&self, index: u32) {
+        prefetch::<1, _>(self.plain.as_ptr().wrapping_add(index as usize));
+    }
+
+    /// The union of a body's categories.
+    #[inline]
+    pub fn categories(&self, index: u32) -> u64 {
+        self.bvh.place(index).map_or(0, |place| self.bvh.category(place))
     }
 
     #[inline]
@@ -107,25 +118,28 @@ impl Chunk {
         let Aabb { min, max } = self.centers();
         let sides = (max - min).to_array();
         let axis = (0..3).max_by(|&a, &b| sides[a].total_cmp(&sides[b])).unwrap_or(0);
-        let Self { bvh, bodies, .. } = std::mem::take(self);
-        let bounds = (0..).map_while(|index| bvh.leaf(index)).map(|leaf| leaf.bounds());
-        let mut order: Vec<(f32, usize)> = bounds.clone().map(|bounds| bounds.double_center(axis)).zip(0..).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let mut is_far = vec![false; bodies.len()];
-        order[bodies.len() / 2..].iter().for_each(|&(_, index)| is_far[index] = true);
+        let Self { bvh, plain, bodies, .. } = std::mem::take(self);
+        let leaves: Vec<Leaf<'_>> = (0..).map_while(|index| bvh.leaf(index)).collect();
+        let mut order: Vec<(f32, usize)> =
+            leaves.iter().map(|leaf| leaf.bounds().double_center(axis)).zip(0..).collect();
+        let by_center = |a: &(f32, usize), b: &(f32, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+        let median = *order.select_nth_unstable_by(bodies.len() / 2, by_center).1;
 
-        let mut halves = [(); 2].map(|()| (Vec::with_capacity(bodies.len() / 2), Vec::with_capacity(bodies.len() / 2)));
-        for ((body, bounds), is_far) in bodies.into_iter().zip(bounds).zip(is_far) {
-            let (bodies, leaves) = &mut halves[usize::from(is_far)];
-            leaves.push(Entry::leaf(bodies.len() as u32, bounds, body.timeline.categories()));
-            bodies.push(body);
+        let mut halves = [(); 2].map(|()| (Self::with_full_capacity(), Vec::with_capacity(MOST_BODIES / 2)));
+        for (index, ((body, plain), leaf)) in bodies.into_iter().zip(plain).zip(leaves).enumerate() {
+            let is_far = by_center(&(leaf.bounds().double_center(axis), index), &median).is_ge();
+            let (half, entries) = &mut halves[usize::from(is_far)];
+            entries.push(Entry::leaf(half.bodies.len() as u32, leaf.bounds(), bvh.category(leaf.place)));
+            half.plain.push(plain);
+            half.bodies.push(body);
         }
-        let [near, far] = halves.map(|(bodies, leaves)| {
-            let plain = bodies.iter().map(PlainStatic::of).collect();
-            Self { bvh: Bvh::build(leaves.into_iter()), plain, bodies, inserts: 0 }
-        });
+        let [near, far] = halves.map(|(half, entries)| Self { bvh: Bvh::build(entries.into_iter()), ..half });
         *self = near;
         far
+    }
+
+    fn with_full_capacity() -> Self {
+        Self { plain: Vec::with_capacity(MOST_BODIES), bodies: Vec::with_capacity(MOST_BODIES), ..Self::default() }
     }
 
     /// Follows a change to a body's timeline.

@@ -9,7 +9,7 @@ use super::plain::SoleSurface;
 use crate::error::Result;
 use crate::math::{Aabb, Vec3};
 use crate::memory::{Census, heap_bytes, swap_remove};
-use crate::simd::{Bounds, NearestProbe, Probe, Simd, dispatch};
+use crate::simd::{Bounds, LANES, NearestProbe, Probe, Simd, dispatch};
 use crate::temporal::body::{Body, TrackedBody};
 use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, require};
 use crate::tree::{Cast, Mask, check_index};
@@ -69,35 +69,21 @@ impl Statics {
         self.chunks.iter().flat_map(|chunk| chunk.bodies())
     }
 
-    /// [`Bvh::walk`], through the chunks to their bodies. A leaf's key is its body's index in the chunk.
+    /// [`Bvh::walk`], over the chunks.
     #[inline(always)]
-    pub fn walk<'a, S: Simd>(
+    pub fn walk_chunks<'a, S: Simd>(
         &'a self,
         probe: &impl Probe<S>,
-        mut limit: f32,
+        limit: f32,
         mask: Mask,
-        mut visit: impl FnMut(&'a Chunk, Leaf<'a>) -> Cast,
+        mut visit: impl FnMut(&'a Chunk) -> Cast,
     ) {
         self.bvh.walk(
             probe,
             limit,
             mask,
             #[inline(always)]
-            |leaf| {
-                let (chunk, mut is_stopped) = (&*self.chunks[leaf.key() as usize], false);
-                chunk.bvh().walk(
-                    probe,
-                    limit,
-                    mask,
-                    #[inline(always)]
-                    |leaf| {
-                        let cast = visit(chunk, leaf);
-                        is_stopped = cast.apply(&mut limit).is_break();
-                        cast
-                    },
-                );
-                if is_stopped { Cast::Stop } else { Cast::Clip(limit) }
-            },
+            |leaf| visit(&self.chunks[leaf.key() as usize]),
         );
     }
 
@@ -234,7 +220,7 @@ impl Statics {
         let leaf = self.chunks[number as usize].bvh().as_leaf(number).expect("no chunk is empty");
         self.inserts += usize::from(self.bvh.set_leaf(leaf));
         // As within a chunk, rebuilding now and then makes a good tree at a constant cost for each insert.
-        if self.inserts > self.chunks.len() / 3 {
+        if self.inserts > self.chunks.len() / 3 + LANES {
             self.inserts = 0;
             self.bvh.rebuild_all(&mut Builder::default());
         }

@@ -89,8 +89,8 @@ impl Bvh {
         /// Inserts and rebuilds leave nodes fuller than this on all but contrived scenes.
         const LEAVES_PER_NODE: usize = 3;
         let more_nodes = (leaves / LEAVES_PER_NODE + 2).saturating_sub(self.nodes.len());
-        self.nodes.reserve(more_nodes);
-        self.categories.reserve(more_nodes);
+        self.nodes.reserve_exact(more_nodes);
+        self.categories.reserve_exact(more_nodes);
         self.places.reserve(leaves.saturating_sub(self.places.len()));
     }
 

@@ -51,6 +51,8 @@ impl Shortlist {
             let branches = met & !node.leaves;
             let children =
                 u32x8::load_array_ref(simd, &node.children).compress(mask32x8::from_bitmask(simd, branches.into()));
+            // Most nodes lead on to no more than two. Asking how many would cost more than a needless hint.
+            children.to_array()[..2].iter().for_each(|&child| nodes.prefetch(child));
             queue.extend(children.to_array(), branches.count_ones() as usize);
             if !self.append(node, met, distances) || queue.end() > MOST_NODES {
                 return false;

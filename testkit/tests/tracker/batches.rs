@@ -18,7 +18,7 @@ fn answers<'f>(tracker: &Tracker, shots: impl Iterator<Item = (f64, Ray, Filter<
 }
 
 #[test]
-fn volleys_of_any_size_equal_brute_force() {
+fn batches_of_any_size_equal_brute_force() {
     let mut hits = 0;
     for seed in 300..316 {
         let mut rig = Rig::new(seed, [4, 30][seed as usize % 2]);
@@ -57,7 +57,7 @@ fn a_bad_shot_spoils_no_other() {
     });
 }
 
-/// The lengths straddle what a volley takes at once, and what it takes at all.
+/// The lengths straddle what a batch takes at once, and what it takes at all.
 #[test]
 fn shots_down_a_queue_of_any_length_hit_its_first_body() {
     let wide: Body = (0..40u8).map(|x| Part::new(sphere(0.4)).offset(at(x.into(), 0.0, 0.0))).collect();
