@@ -1,7 +1,7 @@
 //! Faults that lag compensation is known for, each as a small scene with the right values.
 
 use crate::stage::*;
-use backcast::{Aabb, Config, Error, Filter, Hits, Mask, Part, Pose, Shape, Tracker};
+use backcast::{Aabb, Config, Error, Filter, Hits, Mask, Part, Pose, Shape, Snapshot, Tracker};
 use backcast_testkit::cube;
 
 #[test]
@@ -114,6 +114,19 @@ fn a_turning_rod_stays_inside_its_bounds() {
         tracker.snapshot(1, yawed(45.0), 101.0).unwrap();
         assert_hits(shoot(tracker, 100.5, 0.9), &[(1, 9.95)]);
         assert_eq!(offered(tracker, cube([0.9, 0.0, 10.0], 0.0)), [1]);
+    });
+}
+
+/// A frame's bounds are worked out eight bodies at a time, and the rest one by one.
+#[test]
+fn every_turning_rod_of_a_frame_stays_inside_its_bounds() {
+    on_every_stage(|tracker| {
+        (0..11).for_each(|id| tracker.track(id, rod()).unwrap());
+        for (degrees, time) in [(-45.0, 100.0), (45.0, 100.125)] {
+            tracker.snapshot_many((0..11).map(|id| Snapshot::new(id, yawed(degrees))), time).unwrap();
+        }
+        let rewind = tracker.at(100.0625).unwrap();
+        assert!((0..11).all(|id| rewind.bounds(id).unwrap().contains(cube([1.0, 0.0, 10.0], 0.0))));
     });
 }
 

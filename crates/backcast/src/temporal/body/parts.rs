@@ -81,6 +81,8 @@ pub(crate) struct Layout {
     pub spheres: Box<[Spheres]>,
     /// Around all parts, while every local pose is the identity.
     pub rigid_extent: Extent,
+    /// About the root, and likewise.
+    pub rigid_radius: f32,
     /// The union of the parts' categories.
     pub categories: u64,
 }
@@ -124,6 +126,7 @@ impl From<Vec<Part>> for Body {
         Self(Arc::new(Layout {
             spheres: parts.chunks(LANES).map(|parts| Spheres::new(parts.iter().map(sphere))).collect(),
             rigid_extent: Extent::new(bounds, radius),
+            rigid_radius: radius,
             categories: parts.iter().fold(0, |union, part| union | part.category),
             parts: parts.into(),
         }))

@@ -1,10 +1,13 @@
 //! The bounding volumes of a body in its root's frame: a sphere for each part, and a box and a sphere around them all.
 
-use crate::math::{Aabb, Vec3};
-use crate::simd::{Boxes, LANES, Simd, f32x4, f32x8, load_rows, prelude::*};
+use crate::math::{Aabb, MAX_LENGTH, Vec3, min};
+use crate::simd::{Bounds, Boxes, LANES, Simd, f32x4, f32x8, load_rows, mask32x8, prelude::*};
 
 /// A part's bounds are grown by this share of its size, which covers the tolerance of every exact test.
 pub(crate) const SHAPE_SLACK: f32 = 1e-4;
+
+/// More than any body reaches, with the largest shape, offset and local pose.
+const MAX_RADIUS: f32 = 100.0 * MAX_LENGTH;
 
 /// The bounding spheres of eight parts.
 #[derive(Default)]
@@ -46,40 +49,38 @@ impl Spheres {
     }
 }
 
-/// A box and a sphere around a whole body, as two vectors.
+/// A box and a sphere around a whole body, in one vector.
+///
+/// It is laid out as [`Bounds`], whose first spare holds a limit on the radius. The sphere lies about the root, and
+/// reaches to that limit or around the box, whichever is less.
 #[derive(Clone, Copy)]
-#[repr(C, align(16))]
-pub(crate) struct Extent {
-    /// The box's centre, and then the radius of the sphere, which lies about the root.
-    center_and_radius: [f32; 4],
-    /// The box's half sizes, and a spare that is a number.
-    half_sizes: [f32; 4],
-}
+pub(crate) struct Extent(Bounds);
 
 impl Extent {
-    pub(super) fn new(Aabb { min, max }: Aabb, radius: f32) -> Self {
-        let (center, half) = ((min + max) * 0.5, (max - min) * 0.5);
-        Self { center_and_radius: [center.x, center.y, center.z, radius], half_sizes: [half.x, half.y, half.z, 0.0] }
+    pub(super) fn new(aabb: Aabb, radius: f32) -> Self {
+        let mut bounds = Bounds::new(aabb);
+        bounds.0[3] = radius;
+        Self(bounds)
     }
 
     /// Around boxes that [`Spheres::grow_around_bones`] has grown.
     #[inline(always)]
     pub fn around<S: Simd>(simd: S, boxes: &Boxes) -> Self {
-        let (low, negated_high) = boxes.union(simd).load(simd).split();
-        // The sum of the farthest corner's coordinates is a little more than its length, and needs no square root.
-        let [a, b, c, _] = low.min(negated_high).to_array();
-        let [x, y, z, _] = ((low - negated_high) * 0.5).to_array();
-        Self { center_and_radius: [x, y, z, -(a + b + c)], half_sizes: ((low + negated_high) * -0.5).to_array() }
+        let is_limit = mask32x8::from_bitmask(simd, 1 << 3);
+        Self(Bounds::store(is_limit.select(f32x8::splat(simd, MAX_RADIUS), boxes.union(simd).load(simd))))
     }
 
-    #[inline]
-    pub fn radius(&self) -> f32 {
-        self.center_and_radius[3]
-    }
-
-    /// The box's centre followed by the radius, and the box's half sizes.
+    /// The lower corner followed by the limit on the radius, and the negated upper corner.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> (f32x4<S>, f32x4<S>) {
-        (f32x4::load_array_ref(simd, &self.center_and_radius), f32x4::load_array_ref(simd, &self.half_sizes))
+        self.0.load(simd).split()
+    }
+
+    #[inline(always)]
+    pub fn radius<S: Simd>(&self, simd: S) -> f32 {
+        // The sum of the farthest corner's coordinates is a little more than its length, and needs no square root.
+        let (low, negated_high) = self.load(simd);
+        let [x, y, z, _] = low.min(negated_high).to_array();
+        min(-(x + y + z), low[3])
     }
 }

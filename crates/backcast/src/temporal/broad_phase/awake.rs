@@ -135,9 +135,9 @@ impl Awake {
         for lane in 0..LANES {
             before[lane] = self.motion(keys[lane]);
         }
-        let (boxes, paddings) = measure_steps(simd, steps, before);
-        for (lane, Step { extent, root, .. }) in steps.iter().enumerate() {
-            let way = self.motions[keys[lane] as usize].finish_step(boxes[lane], paddings[lane], extent, root);
+        let (boxes, radii, paddings) = measure_steps(simd, steps, before);
+        for (lane, Step { root, .. }) in steps.iter().enumerate() {
+            let way = self.motions[keys[lane] as usize].finish_step(boxes[lane], radii[lane], paddings[lane], root);
             self.grow_swept(keys[lane], way);
         }
     }

@@ -70,35 +70,36 @@ impl Motion {
     /// Puts the body at a sample, without a way there.
     #[inline(always)]
     pub(super) fn jump<S: Simd>(&mut self, simd: S, extent: &Extent, root: &Pose) {
-        self.note(placed(simd, extent, root), root.rotation, extent.radius());
+        let radius = extent.radius(simd);
+        self.note(placed(simd, extent, radius, root), root.rotation, radius);
     }
 
     /// Blends the body on to a sample, and returns bounds that hold it all the way.
     #[inline(always)]
     pub(super) fn step<S: Simd>(&mut self, simd: S, extent: &Extent, root: &Pose) -> f32x8<S> {
         let (from, to) = (f32x4::load_array(simd, self.rotation.0), f32x4::load_array(simd, root.rotation.0));
-        let mut padding = 0.0;
+        let (radius, mut padding) = (extent.radius(simd), 0.0);
         if !from.simd_eq(to).all_true() {
             // The chord to `to` or to its negation, whichever is shorter. Summed magnitudes are no less than a length.
             let (near, far) = ((from - to).abs(), (from + to).abs());
             let [a, b, c, d] = (near.zip_low(far) + near.zip_high(far)).to_array();
-            padding = (PADDING_PER_CHORD * min(a + c, b + d) + ROTATION_SLACK) * max(self.radius, extent.radius());
+            padding = (PADDING_PER_CHORD * min(a + c, b + d) + ROTATION_SLACK) * max(self.radius, radius);
         }
-        self.finish_step(placed(simd, extent, root), padding, extent, root)
+        self.finish_step(placed(simd, extent, radius, root), radius, padding, root)
     }
 
-    /// The rest of [`Self::step`], once the sample's box and the padding for the turn are known.
+    /// The rest of [`Self::step`], once the sample's box and radius and the padding for the turn are known.
     #[inline(always)]
     pub(super) fn finish_step<S: Simd>(
         &mut self,
         bounds: f32x8<S>,
+        radius: f32,
         padding: f32,
-        extent: &Extent,
         root: &Pose,
     ) -> f32x8<S> {
         let swept = self.bounds.load(bounds.simd).min(bounds) - padding;
         self.has_turned[0] |= padding > 0.0;
-        self.note(bounds, root.rotation, extent.radius());
+        self.note(bounds, root.rotation, radius);
         swept
     }
 
@@ -114,7 +115,8 @@ impl Motion {
 pub(crate) fn resting_bounds(body: &Layout, locals: &[Block], root: &Pose) -> Bounds {
     let (turned, radius) = dispatch!(simd => {
         let extent = body.extent(simd, locals);
-        (Bounds::store(placed(simd, &extent, root)).aabb(), extent.radius())
+        let radius = extent.radius(simd);
+        (Bounds::store(placed(simd, &extent, radius, root)).aabb(), radius)
     });
     let sphere = Aabb { min: root.position, max: root.position }.padded(radius + slack(root, radius));
     Bounds::new(Aabb { min: turned.min.max(sphere.min), max: turned.max.min(sphere.max) })
@@ -127,13 +129,14 @@ fn slack(root: &Pose, radius: f32) -> f32 {
 
 /// The box around an extent in the world, laid out as [`Bounds`].
 #[inline(always)]
-fn placed<S: Simd>(simd: S, extent: &Extent, root: &Pose) -> f32x8<S> {
-    let ((mut center, mut half), rotation) = (extent.load(simd), f32x4::load_array(simd, root.rotation.0));
+fn placed<S: Simd>(simd: S, extent: &Extent, radius: f32, root: &Pose) -> f32x8<S> {
+    let ((low, negated_high), rotation) = (extent.load(simd), f32x4::load_array(simd, root.rotation.0));
+    let (mut center, mut half) = ((low - negated_high) * 0.5, (low + negated_high) * -0.5);
     if !rotation.simd_eq(f32x4::load_array(simd, Quat::IDENTITY.0)).all_true() {
         let [a, b, c] = diagonals(rotation);
         (center, half) = (times([a, b, c], center), times([a.abs(), b.abs(), c.abs()], half));
     }
-    let (center, half) = (center + lead(simd, root), half + slack(root, extent.radius()));
+    let (center, half) = (center + lead(simd, root), half + slack(root, radius));
     center.combine(-center) - half.combine(half)
 }
 
@@ -162,13 +165,14 @@ fn cycled<S: Simd>(v: f32x4<S>) -> f32x4<S> {
     f32x4::load_array(v.simd, [y, z, x, spare])
 }
 
-/// For eight steps at once, what [`Motion::step`] works out for one: each sample's box, and the padding for each turn.
+/// For eight steps at once, what [`Motion::step`] works out for one: each sample's box and radius, and the padding
+/// for each turn.
 #[inline(always)]
 pub(super) fn measure_steps<S: Simd>(
     simd: S,
     steps: &[Step; LANES],
     before: [&Motion; LANES],
-) -> ([f32x8<S>; LANES], [f32; LANES]) {
+) -> ([f32x8<S>; LANES], [f32; LANES], [f32; LANES]) {
     /// A row of each component of a vector that is given for each lane.
     macro_rules! rows {
         ($lane:ident => $vector:expr) => {{
@@ -181,11 +185,16 @@ pub(super) fn measure_steps<S: Simd>(
     }
     let position = rows!(lane => lead(simd, &steps[lane].root));
     let rotation = rows!(lane => f32x4::load_array(simd, steps[lane].root.rotation.0));
-    let (center, half) =
+    let (low, negated_high) =
         (rows!(lane => steps[lane].extent.load(simd).0), rows!(lane => steps[lane].extent.load(simd).1));
     let old_rotation = rows!(lane => f32x4::load_array(simd, before[lane].rotation.0));
     let old_radius = f32x8::load_array(simd, std::array::from_fn(|lane| before[lane].radius));
-    let (radius, w) = (center[3], rotation[3]);
+    let (mut center, mut half, mut corner, w) = (low, low, f32x8::splat(simd, 0.0), rotation[3]);
+    for axis in 0..3 {
+        (center[axis], half[axis]) = ((low[axis] - negated_high[axis]) * 0.5, (low[axis] + negated_high[axis]) * -0.5);
+        corner -= low[axis].min(negated_high[axis]);
+    }
+    let radius = corner.min(low[3]);
     let slack = (position[0].abs() + position[1].abs() + position[2].abs()) * POSITION_SLACK + radius * RADIUS_SLACK;
 
     let (mut lows, mut negated_highs) = ([radius; 4], [radius; 4]);
@@ -211,5 +220,5 @@ pub(super) fn measure_steps<S: Simd>(
     for lane in 0..LANES {
         boxes[lane] = lows[lane].combine(negated_highs[lane]);
     }
-    (boxes, near.simd_gt(0.0).select(padding, near).to_array())
+    (boxes, radius.to_array(), near.simd_gt(0.0).select(padding, near).to_array())
 }

@@ -6,6 +6,7 @@
 use super::awake::{Awake, Owner};
 use super::motion::{Motion, Step, resting_bounds};
 use crate::error::Result;
+use crate::math::Quat;
 use crate::memory::{heap_bytes, swap_remove};
 use crate::simd::{Bounds, LANES, Simd, dispatch, prefetch};
 use crate::temporal::body::TrackedBody;
@@ -167,7 +168,14 @@ impl BroadPhase {
         dispatch!(simd => {
             for group in groups {
                 prefetch::<LANES, _>(group.as_ptr().wrapping_add(PREFETCH_STEPS));
-                awake.step_eight(simd, std::array::from_fn(|lane| keys[group[lane].slot as usize]), group);
+                // Bones in world space come with a root that is not turned, which leaves little to do for each.
+                if group[0].root.rotation.is(Quat::IDENTITY) {
+                    for step in group {
+                        awake.step(simd, keys[step.slot as usize], step);
+                    }
+                } else {
+                    awake.step_eight(simd, std::array::from_fn(|lane| keys[group[lane].slot as usize]), group);
+                }
             }
             for step in rest {
                 awake.step(simd, keys[step.slot as usize], step);
