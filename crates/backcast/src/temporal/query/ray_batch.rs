@@ -29,6 +29,8 @@ type Shot<'f> = (f64, Ray, Filter<'f>);
 /// What became of a shot.
 pub(crate) enum Outcome<'a> {
     Cast(&'a RayCaster<'a>),
+    /// Its time is in the window, and it passes by all that there is.
+    Miss,
     /// It took part in no batch, and must be cast alone.
     NotCast(&'a World, &'a Shot<'a>),
 }
@@ -38,6 +40,7 @@ impl Outcome<'_> {
     pub fn first_hit(&self) -> Result<Option<Hit>> {
         match *self {
             Self::Cast(caster) => Ok(caster.first),
+            Self::Miss => Ok(None),
             Self::NotCast(world, &(time, ray, ref filter)) => Ok(Rewind::checked(world, time)?.cast_ray(ray, filter)),
         }
     }
@@ -46,6 +49,7 @@ impl Outcome<'_> {
     pub fn is_blocked(&self) -> Result<bool> {
         match *self {
             Self::Cast(caster) => Ok(caster.is_blocked),
+            Self::Miss => Ok(false),
             Self::NotCast(world, &(time, ray, ref filter)) => {
                 Ok(Rewind::checked(world, time)?.cast_ray_any(ray, filter))
             }
@@ -67,8 +71,13 @@ pub(crate) fn cast_batch<'f>(
     let mut batch = SmallVec::<[Shot<'f>; SHOTS]>::new();
     let mut place = 0;
     while let Some(shot) = shots.next() {
-        if is_small_level || misses_everything(world, &shot.1) {
-            finish(place, Outcome::NotCast(world, &shot));
+        let is_miss = misses_everything(world, &shot.1) && world.clock.is_in_window(shot.0);
+        if is_miss || is_small_level {
+            if is_miss {
+                finish(place, Outcome::Miss)
+            } else {
+                finish(place, Outcome::NotCast(world, &shot))
+            }
             place += 1;
             continue;
         }
