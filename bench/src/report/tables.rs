@@ -63,7 +63,9 @@ fn operation_table(operation: &Operation) -> String {
         let mean = |rival: &str| Some(format!("**{}**", times(operation.summary(rival)?.mean)));
         table.push(line("**Geometric mean**", String::new(), &mean));
         let worst = |rival: &str| operation.summary(rival).filter(|_| operation.rivals().contains(&rival));
-        table.push(line("Worst scene", String::new(), &|rival| Some(times(worst(rival)?.worst))));
+        if rivals.iter().any(|rival| worst(rival).is_some()) {
+            table.push(line("Worst scene", String::new(), &|rival| Some(times(worst(rival)?.worst))));
+        }
     }
     format!("### {}\n\n{}\n", title(operation), markdown(&table, 1))
 }
