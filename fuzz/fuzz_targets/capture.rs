@@ -37,4 +37,8 @@ fn exercise(capture: &Capture) {
         let _ = tracker.snapshot(id, Pose::IDENTITY, later);
     }
     tracker.validate().unwrap();
+    if let Some(oldest) = tracker.oldest() {
+        tracker.roll_back(oldest).unwrap();
+        tracker.validate().unwrap();
+    }
 }

@@ -56,6 +56,9 @@ fn build() -> Result<Capture> {
 
 /// A capture with all that version 2 adds. Body 1 is a heightfield with a hole and a flipped cell, and body 2 a mirrored
 /// copy. Bodies 3 and 4 share a hull. Four shots go down, and two go up, the first with `entering_only`.
+///
+/// Body 5 rises between two samples of its bones, with root-only ones between them, and a last shot goes down at it as
+/// `and_ids_at` sees it. A rollback has left the window 12 long.
 pub fn level_capture() -> Capture {
     build_level().expect("the scene is sound")
 }
@@ -68,7 +71,15 @@ fn build_level() -> Result<Capture> {
     let ramp = Shape::wedge([2.0; 3])?;
     tracker.track_static(3, ramp.clone(), Pose::from_position([20.0, 0.0, 0.0]))?;
     tracker.track_static(4, ramp, Pose::from_position([10.0, 1.0, 2.0]))?;
-    tracker.advance(100.0)?;
+    let above = |height: f32| Pose::from_position([-10.0, height, 3.0]);
+    tracker.track(5, Shape::sphere(1.0)?)?;
+    tracker.snapshot_parts(5, above(0.0), &[Pose::IDENTITY], 84.0)?;
+    for tick in [86.0, 88.0, 92.0] {
+        tracker.snapshot_root_only(5, above(1.0), tick)?;
+    }
+    tracker.snapshot_parts(5, above(1.0), &[Pose::from_position([0.0, 4.0, 0.0])], 100.0)?;
+    tracker.despawn(5, 104.0)?;
+    tracker.roll_back(100.0)?;
 
     let (mut capture, world) = (Capture::new(&tracker), tracker.at(100.0)?);
     for x in [2.5, 1.0, -2.5, 10.0] {
@@ -77,5 +88,11 @@ fn build_level() -> Result<Capture> {
     for filter in [Filter::ALL.entering_only(), Filter::ALL] {
         capture.add_shot(&world, Ray::new([2.5, -8.0, 3.0], [0.0, 16.0, 0.0]), 0.0, &filter)?;
     }
+    capture.add_shot(
+        &world.and_ids_at(&[5], 92.0)?,
+        Ray::new([-10.0, 8.0, 3.0], [0.0, -16.0, 0.0]),
+        0.0,
+        &Filter::ALL,
+    )?;
     Ok(capture)
 }

@@ -1,7 +1,9 @@
 //! A seeded, endless sequence of tracker calls, as awkward as the rules of time allow, and queries aimed at it.
 
 use crate::shapes::{closed_mesh, random_model};
-use crate::{Bits, BruteFilter, BruteTracker, Call, PartSpec, Posed, Rng, SeenPart, View, World, add_scaled};
+use crate::{
+    Bits, BruteFilter, BruteTracker, Call, PartSpec, Posed, Rng, SeenPart, Selection, View, World, add_scaled,
+};
 use backcast::{Pose, Ray, Shape, narrow};
 use std::collections::BTreeMap;
 
@@ -14,6 +16,8 @@ struct Actor {
     has_world_bones: bool,
     /// How often it is left out of a frame.
     absence: f32,
+    /// How often a sample of it is root-only.
+    stiffness: f32,
 }
 
 /// The author of a sequence of calls, with the model that has followed them.
@@ -71,8 +75,8 @@ impl Story {
             return self.introduce(id);
         }
         let time = self.time_for(id);
-        match self.rng.below(200) {
-            0..70 => self.frame(),
+        match self.rng.below(230) {
+            0..70 => Call::SnapshotMany(self.frame(), self.clock),
             70..130 => Call::Snapshot(self.step(id), time),
             130..142 => Call::MarkTeleport(id),
             142..160 => Call::SetBody(id, self.altered_parts(id), time),
@@ -82,8 +86,29 @@ impl Story {
             178..181 => Call::Untrack(id),
             181..189 => Call::Advance(self.next_time() - self.rng.pick(&[0.0, 0.0, self.window])),
             189 if self.rng.chance(0.2) => Call::Clear,
+            200..210 => Call::Hold(id, time),
+            210..220 => self.rollback(),
+            220..230 => match self.mistake(id, time) {
+                Call::SnapshotMany(mut frame, time) => {
+                    let turn = self.rng.below(frame.len());
+                    frame.rotate_left(turn);
+                    Call::SnapshotEach(frame, self.rng.pick(&[time, time, time, time - self.tick, f64::NAN]))
+                }
+                other => other,
+            },
             _ => self.mistake(id, time),
         }
+    }
+
+    /// Mostly by a few ticks, and now and then to a time that must be refused.
+    fn rollback(&mut self) -> Call {
+        let Some((oldest, now)) = self.brute.span() else { return Call::RollBack(self.clock) };
+        if self.rng.chance(0.1) {
+            return Call::RollBack(self.rng.pick(&[oldest.next_down(), now.next_up(), f64::NAN]));
+        }
+        let recent = (now - self.tick * self.rng.below(5) as f64).max(oldest);
+        self.clock = if self.rng.chance(0.5) { recent } else { self.time() };
+        Call::RollBack(self.clock)
     }
 
     fn introduce(&mut self, id: u64) -> Call {
@@ -113,8 +138,8 @@ impl Story {
             1 | 2 => (place, Some(locals)),
             _ => (place, None),
         };
-        let absence = self.rng.pick(&[0.0, 0.0, 0.3, 0.95]);
-        Actor { parts, posed: Posed { id, root, locals }, has_world_bones: style == 0, absence }
+        let (absence, stiffness) = (self.rng.pick(&[0.0, 0.0, 0.3, 0.95]), self.rng.pick(&[0.0, 0.0, 0.5, 0.75, 0.97]));
+        Actor { parts, posed: Posed::new(id, root, locals), has_world_bones: style == 0, absence, stiffness }
     }
 
     fn new_part(&mut self) -> PartSpec {
@@ -134,15 +159,16 @@ impl Story {
         parts
     }
 
-    fn frame(&mut self) -> Call {
-        let time = self.next_time();
+    /// Moves the story's clock on, and most bodies with it.
+    fn frame(&mut self) -> Vec<Posed> {
+        self.next_time();
         let mut frame = Vec::new();
         for id in self.brute.ids() {
             if self.brute.can_move(id) && !self.rng.chance(self.actors[&id].absence) {
                 frame.push(self.step(id));
             }
         }
-        Call::SnapshotMany(frame, time)
+        frame
     }
 
     fn next_time(&mut self) -> f64 {
@@ -181,26 +207,26 @@ impl Story {
         if rng.chance(self.wildness / 4.0) {
             posed.locals = posed.locals.is_none().then(|| actor.parts.iter().map(|_| rng.pose(1.0)).collect());
         }
-        posed
+        if rng.chance(actor.stiffness) { Posed::root_only(id, posed.root) } else { posed }
     }
 
     /// A call with one thing wrong.
     fn mistake(&mut self, id: u64, time: f64) -> Call {
         let (mut posed, parts) = (self.step(id), self.actors[&id].parts.clone());
         let bad_pose = self.rng.pick(&[Pose::new([0.0; 3], [0.0; 4]), Pose::from_position([0.0, f32::NAN, 0.0])]);
-        let mut others = match self.frame() {
-            Call::SnapshotMany(frame, _) => frame,
-            _ => Vec::new(),
-        };
+        let mut others = self.frame();
         others.retain(|other| other.id != id);
         match self.rng.below(8) {
             0 => return Call::Track(id, parts),
             1 => return Call::SetBody(id, [&parts[..], &parts[..1]].concat(), time),
-            2 => return Call::Despawn(id, f64::INFINITY),
+            2 => return self.rng.pick(&[Call::Despawn(id, f64::INFINITY), Call::Hold(id, f64::NAN)]),
             3 => return Call::Snapshot(posed, self.brute.clock(id).map_or(f64::NAN, f64::next_down)),
             4 => posed.root = bad_pose,
-            5 => posed.locals = Some(vec![Pose::IDENTITY; parts.len() + 1]),
-            6 => posed.locals = Some(parts[1..].iter().map(|_| Pose::IDENTITY).chain([bad_pose]).collect()),
+            5 => posed = Posed::new(id, posed.root, Some(vec![Pose::IDENTITY; parts.len() + 1])),
+            6 => {
+                posed =
+                    Posed::new(id, posed.root, Some([vec![Pose::IDENTITY; parts.len() - 1], vec![bad_pose]].concat()))
+            }
             _ => others.push(posed.clone()),
         }
         others.push(posed);
@@ -217,7 +243,7 @@ impl Story {
                 let event = self.rng.pick(&[self.brute.events(), vec![now]].concat());
                 self.rng.pick(&[event, event, event.next_down(), event.next_up()])
             }
-            _ => oldest + self.window * f64::from(self.rng.range(0.0, 1.0)),
+            _ => oldest + (now - oldest) * f64::from(self.rng.range(0.0, 1.0)),
         };
         time.clamp(oldest, now)
     }
@@ -231,7 +257,15 @@ impl Story {
         }
         for _ in 0..self.rng.pick(&[0, 0, 0, 0, 0, 1, 2, 5]) {
             let bits = self.rng.pick(&[Bits::Any(1), Bits::Any(2 | 1 << 63), Bits::All(0b11), Bits::All(1 << 32)]);
-            view.layers.push((if self.rng.chance(0.1) { Bits::EVERYTHING } else { bits }, self.time()));
+            let selection = match self.rng.below(10) {
+                0 => Selection::Categories(Bits::EVERYTHING),
+                1..5 => {
+                    let count = self.rng.pick(&[0, 1, 2, 3, 20]);
+                    Selection::Bodies((0..count).map(|_| self.rng.pick(&self.ids)).chain([1]).collect())
+                }
+                _ => Selection::Categories(bits),
+            };
+            view.layers.push((selection, self.time()));
         }
         view
     }

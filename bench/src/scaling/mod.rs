@@ -5,6 +5,7 @@ mod calls;
 mod field;
 mod frames;
 mod shots;
+mod time;
 
 use crate::runner::{Runner, Stopwatch};
 
@@ -24,6 +25,7 @@ pub(crate) fn run(runner: &mut Runner) {
     shots::run(runner);
     frames::run(runner);
     calls::run(runner);
+    time::run(runner);
 }
 
 /// Races the two cases of a scene. `set_up` returns what runs one round of a case and gives its checksum.

@@ -129,7 +129,7 @@ impl Recording {
 fn play_capture<W: Watcher>(capture: &Capture, mut watcher: W) -> Result<(Played, W)> {
     let tracker = capture.tracker();
     let now = tracker.now().unwrap_or(0.0);
-    let mut played = Played { span: now - tracker.window()..now, ..Played::default() };
+    let mut played = Played { span: tracker.oldest().unwrap_or(now - tracker.window())..now, ..Played::default() };
     for (number, shot) in capture.shots().enumerate() {
         let start = Instant::now();
         let rewind = shot.rewind();

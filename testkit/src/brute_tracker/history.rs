@@ -24,7 +24,9 @@ impl Stance {
 #[derive(Clone, Debug)]
 struct Recorded {
     time: f64,
-    stance: Stance,
+    root: Pose,
+    /// `None` for a root-only sample.
+    locals: Option<Vec<Pose>>,
     is_jump: bool,
 }
 
@@ -41,13 +43,21 @@ impl Life {
     }
 
     fn stance_at(&self, time: f64) -> Stance {
-        let later = self.samples.partition_point(|sample| sample.time <= time);
-        let before = &self.samples[later - 1];
-        match self.samples.get(later).filter(|after| !after.is_jump) {
-            Some(after) => {
-                before.stance.blend(&after.stance, ((time - before.time) / (after.time - before.time)) as f32)
-            }
-            None => before.stance.clone(),
+        let (before, after, alpha) = self.around(time, |_| true);
+        let root = before.root.blend(after.root, alpha);
+        let (before, after, alpha) = self.around(time, |sample| sample.locals.is_some());
+        let pairs = before.locals.iter().flatten().zip(after.locals.iter().flatten());
+        Stance { root, locals: pairs.map(|(from, &to)| from.blend(to, alpha)).collect() }
+    }
+
+    /// Of the samples that count, the two around a time and how far between them it is. Where one holds, it is both.
+    fn around(&self, time: f64, counts: impl Fn(&Recorded) -> bool) -> (&Recorded, &Recorded, f32) {
+        let reached = self.samples.partition_point(|sample| sample.time <= time);
+        let last = self.samples[..reached].iter().rposition(&counts).expect("a life starts with a whole sample");
+        let before = &self.samples[last];
+        match self.samples[last + 1..].iter().take_while(|sample| !sample.is_jump).find(|sample| counts(sample)) {
+            Some(after) => (before, after, ((time - before.time) / (after.time - before.time)) as f32),
+            None => (before, before, 0.0),
         }
     }
 }
@@ -76,15 +86,43 @@ impl History {
 
     pub fn record(&mut self, posed: &Posed, time: f64) {
         self.clock = Some(time);
-        let stance = self.stance(posed.root, posed.locals.clone());
-        let mut sample = Recorded { time, stance, is_jump: std::mem::take(&mut self.teleporting) };
+        let whole = Some(self.stance(posed.root, posed.locals.clone()).locals);
+        let (root, is_jump) = (posed.root, std::mem::take(&mut self.teleporting));
         let Some(life) = self.lives.last_mut().filter(|life| life.death.is_none()) else {
-            return self.lives.push(Life { samples: vec![sample], death: None });
+            return self
+                .lives
+                .push(Life { samples: vec![Recorded { time, root, locals: whole, is_jump }], death: None });
         };
+        let mut sample = Recorded { time, root, locals: whole.filter(|_| !posed.is_root_only), is_jump };
         if let Some(replaced) = life.samples.pop_if(|newest| newest.time == time) {
             sample.is_jump |= replaced.is_jump;
+            sample.locals = sample.locals.or(replaced.locals);
         }
         life.samples.push(sample);
+    }
+
+    pub fn hold(&mut self, id: u64, time: f64) {
+        if let Some(life) = self.lives.last().filter(|life| life.death.is_none()) {
+            let (Stance { root, locals }, is_marked) = (life.stance_at(time), std::mem::take(&mut self.teleporting));
+            self.record(&Posed::new(id, root, Some(locals)), time);
+            self.teleporting = is_marked;
+        }
+    }
+
+    pub fn roll_back(&mut self, time: f64, oldest: f64) {
+        self.teleporting = false;
+        if self.clock.is_none_or(|latest| latest <= time) {
+            return;
+        }
+        self.retired = None;
+        self.parts.retain(|change| change.0 <= time);
+        self.lives.retain_mut(|life| {
+            life.samples.retain(|sample| sample.time <= time);
+            life.death = life.death.filter(|&death| death <= time);
+            !life.samples.is_empty()
+        });
+        let changes = self.parts.iter().map(|change| change.0).filter(|&changed| changed > oldest);
+        self.clock = self.samples_and_deaths().chain(changes).reduce(f64::max);
     }
 
     pub fn set_parts(&mut self, parts: &[PartSpec], time: f64) {
@@ -100,8 +138,11 @@ impl History {
     }
 
     pub fn events(&self) -> impl Iterator<Item = f64> {
-        let lives = self.lives.iter().flat_map(|life| life.samples.iter().map(|sample| sample.time).chain(life.death));
-        lives.chain(self.parts[1..].iter().map(|change| change.0))
+        self.samples_and_deaths().chain(self.parts[1..].iter().map(|change| change.0))
+    }
+
+    fn samples_and_deaths(&self) -> impl Iterator<Item = f64> {
+        self.lives.iter().flat_map(|life| life.samples.iter().map(|sample| sample.time).chain(life.death))
     }
 
     pub fn parts_at(&self, time: f64) -> &[PartSpec] {

@@ -1,133 +1,41 @@
 //! The tracker's twin. It keeps every sample for ever and tests every part, so it has no bounds to get wrong.
 
+mod calls;
 mod explain;
 mod history;
 mod queries;
 
+pub use calls::{Call, PartSpec, Posed};
 pub use explain::{BruteExplanation, segment_distance};
-pub use queries::{BruteFilter, BruteHit, BruteNearest, Flight, SeenPart, View, World};
+pub use queries::{BruteFilter, BruteHit, BruteNearest, Flight, SeenPart, Selection, View, World};
 
-use backcast::{Body, Part, Pose, Shape, Snapshot, Tracker};
+use backcast::Pose;
 use history::History;
 use std::collections::BTreeMap;
-
-/// A [`Part`] whose fields can be read.
-#[derive(Clone, Debug)]
-pub struct PartSpec {
-    /// The shape.
-    pub shape: Shape,
-    /// Where the shape sits on its bone.
-    pub offset: Pose,
-    /// The category bits.
-    pub category: u64,
-    /// Whether queries see it.
-    pub enabled: bool,
-}
-
-impl PartSpec {
-    /// The library's form of a list of parts.
-    pub fn body(parts: &[Self]) -> Body {
-        parts
-            .iter()
-            .map(|p| Part::new(p.shape.clone()).offset(p.offset).category(p.category).enabled(p.enabled))
-            .collect()
-    }
-}
-
-/// One body's share of a frame.
-#[derive(Clone, Debug)]
-pub struct Posed {
-    /// The body.
-    pub id: u64,
-    /// Its root pose.
-    pub root: Pose,
-    /// Its parts' poses, or `None` for identities.
-    pub locals: Option<Vec<Pose>>,
-}
-
-impl Posed {
-    /// The library's form.
-    pub fn snapshot(&self) -> Snapshot<'_> {
-        match &self.locals {
-            Some(locals) => Snapshot::with_parts(self.id, self.root, locals),
-            None => Snapshot::new(self.id, self.root),
-        }
-    }
-}
-
-/// A call that changes a tracker, with the arguments of the method of that name.
-#[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "each variant is the tracker's method of that name")]
-pub enum Call {
-    Track(u64, Vec<PartSpec>),
-    TrackStatic(u64, Vec<PartSpec>, Pose),
-    Snapshot(Posed, f64),
-    SnapshotMany(Vec<Posed>, f64),
-    MarkTeleport(u64),
-    SetBody(u64, Vec<PartSpec>, f64),
-    Despawn(u64, f64),
-    Retire(u64, f64),
-    Reset(u64),
-    Untrack(u64),
-    Advance(f64),
-    Clear,
-}
-
-impl Call {
-    /// Makes this call on a real tracker.
-    pub fn apply(&self, tracker: &mut Tracker) -> backcast::Result<()> {
-        match *self {
-            Self::Track(id, ref parts) => tracker.track(id, PartSpec::body(parts)),
-            Self::TrackStatic(id, ref parts, pose) => tracker.track_static(id, PartSpec::body(parts), pose),
-            Self::Snapshot(Posed { id, root, locals: None }, time) => tracker.snapshot(id, root, time),
-            Self::Snapshot(Posed { id, root, locals: Some(ref locals) }, time) => {
-                tracker.snapshot_parts(id, root, locals, time)
-            }
-            Self::SnapshotMany(ref frame, time) => tracker.snapshot_many(frame.iter().map(Posed::snapshot), time),
-            Self::MarkTeleport(id) => tracker.mark_teleport(id),
-            Self::SetBody(id, ref parts, time) => tracker.set_body(id, PartSpec::body(parts), time),
-            Self::Despawn(id, time) => tracker.despawn(id, time),
-            Self::Retire(id, time) => tracker.retire(id, time),
-            Self::Reset(id) => tracker.reset(id),
-            Self::Untrack(id) => tracker.untrack(id),
-            Self::Advance(time) => tracker.advance(time),
-            Self::Clear => {
-                tracker.clear();
-                Ok(())
-            }
-        }
-    }
-
-    fn time(&self) -> Option<f64> {
-        match *self {
-            Self::Snapshot(_, time)
-            | Self::SnapshotMany(_, time)
-            | Self::SetBody(_, _, time)
-            | Self::Despawn(_, time)
-            | Self::Retire(_, time)
-            | Self::Advance(time) => Some(time),
-            _ => None,
-        }
-    }
-}
 
 /// What a tracker should know.
 #[derive(Clone, Debug)]
 pub struct BruteTracker {
     window: f64,
-    now: Option<f64>,
+    span: Option<(f64, f64)>,
+    refused: Vec<u64>,
     bodies: BTreeMap<u64, History>,
 }
 
 impl BruteTracker {
     /// An empty tracker.
     pub fn new(window: f64) -> Self {
-        Self { window, now: None, bodies: BTreeMap::new() }
+        Self { window, span: None, refused: Vec::new(), bodies: BTreeMap::new() }
     }
 
     /// The first and last time that can be rewound to.
     pub fn span(&self) -> Option<(f64, f64)> {
-        self.now.map(|now| (now - self.window, now))
+        self.span
+    }
+
+    /// The ids that the last call must report, if it was `snapshot_each`.
+    pub fn refused(&self) -> &[u64] {
+        &self.refused
     }
 
     /// The tracked ids, in order.
@@ -158,10 +66,14 @@ impl BruteTracker {
 
     /// Makes the call and returns true, or returns false if a tracker must refuse it.
     pub fn apply(&mut self, call: &Call) -> bool {
+        self.refused.clear();
         let allowed = self.allows(call);
         if allowed {
             self.perform(call);
-            self.now = call.time().into_iter().chain(self.now).reduce(f64::max);
+            if let Some(time) = call.time() {
+                let (oldest, now) = self.span.unwrap_or((f64::NEG_INFINITY, time));
+                self.span = Some((oldest.max(time - self.window), now.max(time)));
+            }
             let oldest = self.span().map_or(f64::NEG_INFINITY, |span| span.0);
             self.bodies.retain(|_, body| body.retired.is_none_or(|time| time > oldest));
         }
@@ -185,7 +97,7 @@ impl BruteTracker {
             (body.retired.is_none() && body.clock.is_none_or(|latest| time >= latest)).then_some(body)
         };
         let moving = |id| in_order(id).filter(|_| self.can_move(id));
-        let recordable = |Posed { id, root, locals }: &Posed| {
+        let recordable = |Posed { id, root, locals, .. }: &Posed| {
             let counted = |body: &History| locals.as_ref().is_none_or(|locals| locals.len() == body.part_count());
             moving(*id).is_some_and(counted) && locals.iter().flatten().chain([root]).all(|p| p.validate().is_ok())
         };
@@ -198,11 +110,14 @@ impl BruteTracker {
                 frame.iter().all(|posed| recordable(posed) && frame.iter().filter(|p| p.id == posed.id).count() == 1)
             }
             Call::SetBody(id, parts, _) => in_order(*id).is_some_and(|b| b.part_count() == parts.len()) && sound(parts),
-            Call::MarkTeleport(id) | Call::Despawn(id, _) | Call::Retire(id, _) | Call::Reset(id) => {
-                moving(*id).is_some()
-            }
+            Call::MarkTeleport(id)
+            | Call::Hold(id, _)
+            | Call::Despawn(id, _)
+            | Call::Retire(id, _)
+            | Call::Reset(id) => moving(*id).is_some(),
             Call::Untrack(id) => self.bodies.contains_key(id),
-            Call::Advance(_) | Call::Clear => true,
+            Call::RollBack(to) => self.span.is_some_and(|(oldest, now)| (oldest..=now).contains(to)),
+            Call::SnapshotEach(..) | Call::Advance(_) | Call::Clear => true,
         };
         allowed && time.is_finite()
     }
@@ -213,6 +128,22 @@ impl BruteTracker {
             Call::TrackStatic(id, ref parts, pose) => drop(self.bodies.insert(id, History::new(parts, Some(pose)))),
             Call::Snapshot(ref posed, time) => self.body(posed.id).record(posed, time),
             Call::SnapshotMany(ref frame, time) => frame.iter().for_each(|p| self.body(p.id).record(p, time)),
+            Call::SnapshotEach(ref frame, time) => {
+                for (index, posed) in frame.iter().enumerate() {
+                    let is_repeat = frame[..index].iter().any(|earlier| earlier.id == posed.id);
+                    if !is_repeat && self.allows(&Call::Snapshot(posed.clone(), time)) {
+                        self.body(posed.id).record(posed, time);
+                    } else {
+                        self.refused.push(posed.id);
+                    }
+                }
+            }
+            Call::Hold(id, time) => self.body(id).hold(id, time),
+            Call::RollBack(time) => {
+                let (oldest, _) = self.span.expect("the call was allowed");
+                self.bodies.values_mut().for_each(|body| body.roll_back(time, oldest));
+                self.span = Some((oldest, time));
+            }
             Call::MarkTeleport(id) => self.body(id).teleporting = true,
             Call::SetBody(id, ref parts, time) => self.body(id).set_parts(parts, time),
             Call::Despawn(id, time) => self.body(id).die(time),

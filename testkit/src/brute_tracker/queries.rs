@@ -4,15 +4,24 @@ use super::BruteTracker;
 use crate::{Bits, add_scaled};
 use backcast::{Filter, Hit, Pose, Ray, Rejection, Rewind, Shape, Tracker, narrow};
 
-/// Which past a query sees: the arguments of `at` or `between`, and of each `and_at`.
+/// Which past a query sees: the arguments of `at` or `between`, and of each `and_at` and `and_ids_at`.
 #[derive(Clone, Debug)]
 pub struct View {
     /// The time, or the start of the blend.
     pub time: f64,
     /// The end of the blend, and how far along it.
     pub towards: Option<(f64, f32)>,
-    /// Categories that are seen at other times.
-    pub layers: Vec<(Bits, f64)>,
+    /// Parts that are seen at other times.
+    pub layers: Vec<(Selection, f64)>,
+}
+
+/// The parts that a layer of a [`View`] names.
+#[derive(Clone, Debug)]
+pub enum Selection {
+    /// The mask of `and_at`.
+    Categories(Bits),
+    /// The ids of `and_ids_at`.
+    Bodies(Vec<u64>),
 }
 
 impl View {
@@ -27,7 +36,10 @@ impl View {
             Some((to, alpha)) => tracker.between(self.time, to, alpha),
             None => tracker.at(self.time),
         };
-        let layered = self.layers.iter().fold(base, |rewind, &(bits, time)| rewind?.and_at(bits.mask(), time));
+        let layered = self.layers.iter().fold(base, |rewind, (selection, time)| match selection {
+            Selection::Categories(bits) => rewind?.and_at(bits.mask(), *time),
+            Selection::Bodies(ids) => rewind?.and_ids_at(ids, *time),
+        });
         layered.expect("the view lies in the window")
     }
 }
@@ -74,11 +86,12 @@ impl BruteFilter {
 
 /// A part where a view sees it.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the fields are those of the library's Candidate")]
+#[expect(missing_docs, reason = "the fields are those of the library's Candidate, and the body's root")]
 pub struct SeenPart {
     pub id: u64,
     pub part: u32,
     pub shape: Shape,
+    pub root: Pose,
     pub pose: Pose,
     pub category: u64,
     pub despawned: bool,
@@ -203,15 +216,20 @@ impl BruteTracker {
         for (&id, body) in &self.bodies {
             let (to, alpha) = view.towards.unwrap_or((view.time, 0.0));
             let base = (view.time, body.seen(view.time, to, alpha));
-            let layers: Vec<_> = view.layers.iter().map(|&(bits, at)| (bits, (at, body.seen(at, at, 0.0)))).collect();
+            let layers: Vec<_> =
+                view.layers.iter().map(|&(ref named, at)| (named, (at, body.seen(at, at, 0.0)))).collect();
             for index in 0..body.part_count() {
-                let claim = layers.iter().rfind(|(bits, (time, _))| bits.accepts(body.parts_at(*time)[index].category));
+                let claim = layers.iter().rfind(|(named, (time, _))| match named {
+                    Selection::Categories(bits) => bits.accepts(body.parts_at(*time)[index].category),
+                    Selection::Bodies(ids) => ids.contains(&id),
+                });
                 let (time, Some((stance, despawned))) = claim.map_or(&base, |claim| &claim.1) else { continue };
                 let part = &body.parts_at(*time)[index];
                 world.push(SeenPart {
                     id,
                     part: index as u32,
                     shape: part.shape.clone(),
+                    root: stance.root,
                     pose: stance.place(index, part),
                     category: part.category,
                     despawned: *despawned,

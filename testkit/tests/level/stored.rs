@@ -12,8 +12,10 @@ fn a_capture_of_version_2_opens_and_answers() {
     let file = include_bytes!("../../samples/v2.capture");
     for capture in [Capture::load(&file[..]).unwrap(), Capture::load(&saved(&level_capture())[..]).unwrap()] {
         let hits = capture.shots().map(|shot| shot.resolve().map(|hit| (hit.id, hit.child, hit.distance)));
-        let expected = [Some((1, 2, 7.0)), None, Some((2, 2, 6.0)), Some((4, 0, 6.0)), None, Some((1, 2, 9.0))];
+        let expected =
+            [Some((1, 2, 7.0)), None, Some((2, 2, 6.0)), Some((4, 0, 6.0)), None, Some((1, 2, 9.0)), Some((5, 0, 4.0))];
         assert_eq!(Vec::from_iter(hits), expected);
+        assert_eq!((capture.tracker().oldest(), capture.tracker().now()), (Some(88.0), Some(100.0)));
     }
 }
 

@@ -7,6 +7,7 @@ mod past_bodies;
 mod peaks;
 mod refusals;
 mod repeats;
+mod rollback;
 mod sharing;
 mod support;
 mod tracker;

@@ -17,7 +17,9 @@ pub struct Coverage {
 /// Asks every kind of query of a random view, with a random filter.
 pub fn check_queries(rig: &mut Rig, rays: usize, coverage: &mut Coverage) {
     let (view, filter) = (rig.story.view(), rig.story.filter());
-    let world = rig.story.brute.world(&view).filtered(&filter);
+    let world = rig.story.brute.world(&view);
+    check_read_back(rig, &view, &world);
+    let world = world.filtered(&filter);
     let scene = Scene { view, filter, world };
     for _ in 0..rays {
         let ray = rig.story.ray(&scene.world);
@@ -25,6 +27,26 @@ pub fn check_queries(rig: &mut Rig, rays: usize, coverage: &mut Coverage) {
     }
     scene.check_shapes(rig);
     scene.check_candidates(rig);
+}
+
+/// `ids`, `pose` and `part` give the world of a view, and nothing else.
+fn check_read_back(rig: &Rig, view: &View, world: &World) {
+    let brute = &rig.story.brute;
+    rig.each(|tracker| {
+        let rewind = view.rewind(tracker);
+        let mut ids = Vec::from_iter(rewind.ids());
+        ids.sort_unstable();
+        assert!(ids.iter().eq(&BTreeSet::from_iter(world.0.iter().map(|part| part.id))), "{view:?}");
+        for id in brute.ids().into_iter().chain([1]) {
+            assert_eq!(rewind.pose(id), world.0.iter().find(|part| part.id == id).map(|part| part.root), "{view:?}");
+            for number in 0..=brute.part_count(id).unwrap_or(0) as u32 {
+                let found = rewind.part(id, number);
+                let found = found.map(|(part, pose)| (pose, part.get_category(), part.get_shape().aabb(pose)));
+                let right = world.find(id, number).filter(|part| part.enabled);
+                assert_eq!(found, right.map(|part| (part.pose, part.category, part.shape.aabb(part.pose))), "{view:?}");
+            }
+        }
+    });
 }
 
 /// Casts a short ray at the first part of each body, which finds it only if the body's bounds hold it.
@@ -44,6 +66,7 @@ pub fn check_records(rig: &mut Rig) {
     rig.each(|tracker| {
         tracker.validate().unwrap();
         assert_eq!(tracker.now(), brute.span().map(|span| span.1));
+        assert_eq!(tracker.oldest(), brute.span().map(|span| span.0));
         assert!(tracker.ids().collect::<BTreeSet<_>>().iter().eq(&ids) && tracker.len() == ids.len());
         for &id in ids.iter().cycle().skip(id % 200).take(4) {
             assert_eq!(plain(tracker.pose_at(id, time)), brute.pose_at(id, None, time), "{id} at {time}");

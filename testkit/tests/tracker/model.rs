@@ -36,5 +36,5 @@ fn a_crowd_equals_brute_force() {
 #[ignore = "slow: many more stories"]
 fn many_more_stories_equal_brute_force() {
     run(1000..1150, 6, 150, 2);
-    run(2000..2006, 150, 50, 30);
+    run(2000..2012, 150, 70, 30);
 }

@@ -79,7 +79,7 @@ impl Script {
         if self.rng.chance(0.95) {
             self.rig.call(Call::TrackStatic(id, parts, root));
         } else if self.rig.call(Call::Track(id, parts)) {
-            self.rig.call(Call::Snapshot(Posed { id, root, locals: None }, self.time));
+            self.rig.call(Call::Snapshot(Posed::new(id, root, None), self.time));
         }
     }
 
@@ -140,7 +140,7 @@ fn bodies_that_wake_after_a_long_rest_equal_brute_force() {
             let count = script.rng.pick(&[1, 1, 1, 3]);
             let (parts, root) = (script.parts(count), script.pose());
             script.rig.call(Call::Track(id, parts));
-            latest.push(Posed { id, root, locals: (id % 4 == 0).then(|| vec![script.rng.pose(1.0); count]) });
+            latest.push(Posed::new(id, root, (id % 4 == 0).then(|| vec![script.rng.pose(1.0); count])));
         }
         script.rig.call(Call::SnapshotMany(latest.clone(), script.time));
 
@@ -222,12 +222,12 @@ fn bodies_that_gain_and_lose_local_poses_equal_brute_force() {
                     let reach = script.rng.pick(&[0.0, 0.5, 0.5, 6.0]);
                     let locals = Vec::from_iter((0..count).map(|_| script.rng.pose(reach)));
                     if script.rng.chance(0.1) {
-                        let other_form = Posed { id, root: *root, locals: (!*is_jointed).then(|| locals.clone()) };
+                        let other_form = Posed::new(id, *root, (!*is_jointed).then(|| locals.clone()));
                         let stranger = Posed { id: u64::MAX, ..other_form.clone() };
                         assert!(!script.rig.call(Call::SnapshotMany(vec![other_form, stranger], script.time)));
                     }
                     if script.rng.chance(0.9) {
-                        frame.push(Posed { id, root: *root, locals: is_jointed.then_some(locals) });
+                        frame.push(Posed::new(id, *root, is_jointed.then_some(locals)));
                     }
                 }
                 assert!(script.rig.call(Call::SnapshotMany(frame, script.time)));
@@ -262,6 +262,7 @@ fn a_blend_between_plain_and_jointed_samples_equals_brute_force() {
                 id,
                 root: Pose::from_position(add_scaled([0.0; 3], tick as f32, velocity)),
                 locals: ((tick > window + id) == id.is_multiple_of(2)).then(|| vec![script.rng.pose(0.0)]),
+                is_root_only: false,
             };
             let frame = (0..).zip(&velocities).map(posed).collect();
             assert!(script.rig.call(Call::SnapshotMany(frame, script.time)));

@@ -71,7 +71,10 @@ impl Rig {
                 }
                 _ => vec![call.clone()],
             };
-            let result = backcast::__with_simd_level(level, || calls.iter().try_for_each(|call| call.apply(tracker)));
+            let mut refused = Vec::new();
+            let apply = |call: &Call| call.apply_reporting(tracker, &mut refused);
+            let result = backcast::__with_simd_level(level, || calls.iter().try_for_each(apply));
+            assert_eq!(refused, self.story.brute.refused(), "{call:?}");
             assert_eq!(result.is_ok(), accepted, "{result:?} for {call:?}");
         }
     }

@@ -120,8 +120,10 @@ fn sample_window(tracker: &Tracker, tracks: &mut Tracks) {
     let Some(present) = tracker.now().and_then(|now| tracker.at(now).ok()) else { return };
     tracks.add_statics(tracker, &present, BYTE_LIMIT);
     let steps = (CAPTURE_POSES / tracks.poses_in(tracker, &present).len().max(1)).clamp(1, CAPTURE_STEPS);
+    // After a rollback the window is shorter than it was set.
+    let length = tracker.oldest().map_or(0.0, |oldest| present.time() - oldest).min(tracker.window());
     for step in (0..=steps).rev() {
-        let time = present.time() - tracker.window() * (step as f64 / steps as f64);
+        let time = present.time() - length * (step as f64 / steps as f64);
         tracker.at_clamped(time).iter().for_each(|world| tracks.sample_world(tracker, world));
     }
 }

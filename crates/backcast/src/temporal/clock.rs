@@ -1,6 +1,7 @@
 //! The tracker's clock, and the window of times that it can be rewound to.
 
 use crate::error::{Error, Result, check_finite};
+use std::cmp::Ordering;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Clock {
@@ -14,7 +15,7 @@ impl Clock {
         Self { window, now: f64::NEG_INFINITY, oldest: f64::NEG_INFINITY }
     }
 
-    /// The latest time given, or minus infinity before the first.
+    /// The latest time given and not rolled back, or minus infinity before the first.
     #[inline]
     pub fn now(&self) -> f64 {
         self.now
@@ -39,6 +40,18 @@ impl Clock {
         if time > self.now { Self { now: time, oldest: self.oldest.max(time - self.window), ..self } } else { self }
     }
 
+    /// Sets it back to a time in the window.
+    pub fn roll_back(&mut self, time: f64) {
+        debug_assert!(self.is_in_window(time));
+        self.now = time;
+    }
+
+    /// Moves the start of the window on to a time in it, as a rollback leaves it.
+    pub fn forget_before(&mut self, time: f64) {
+        debug_assert!(self.is_in_window(time));
+        self.oldest = time;
+    }
+
     #[inline]
     pub fn is_in_window(&self, time: f64) -> bool {
         time.is_finite() & (self.oldest <= time) & (time <= self.now)
@@ -60,3 +73,30 @@ impl Clock {
         }
     }
 }
+
+/// A time that matters to a body. Events are ordered by time, then by id.
+#[derive(Clone, Copy)]
+pub(crate) struct Event {
+    pub time: f64,
+    pub id: u64,
+}
+
+impl Ord for Event {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.time.total_cmp(&other.time).then(self.id.cmp(&other.id))
+    }
+}
+
+impl PartialOrd for Event {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Event {}

@@ -41,6 +41,26 @@ impl Config {
         Self { aabb_padding, ..self }
     }
 
+    /// The `window` that [`new`](Self::new) was given.
+    pub const fn get_window(&self) -> f64 {
+        self.window
+    }
+
+    /// The `rate` that [`new`](Self::new) was given.
+    pub const fn get_rate(&self) -> f64 {
+        self.rate
+    }
+
+    /// What [`buckets`](Self::buckets) has set.
+    pub const fn get_buckets(&self) -> u32 {
+        self.buckets
+    }
+
+    /// What [`aabb_padding`](Self::aabb_padding) has set.
+    pub const fn get_aabb_padding(&self) -> f32 {
+        self.aabb_padding
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         check_range("window", self.window, self.window > 0.0, "above 0")?;
         check_range("rate", self.rate, self.rate > 0.0, "above 0")?;

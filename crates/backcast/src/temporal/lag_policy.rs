@@ -23,7 +23,10 @@ pub struct LagPolicy {
 }
 
 impl LagPolicy {
-    /// A policy that accepts any claim up to `max_rewind` old. Keep that within the tracker's window.
+    /// A policy that accepts any claim up to `max_rewind` old.
+    ///
+    /// The tracker's window must be longer than that by as much as the tracker is ever given a time beyond your `now`:
+    /// one tick for a death that takes effect on the next, and as many as a rollback undoes.
     pub const fn new(interpolation_delay: f64, max_rewind: f64) -> Self {
         Self { interpolation_delay, max_rewind, tolerance: f64::MAX }
     }
@@ -32,6 +35,21 @@ impl LagPolicy {
     #[must_use]
     pub const fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
+    }
+
+    /// The `interpolation_delay` that [`new`](Self::new) was given.
+    pub const fn get_interpolation_delay(&self) -> f64 {
+        self.interpolation_delay
+    }
+
+    /// The `max_rewind` that [`new`](Self::new) was given.
+    pub const fn get_max_rewind(&self) -> f64 {
+        self.max_rewind
+    }
+
+    /// What [`tolerance`](Self::tolerance) has set, or else `f64::MAX`.
+    pub const fn get_tolerance(&self) -> f64 {
+        self.tolerance
     }
 
     /// The claim, moved to within the tolerance of `now - round_trip - interpolation_delay`, and then into the span from

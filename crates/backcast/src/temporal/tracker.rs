@@ -5,15 +5,12 @@ use super::config::Config;
 use super::query::{self, Filter, Flight, Hit, Impact, Rewind, Sample};
 use super::record::{Snapshot, Writer};
 use super::world::World;
-use crate::error::{Result, check_finite, check_range};
+use crate::error::{Error, Result, check_finite, check_range};
 use crate::math::{Pose, Ray, Vec3};
 use crate::memory::Census;
 use crate::shape::Shape;
 use crate::tree::Tree;
 use std::{fmt, ops::Range};
-
-#[cfg(doc)]
-use crate::error::Error;
 
 /// Records where bodies were over a window of time, and answers exact queries at any time in it.
 ///
@@ -57,11 +54,18 @@ impl Tracker {
         self.world().config.window
     }
 
-    /// The latest time that a successful call was given, or `None` before the first.
+    /// The latest time that a successful call was given and no rollback has undone, or `None` before the first.
     #[inline]
     pub fn now(&self) -> Option<f64> {
         let clock = &self.world().clock;
         clock.has_started().then_some(clock.now())
+    }
+
+    /// The earliest time that [`at`](Self::at) accepts, or `None` before the clock has started. It is `now - window`,
+    /// but a [rollback](Self::roll_back) does not move it back.
+    #[inline]
+    pub fn oldest(&self) -> Option<f64> {
+        self.now().map(|_| self.world().clock.oldest().max(f64::MIN))
     }
 
     /// The number of tracked ids, whether their bodies are present or not.
@@ -109,6 +113,13 @@ impl Tracker {
     #[inline]
     pub(super) fn world(&self) -> &World {
         self.0.world()
+    }
+
+    /// A tracker with no bodies, whose window runs from `oldest` to `now`.
+    pub(super) fn with_clock(config: Config, now: f64, oldest: Option<f64>) -> Result<Self> {
+        let mut tracker = Self::new(config)?;
+        tracker.advance(now)?;
+        oldest.map_or(Ok(()), |oldest| tracker.0.forget_before(oldest)).map(|()| tracker)
     }
 }
 
@@ -161,6 +172,21 @@ impl Tracker {
         self.0.record_one(&Snapshot::with_parts(id, root, local_poses), time)
     }
 
+    /// Records a body's root, and says nothing of its local poses. It is for servers that animate less often than
+    /// they move.
+    ///
+    /// Local poses blend between the samples that have them, so the next such sample also moves the parts at the times
+    /// before it. They hold after the newest, and between two that a teleport parts. A plain snapshot has identities,
+    /// and so has a root-only one that starts a life. At the time of the last sample, only its root is replaced.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`snapshot`](Self::snapshot).
+    #[inline]
+    pub fn snapshot_root_only(&mut self, id: u64, root: Pose, time: f64) -> Result<()> {
+        self.0.record_one(&Snapshot::root_only(id, root), time)
+    }
+
     /// Records a frame of bodies, each at most once. This is the fastest way to record, above all in the order in which
     /// the bodies were tracked. If one snapshot is refused, none is recorded. An empty frame still moves the clock.
     ///
@@ -168,7 +194,51 @@ impl Tracker {
     ///
     /// Those of [`snapshot_parts`](Self::snapshot_parts), and [`Error::DuplicateId`] if an id stands twice.
     pub fn snapshot_many<'a>(&mut self, frame: impl IntoIterator<Item = Snapshot<'a>>, time: f64) -> Result<()> {
-        self.0.record_frame(frame.into_iter(), time)
+        self.0.record_frame(frame.into_iter(), time, |_, error| Err(error))
+    }
+
+    /// Like [`snapshot_many`](Self::snapshot_many), but a snapshot that is refused goes to `report` with its id and its
+    /// error, and the others are recorded. Of an id that stands twice, the repeat is refused.
+    ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Snapshot, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track(1, Shape::sphere(0.5)?)?;
+    /// tracker.track(2, Shape::sphere(0.5)?)?;
+    ///
+    /// let frame = [Snapshot::new(1, Pose::from_position([f32::NAN; 3])), Snapshot::new(2, Pose::IDENTITY)];
+    /// let mut refused = Vec::new();
+    /// tracker.snapshot_each(frame, 100.0, |id, _error| refused.push(id))?;
+    /// assert!(refused == [1] && tracker.at(100.0)?.ids().eq([2]));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] for the time.
+    pub fn snapshot_each<'a>(
+        &mut self,
+        frame: impl IntoIterator<Item = Snapshot<'a>>,
+        time: f64,
+        mut report: impl FnMut(u64, Error),
+    ) -> Result<()> {
+        self.0.record_frame(frame.into_iter(), time, |id, error| {
+            report(id, error);
+            Ok(())
+        })
+    }
+
+    /// Records a body's newest root and local poses again, at `time`.
+    ///
+    /// When a body that has rested without snapshots moves at tick `k`, call this with `k - 1` first. Otherwise the move
+    /// is spread over the whole rest. For an absent body it only moves the clock. A teleport mark stays for the next snapshot.
+    ///
+    /// # Errors
+    ///
+    /// Those for a [bad id or time](#recording), and [`Error::TooManySamples`].
+    pub fn hold(&mut self, id: u64, time: f64) -> Result<()> {
+        self.0.hold(id, time)
     }
 
     /// Makes the body's next snapshot a jump: its last pose holds until then, and its past is kept.
@@ -237,11 +307,40 @@ impl Tracker {
     pub fn advance(&mut self, time: f64) -> Result<()> {
         self.0.advance(time)
     }
+
+    /// Undoes every call that was given a time after `time`, and every teleport mark that no remaining sample has used,
+    /// and sets the clock to `time`. Calls at exactly `time` stay, and every body accepts `time` again.
+    ///
+    /// `track`, `track_static`, `untrack` and `reset` are not undone, nor is a retirement that has left the window.
+    /// [`oldest`](Self::oldest) stays where it is, so choose a window of your longest rewind plus your longest rollback.
+    /// The cost follows what is undone.
+    ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track(7, Shape::sphere(0.5)?)?;
+    /// tracker.snapshot(7, Pose::IDENTITY, 100.0)?;
+    /// tracker.despawn(7, 104.0)?; // a wrong guess
+    ///
+    /// tracker.roll_back(100.0)?;
+    /// assert_eq!((tracker.oldest(), tracker.now()), (Some(88.0), Some(100.0)));
+    /// tracker.snapshot(7, Pose::from_position([4.0, 0.0, 0.0]), 104.0)?;
+    /// assert_eq!(tracker.at(101.0)?.pose(7), Some(Pose::from_position([1.0, 0.0, 0.0])));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`at`](Self::at).
+    pub fn roll_back(&mut self, time: f64) -> Result<()> {
+        self.0.roll_back(time)
+    }
 }
 
 /// # Rewinding
 impl Tracker {
-    /// The world at `time`, which must lie from `now - window` to `now`. Any other time is an error, not a miss.
+    /// The world at `time`, which must lie from [`oldest`](Self::oldest) to [`now`](Self::now). Any other time is an error, not a miss.
     ///
     /// # Errors
     ///
@@ -260,8 +359,7 @@ impl Tracker {
         if time.is_nan() {
             check_finite("time", time)?;
         }
-        let oldest = self.world().clock.oldest().max(f64::MIN);
-        let mut rewind = self.at(self.now().map_or(0.0, |now| time.clamp(oldest, now)))?;
+        let mut rewind = self.at(self.oldest().zip(self.now()).map_or(0.0, |(oldest, now)| time.clamp(oldest, now)))?;
         rewind.view.requested = time;
         Ok(rewind)
     }
@@ -368,6 +466,7 @@ impl Tracker {
     }
 
     /// Like [`pose_at`](Self::pose_at), for a part: `root * local * offset`, which is the pose that queries test.
+    /// [`Rewind::part`] also follows `between` and `and_at`.
     pub fn part_pose_at(&self, id: u64, part: u32, time: f64) -> Option<Sample> {
         query::part_pose_at(self.world(), id, part as usize, time)
     }

@@ -1,6 +1,7 @@
 //! Where a body stands in its life, and which calls that allows.
 
 use crate::error::{Error, Result};
+use crate::temporal::history::{Arrival, History};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum State {
@@ -99,6 +100,35 @@ impl Life {
     pub fn mark_teleport(&mut self) {
         if self.is_alive() {
             self.state = State::Teleporting;
+        }
+    }
+
+    /// Takes back a teleport mark that no sample has used. Returns true if there was one.
+    pub fn unmark_teleport(&mut self, history: &History) -> bool {
+        let was_marked = self.state == State::Teleporting;
+        if was_marked {
+            self.state = self.state_after(history);
+        }
+        was_marked
+    }
+
+    /// Follows a rollback to `time`, which has left this history, and a last change of shape at `last_change`.
+    pub(super) fn roll_back(&mut self, time: f64, history: &History, last_change: f64) {
+        self.latest = history.newest().map_or(last_change, |newest| newest.time.max(last_change));
+        if self.state != State::Static {
+            self.state = self.state_after(history);
+        }
+        if self.last_death > time {
+            self.last_death = history.last_death();
+        }
+    }
+
+    /// The state of a body that has this history, and is neither marked nor retired.
+    fn state_after(&self, history: &History) -> State {
+        match history.newest().filter(|newest| newest.arrival != Arrival::Death) {
+            Some(newest) if newest.time < self.latest => State::Reshaped,
+            Some(_) => State::Present,
+            None => State::Absent,
         }
     }
 

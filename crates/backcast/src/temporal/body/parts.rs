@@ -45,6 +45,26 @@ impl Part {
         Self { enabled, ..self }
     }
 
+    /// Its shape.
+    pub fn get_shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// What [`offset`](Self::offset) has set.
+    pub fn get_offset(&self) -> Pose {
+        self.offset
+    }
+
+    /// What [`category`](Self::category) has set.
+    pub fn get_category(&self) -> u64 {
+        self.category
+    }
+
+    /// What [`enabled`](Self::enabled) has set.
+    pub fn get_enabled(&self) -> bool {
+        self.enabled
+    }
+
     /// How far the part reaches from its bone.
     pub(crate) fn reach(&self) -> f32 {
         self.offset.position.length() + self.shape.reach()
@@ -100,6 +120,11 @@ impl Layout {
 }
 
 impl Body {
+    /// Its parts, by number.
+    pub fn get_parts(&self) -> &[Part] {
+        &self.0.parts
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let count = self.0.parts.len();
         if !(1..=MAX_PARTS).contains(&count) {

@@ -70,6 +70,30 @@ impl Extent {
         Self(Bounds::store(is_limit.select(f32x8::splat(simd, MAX_RADIUS), boxes.union(simd).load(simd))))
     }
 
+    /// Holds nothing.
+    pub const EMPTY: Self = Self(Bounds::EMPTY);
+
+    /// Around both. Neither may have a limit on its radius, which only the extent of a rigid body has.
+    #[inline(always)]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self(self.0.union(&other.0))
+    }
+
+    /// Whether its box holds the other's.
+    #[inline(always)]
+    pub fn contains(&self, other: &Self) -> bool {
+        self.0.contains(&other.0)
+    }
+
+    /// With its box grown on every side, by a share of its longest side.
+    #[inline(always)]
+    #[must_use]
+    pub fn grown(&self, share: f32) -> Self {
+        let Aabb { min, max } = self.0.aabb();
+        Self::new(self.0.aabb().padded(share * (max - min).max_element()), self.0.0[3])
+    }
+
     /// The lower corner followed by the limit on the radius, and the negated upper corner.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> (f32x4<S>, f32x4<S>) {

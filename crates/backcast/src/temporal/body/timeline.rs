@@ -20,7 +20,7 @@ struct Past {
     bodies: VecDeque<(f64, Body)>,
     /// Holds the categories of them all.
     categories: u64,
-    /// How many have expired since `categories` was exact.
+    /// How many have expired, or were rolled back, since `categories` was exact.
     expired: usize,
 }
 
@@ -87,6 +87,21 @@ impl Timeline {
         while past.bodies.pop_front_if(|&mut (end, _)| end <= oldest).is_some() {
             past.expired += 1;
         }
+        self.sum_up_if_due()
+    }
+
+    /// Undoes the changes after `time`. Returns what [`Self::expire`] does.
+    pub(super) fn roll_back(&mut self, time: f64) -> bool {
+        let Some(past) = &mut self.past else { return false };
+        while let Some((_, body)) = past.bodies.pop_back_if(|&mut (end, _)| end > time) {
+            self.current = body;
+            past.expired += 1;
+        }
+        self.sum_up_if_due()
+    }
+
+    fn sum_up_if_due(&mut self) -> bool {
+        let Some(past) = &mut self.past else { return false };
         if past.expired * REMAINING_PER_EXPIRED < past.bodies.len() {
             return false;
         }

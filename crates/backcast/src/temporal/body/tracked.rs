@@ -50,6 +50,14 @@ impl TrackedBody {
         self.life.is_alive() && self.history.newest().is_some_and(|newest| newest.time == time)
     }
 
+    /// Undoes its calls after `time`. Returns true if anything that sums up its shapes should be worked out anew.
+    pub fn roll_back(&mut self, time: f64) -> bool {
+        let is_summed_anew = self.timeline.roll_back(time);
+        self.history.truncate_after(time, self.guess(time));
+        self.life.roll_back(time, &self.history, self.timeline.last_change());
+        is_summed_anew
+    }
+
     /// Counts what it points to.
     pub fn count_bytes(&self, census: &mut Census) {
         census.bytes += self.history.byte_count();

@@ -1,6 +1,7 @@
 //! The proxies of the bodies that have been given a call within the window, and their leaves in the buckets.
 
 use super::buckets::Buckets;
+use super::envelope::Envelope;
 use super::motion::{Motion, Step, measure_steps};
 use crate::memory::{heap_bytes, swap_remove};
 use crate::simd::{Bounds, LANES, Simd, dispatch, f32x8, prefetch, prelude::*};
@@ -33,6 +34,7 @@ pub(super) struct Awake {
     pub buckets: Buckets,
     owners: Vec<Owner>,
     motions: Vec<Motion>,
+    envelopes: Vec<Envelope>,
     /// Each one's box in the newest bucket. The hierarchy has it once it is published.
     swept: Vec<Bounds>,
     /// When the epoch of every [`Motion`] started.
@@ -43,7 +45,8 @@ pub(super) struct Awake {
 
 impl Awake {
     pub fn byte_count(&self) -> usize {
-        self.buckets.byte_count() + heap_bytes(&self.owners) + heap_bytes(&self.motions) + heap_bytes(&self.swept)
+        let lists = heap_bytes(&self.owners) + heap_bytes(&self.motions) + heap_bytes(&self.envelopes);
+        self.buckets.byte_count() + lists + heap_bytes(&self.swept)
     }
 
     /// By key.
@@ -58,6 +61,11 @@ impl Awake {
     }
 
     #[inline]
+    pub fn envelope(&mut self, key: u32) -> &mut Envelope {
+        &mut self.envelopes[key as usize]
+    }
+
+    #[inline]
     pub fn newest_bounds(&self, key: u32) -> &Bounds {
         &self.swept[key as usize]
     }
@@ -66,6 +74,7 @@ impl Awake {
     pub fn add(&mut self, id: u64, slot: u32) -> u32 {
         self.owners.push(Owner { id, slot, is_displaced: false, last_reshape: f64::NEG_INFINITY });
         self.motions.push(Motion::ABSENT);
+        self.envelopes.push(Envelope::UNUSED);
         self.swept.push(Bounds::EMPTY);
         self.owners.len() as u32 - 1
     }
@@ -78,6 +87,7 @@ impl Awake {
         }
         swap_remove(&mut self.owners, key);
         swap_remove(&mut self.motions, key);
+        swap_remove(&mut self.envelopes, key);
         swap_remove(&mut self.swept, key);
         if self.owners.capacity() < capacity {
             self.buckets.shrink(self.owners.len());
@@ -111,6 +121,33 @@ impl Awake {
             }
         }
         self.is_fresh_copy = true;
+    }
+
+    /// Makes the bucket that holds `time` the newest. Its boxes keep what they held of later times.
+    pub fn roll_back(&mut self, time: f64) {
+        if self.buckets.roll_back(time) {
+            let bvh = self.buckets.newest_mut();
+            for (key, (owner, swept)) in (0..).zip(self.owners.iter_mut().zip(&mut self.swept)) {
+                *swept = bvh.leaf(key).map_or(Bounds::EMPTY, |leaf| leaf.bounds());
+                owner.is_displaced = self.motions[key as usize].bounds().is_empty();
+            }
+        }
+    }
+
+    /// Puts a body back at its newest sample, once later ones were undone. The buckets hold it there already, as they
+    /// hold the start of every step.
+    #[inline(always)]
+    pub fn return_to_newest<S: Simd>(&mut self, simd: S, key: u32, body: &TrackedBody, time: f64) {
+        let (owner, motion) = (&mut self.owners[key as usize], &mut self.motions[key as usize]);
+        owner.last_reshape = owner.last_reshape.min(time);
+        self.envelopes[key as usize].roll_back(time);
+        match body.history.newest().filter(|_| body.life.is_alive()) {
+            Some(newest) => motion.jump(simd, &self.envelopes[key as usize].at_newest(simd, body), &newest.pose),
+            None => {
+                motion.vanish();
+                owner.is_displaced = true;
+            }
+        }
     }
 
     /// Takes a step that lies within the newest bucket. Queries see it once it is [published](Self::publish).
@@ -173,7 +210,8 @@ impl Awake {
 
     /// Makes the buckets hold a body at every time from `since` on, whatever its history says happened.
     pub fn cover(&mut self, key: u32, body: &TrackedBody, since: f64) {
-        let mut samples = body.history.samples_since(since).peekable();
+        self.envelopes[key as usize].bypass();
+        let mut samples = body.history.samples_from(body.history.index_at(since).unwrap_or(0)).peekable();
         while let Some(sample) = samples.next() {
             let (next, owner) = (samples.peek(), &mut self.owners[key as usize]);
             owner.last_reshape = owner.last_reshape.max(body.timeline.last_change());
@@ -199,18 +237,18 @@ impl Awake {
     ) {
         let times = [from.root.time.max(since), next.map_or(f64::INFINITY, |next| next.root.time)];
         let to = next.filter(|next| next.root.arrival == Arrival::Blend);
-        let is_jointed = !from.given_locals.is_empty() || to.is_some_and(|to| !to.given_locals.is_empty());
+        let is_in_run = from.root.is_root_only() || to.is_some_and(|to| to.root.is_root_only());
         let (motion, mut bounds) = (&mut self.motions[key as usize], Bounds::EMPTY);
         for (layout, end) in body.timeline.since(times[0]) {
             bounds = bounds.union(&dispatch!(simd => {
-                motion.jump(simd, &layout.extent(simd, if is_jointed { from.locals } else { &[] }), &from.root.pose);
-                match to {
-                    Some(to) => {
-                        let extent = layout.extent(simd, if is_jointed { to.locals } else { &[] });
-                        Bounds::store(motion.step(simd, &extent, &to.root.pose))
-                    }
-                    None => *motion.bounds(),
+                let (mut first, mut last) = (layout.extent(simd, from.locals[0]), layout.extent(simd, from.locals[1]));
+                // Both ends of a run bound all of it. Its anchor's poses then still do if a rollback takes the other end.
+                if is_in_run && !from.locals[0].is_empty() {
+                    first = first.union(&last);
+                    last = first;
                 }
+                motion.jump(simd, &first, &from.root.pose);
+                to.map_or(*motion.bounds(), #[inline(always)] |to| Bounds::store(motion.step(simd, &last, &to.root.pose)))
             }));
             if end >= times[1] {
                 break;

@@ -123,6 +123,16 @@ impl Buckets {
         count > 0
     }
 
+    /// Drops the buckets that start after `time`, but for the oldest. Returns true if there were any.
+    pub fn roll_back(&mut self, time: f64) -> bool {
+        let (count, kept) = (self.trees.len(), self.index_at(time) + 1);
+        self.spares.trees.extend(self.trees.drain(kept..));
+        self.starts.truncate(kept);
+        self.starts[0] = self.starts[0].min(time);
+        self.pad_starts();
+        kept < count
+    }
+
     /// Rebuilds the newest hierarchy if its bodies have drifted too far from their neighbours.
     pub fn rebuild_if_worn(&mut self) {
         let Some(bvh) = self.trees.last_mut() else { return };

@@ -2,6 +2,7 @@
 
 mod awake;
 mod buckets;
+mod envelope;
 mod motion;
 mod proxies;
 mod window_tree;

@@ -4,6 +4,7 @@
 //! which no frame touches.
 
 use super::awake::{Awake, Owner};
+use super::envelope::Envelope;
 use super::motion::{Motion, Step, resting_bounds};
 use crate::error::Result;
 use crate::math::Quat;
@@ -191,6 +192,27 @@ impl BroadPhase {
         self.awake.prefetch_leaf_after(key);
         self.awake.step(simd, key, step);
         self.awake.publish([key].into_iter());
+    }
+
+    /// The envelope of a body that is about to take a step.
+    #[inline]
+    pub fn envelope(&mut self, slot: u32) -> &mut Envelope {
+        self.awake.envelope(self.keys[slot as usize])
+    }
+
+    /// Drops the buckets that start after `time`. Each body that loses a call must then be [rolled back](Self::roll_back_body).
+    pub fn roll_back(&mut self, time: f64) {
+        self.awake.roll_back(time);
+    }
+
+    /// Follows a body that has lost its calls after `time`.
+    #[inline(always)]
+    pub fn roll_back_body<S: Simd>(&mut self, simd: S, slot: u32, body: &TrackedBody, time: f64) {
+        match self.key(slot) {
+            Some(_) if body.history.len() == 0 => self.forget(slot),
+            Some(key) => self.awake.return_to_newest(simd, key, body, time),
+            None => debug_assert!(!body.life.is_alive(), "a call within the window wakes a body"),
+        }
     }
 
     /// Makes the bounds hold a body at every time from `since` on, as its history now has it. Earlier times stay held.

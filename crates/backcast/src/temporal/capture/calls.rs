@@ -10,7 +10,7 @@ use crate::shape::{ShapeReader, ShapeWriter};
 use crate::simd::LANES;
 use crate::temporal::body::{Body, Layout, Part, State, TrackedBody};
 use crate::temporal::config::Config;
-use crate::temporal::history::{Arrival, StoredSample};
+use crate::temporal::history::{Arrival, History, SampleKind, StoredSample};
 use crate::temporal::tracker::Tracker;
 use crate::temporal::world::World;
 use rustc_hash::FxHashMap;
@@ -21,6 +21,7 @@ const MARK_TELEPORT: u8 = 2;
 const SET_BODY: u8 = 3;
 const DESPAWN: u8 = 4;
 const RETIRE: u8 = 5;
+const SNAPSHOT_ROOT_ONLY: u8 = 6;
 
 #[derive(Clone, Copy)]
 enum Call<'a> {
@@ -45,6 +46,7 @@ pub(super) fn encode(world: &World, out: &mut Encoder) {
     let number = |layout: &Layout| numbers[&std::ptr::from_ref(layout)];
 
     out.put((world.config.window, clock.has_started().then_some(clock.now())));
+    out.put(clock.has_started().then_some(oldest).filter(|&oldest| oldest > clock.now() - world.config.window));
     let mut shapes = ShapeWriter::default();
     out.put_list(layouts.into_iter(), |out, layout| {
         out.put_list(layout.parts.iter(), |out, part| encode_part(out, part, &mut shapes))
@@ -68,8 +70,9 @@ pub(super) fn encode(world: &World, out: &mut Encoder) {
 /// The calls that give a body its history from `oldest` on, in order.
 fn calls(body: &TrackedBody, oldest: f64) -> Vec<(f64, Call<'_>)> {
     let mut calls = Vec::new();
-    for sample in body.history.samples_since(oldest).filter(|_| body.life.state() != State::Static) {
-        let made_by: &[Call<'_>] = match (sample.root.arrival, calls.is_empty()) {
+    let can_move = body.life.state() != State::Static;
+    for (sample, arrival) in samples_since(&body.history, oldest).filter(|_| can_move) {
+        let made_by: &[Call<'_>] = match (arrival, calls.is_empty()) {
             (Arrival::Death, true) => &[Call::Snapshot(sample), Call::Despawn],
             (Arrival::Death, false) => &[Call::Despawn],
             (Arrival::Jump, false) => &[Call::MarkTeleport, Call::Snapshot(sample)],
@@ -88,12 +91,25 @@ fn calls(body: &TrackedBody, oldest: f64) -> Vec<(f64, Call<'_>)> {
     calls
 }
 
+/// The samples that any time from `oldest` on needs, each with how the body arrives there from the one before.
+fn samples_since(history: &History, oldest: f64) -> impl Iterator<Item = (StoredSample<'_>, Arrival)> {
+    let first = history.index_at(oldest);
+    let ((anchor, jumps), first) = (first.map_or((0, false), |first| history.anchor_of(first)), first.unwrap_or(0));
+    let needed =
+        (anchor..).zip(history.samples_from(anchor)).filter(move |&(index, _)| index == anchor || index >= first);
+    needed
+        .map(move |(index, sample)| (sample, if jumps && index == first { Arrival::Jump } else { sample.root.arrival }))
+}
+
 fn encode_snapshot(out: &mut Encoder, StoredSample { root, given_locals, .. }: StoredSample<'_>, parts: usize) {
-    if given_locals.is_empty() {
-        return out.put((SNAPSHOT, root.pose));
+    match root.kind {
+        SampleKind::Plain => out.put((SNAPSHOT, root.pose)),
+        SampleKind::RootOnly => out.put((SNAPSHOT_ROOT_ONLY, root.pose)),
+        SampleKind::Jointed => {
+            out.put((SNAPSHOT_PARTS, root.pose));
+            out.put_list(0..parts, |out, part| out.put(given_locals[part / LANES].pose(part % LANES)));
+        }
     }
-    out.put((SNAPSHOT_PARTS, root.pose));
-    out.put_list(0..parts, |out, part| out.put(given_locals[part / LANES].pose(part % LANES)));
 }
 
 fn encode_part(out: &mut Encoder, part: &Part, shapes: &mut ShapeWriter) {
@@ -106,12 +122,13 @@ fn decode_part(input: &mut Decoder<'_>, shapes: &mut ShapeReader) -> Result<Part
     Ok(Part::new(shape).offset(offset).category(category).enabled(enabled))
 }
 
-pub(super) fn decode(input: &mut Decoder<'_>) -> Result<Tracker> {
+pub(super) fn decode(input: &mut Decoder<'_>, version: u32) -> Result<Tracker> {
     let (window, now): (f64, Option<f64>) = input.take()?;
+    let oldest = if version >= 2 { input.take()? } else { None };
     // With the least rate, memory follows the samples that the file holds. With the clock set first, they all fall in
     // one bucket, so the work does too.
-    let mut tracker = Tracker::new(Config::new(window, f64::MIN_POSITIVE))?;
-    now.map_or(Ok(()), |now| tracker.advance(now))?;
+    let config = Config::new(window, f64::MIN_POSITIVE);
+    let mut tracker = now.map_or_else(|| Tracker::new(config), |now| Tracker::with_clock(config, now, oldest))?;
     let mut shapes = ShapeReader::default();
     let bodies = input.take_list(|input| input.take_list(|input| decode_part(input, &mut shapes)).map(Body::from))?;
     let take_body = |input: &mut Decoder<'_>| {
@@ -134,6 +151,7 @@ pub(super) fn decode(input: &mut Decoder<'_>) -> Result<Tracker> {
                 SNAPSHOT_PARTS => {
                     tracker.snapshot_parts(id, input.take()?, &input.take_list(Decoder::take::<Pose>)?, time)
                 }
+                SNAPSHOT_ROOT_ONLY if version >= 2 => tracker.snapshot_root_only(id, input.take()?, time),
                 MARK_TELEPORT => tracker.mark_teleport(id),
                 SET_BODY => tracker.set_body(id, take_body(input)?, time),
                 DESPAWN => tracker.despawn(id, time),

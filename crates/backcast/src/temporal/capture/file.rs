@@ -101,7 +101,7 @@ impl Capture {
     /// or [`Error::Io`](crate::Error::Io) if the reader fails.
     pub fn load(reader: impl Read) -> Result<Self> {
         FORMAT.read(reader, |input, version| {
-            let tracker = calls::decode(input)?;
+            let tracker = calls::decode(input, version)?;
             let shots = input.take_list(|input| Shot::decode(input, version, &tracker))?;
             let names = input.take_list(|input| {
                 let (key, name) = (input.take()?, String::from_utf8(input.take_list(|input| input.take())?));

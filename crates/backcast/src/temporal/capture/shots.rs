@@ -5,7 +5,7 @@ use crate::file::{Decoder, Encoder};
 use crate::math::Ray;
 use crate::shape::Shape;
 use crate::temporal::explain::Explanation;
-use crate::temporal::query::{Filter, Hit, Predicate, Projectile, Rewind, View};
+use crate::temporal::query::{Filter, Hit, Layer, Predicate, Projectile, Rewind, Selection, View};
 use crate::temporal::tracker::Tracker;
 
 #[derive(Clone, Debug)]
@@ -81,7 +81,7 @@ impl Shot {
         let View { time, blend, ref layers, .. } = self.view;
         let (to, alpha) = blend.unwrap_or((time, 0.0));
         tracker.between(time, to, alpha)?;
-        layers.iter().try_for_each(|&(_, time)| tracker.world().clock.check_in_window(time))?;
+        layers.iter().try_for_each(|layer| tracker.world().clock.check_in_window(layer.time))?;
         self.refused.sort_unstable();
         Ok(self)
     }
@@ -90,7 +90,7 @@ impl Shot {
         out.put((self.ray, self.radius));
         out.put((self.view.requested, self.view.time));
         out.put(self.view.blend);
-        out.put_list(self.view.layers.iter().copied(), Encoder::put);
+        out.put_list(self.view.layers.iter(), encode_layer);
         out.put((self.filter.mask, self.filter.live_only));
         out.put(self.filter.entering_only);
         out.put_list(self.filter.excluded.iter().copied(), Encoder::put);
@@ -99,7 +99,8 @@ impl Shot {
 
     pub fn decode(input: &mut Decoder<'_>, version: u32, tracker: &Tracker) -> Result<Self> {
         let ((ray, radius), (requested, time)) = input.take()?;
-        let view = View { requested, time, blend: input.take()?, layers: input.take_list(Decoder::take)?.into() };
+        let (blend, layers) = (input.take()?, input.take_list(|input| decode_layer(input, version))?.into());
+        let view = View { requested, time, blend, layers };
         let (mask, live_only) = input.take()?;
         let entering_only = version >= 2 && input.take()?;
         let filter = Filter {
@@ -111,4 +112,20 @@ impl Shot {
         };
         Self { view, ray, radius, filter, refused: input.take_list(Decoder::take)? }.checked(tracker)
     }
+}
+
+fn encode_layer(out: &mut Encoder, Layer { selection, time }: &Layer) {
+    out.put(matches!(selection, Selection::Ids(_)));
+    match selection {
+        Selection::Mask(mask) => out.put(*mask),
+        Selection::Ids(ids) => out.put_list(ids.iter().copied(), Encoder::put),
+    }
+    out.put(*time);
+}
+
+fn decode_layer(input: &mut Decoder<'_>, version: u32) -> Result<Layer> {
+    let is_by_id = version >= 2 && input.take()?;
+    let selection =
+        if is_by_id { Selection::of_ids(&input.take_list(Decoder::take)?) } else { Selection::Mask(input.take()?) };
+    Ok(Layer { selection, time: input.take()? })
 }

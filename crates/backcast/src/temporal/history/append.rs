@@ -1,33 +1,45 @@
-//! Changing a history: appending to both streams, taking a sample back, and dropping what has expired.
+//! The newest end of a history: appending to both streams, and taking samples back.
 
 use super::block::Block;
 use super::locals::Stamp;
 use super::ring::{Arrival, Retention};
-use super::streams::{History, RootSample};
+use super::streams::{History, RootSample, SampleKind};
 use crate::math::Pose;
 use crate::simd::{Simd, f32x8};
 use smallvec::SmallVec;
 
 impl History {
-    /// Appends a sample. While the local positions of each eight parts are still in registers, `measure` gets them.
+    /// Appends a plain or a jointed sample. While the local positions of each eight parts are still in registers,
+    /// `measure` gets them.
     #[inline(always)]
     pub fn push<S: Simd>(
         &mut self,
         simd: S,
         root: RootSample,
-        locals: Option<&[Pose]>,
+        locals: &[Pose],
         retention: Retention,
         measure: impl FnMut(usize, [f32x8<S>; 3]),
     ) {
-        let blocks = self.push_unfilled(root, locals.is_some(), retention);
-        if let Some(poses) = locals {
-            Block::write_all(simd, blocks, poses, measure);
+        let blocks = self.push_unfilled(root, retention);
+        if root.kind == SampleKind::Jointed {
+            Block::write_all(simd, blocks, locals, measure);
         }
     }
 
-    /// Like [`Self::push`], for local poses that were read from a history.
+    #[inline(always)]
+    pub fn push_root_only(&mut self, root: RootSample, retention: Retention) {
+        debug_assert!(root.is_root_only() && self.newest().is_some_and(|newest| newest.arrival != Arrival::Death));
+        self.make_room_for_root(retention);
+        self.roots.push(root);
+        self.is_in_run = true;
+    }
+
+    /// Appends a sample of any kind. If it is jointed, its local poses were read from a history.
     pub fn push_stored(&mut self, root: RootSample, locals: &[Block], retention: Retention) {
-        self.push_unfilled(root, !locals.is_empty(), retention).copy_from_slice(locals);
+        match root.kind {
+            SampleKind::RootOnly => self.push_root_only(root, retention),
+            _ => self.push_unfilled(root, retention).copy_from_slice(locals),
+        }
     }
 
     /// Ends the newest life, with a sample that repeats its last poses.
@@ -41,61 +53,49 @@ impl History {
             (0..3).for_each(|_| self.pop());
             self.push_stored(last, &locals, retention);
         }
-        self.push_stored(RootSample::new(time, last.pose, Arrival::Death), &locals, retention);
+        let kind = if locals.is_empty() { SampleKind::Plain } else { SampleKind::Jointed };
+        self.push_stored(RootSample::new(time, last.pose, Arrival::Death, kind), &locals, retention);
     }
 
-    /// Returns the blocks for the sample's local poses, or none if it is not `jointed`.
+    /// Returns the blocks for the sample's local poses, or none if it is plain.
     #[inline(always)]
-    fn push_unfilled(&mut self, root: RootSample, jointed: bool, retention: Retention) -> &mut [Block] {
-        if self.roots.is_full() {
-            match self.roots.oldest_two_of_full() {
-                Some([first, second]) if second.time <= retention.oldest => self.drop_oldest(first.has_locals),
-                _ => self.grow_roots(retention),
-            }
+    fn push_unfilled(&mut self, root: RootSample, retention: Retention) -> &mut [Block] {
+        debug_assert!(!root.is_root_only());
+        self.make_room_for_root(retention);
+        let (is_given, was_jointed) = (root.kind == SampleKind::Jointed, self.is_jointed());
+        let has_stamp = is_given | was_jointed;
+        let mut stamp = Stamp { time: root.time, arrival: root.arrival, is_given };
+        if self.is_in_run() && has_stamp && self.anchor_of(self.len() - 1).1 {
+            stamp.arrival = Arrival::Jump;
         }
-        let was_jointed = self.is_jointed();
-        if jointed != was_jointed {
-            self.store_end_of_plain_run(root.time, root.arrival, jointed, retention);
+        if is_given != was_jointed {
+            self.store_identities(stamp, retention);
         }
-        if jointed && self.locals.stamps().is_full() {
+        if is_given && self.locals.stamps().is_full() {
             self.make_room_for_locals(retention);
         }
-        self.roots.push(RootSample { has_locals: jointed | was_jointed, ..root });
-        self.is_jointed = jointed;
+        self.roots.push(RootSample { has_stamp, ..root });
+        (self.is_jointed, self.is_in_run) = (is_given, false);
         let width = self.width();
-        if jointed {
-            self.locals.push(Stamp { time: root.time, arrival: root.arrival, is_given: true }, width)
-        } else {
-            &mut []
-        }
+        if is_given { self.locals.push(stamp, width) } else { &mut [] }
     }
 
-    /// Stores identities where a run of plain samples starts with a new sample, or where a `jointed` one blends from it.
+    /// Stores the plain one of two samples that differ in kind: the new one, or the one that the new one blends from.
     #[cold]
-    fn store_end_of_plain_run(&mut self, time: f64, arrival: Arrival, jointed: bool, retention: Retention) {
-        let (time, arrival) = match self.newest() {
-            _ if !jointed => (time, arrival),
-            Some(last) if arrival == Arrival::Blend && !last.has_locals => (last.time, last.arrival),
-            _ => return,
-        };
+    fn store_identities(&mut self, mut stamp: Stamp, retention: Retention) {
+        let anchor = |history: &Self| history.anchor_of(history.len() - 1).0;
+        let is_for_anchor = stamp.is_given;
+        if is_for_anchor && (stamp.arrival != Arrival::Blend || self.len() == 0 || self.roots[anchor(self)].has_stamp) {
+            return;
+        }
         self.make_room_for_locals(retention);
-        let (width, newest) = (self.width(), self.len() - 1);
-        self.locals.push(Stamp { time, arrival, is_given: false }, width).fill(Block::IDENTITY);
-        self.roots[newest].has_locals = true;
-    }
-
-    #[cold]
-    fn grow_roots(&mut self, retention: Retention) {
-        self.roots.resize(retention.grown(self.roots.capacity(), size_of::<RootSample>()));
-    }
-
-    #[cold]
-    fn make_room_for_locals(&mut self, retention: Retention) {
-        while self.locals.stamps().is_full() {
-            if !self.drop_expired(retention.oldest) {
-                self.locals.grow(self.width(), retention);
-            }
+        if is_for_anchor {
+            let index = anchor(self);
+            self.roots[index].has_stamp = true;
+            stamp = Stamp { time: self.roots[index].time, arrival: self.roots[index].arrival, is_given: false };
         }
+        let width = self.width();
+        self.locals.push(stamp, width).fill(Block::IDENTITY);
     }
 
     /// Notes the time between the last two samples.
@@ -104,62 +104,37 @@ impl History {
         self.rate = 1.0 / interval as f32;
     }
 
-    /// Removes the newest sample, and the identities that were stored only for it to blend from.
+    /// Removes the newest sample.
     pub fn pop(&mut self) {
-        if self.roots.pop().is_some_and(|root| root.has_locals) {
+        if self.roots.pop().is_some_and(|root| root.has_stamp) {
             self.locals.pop();
         }
+        self.follow_removal();
+    }
+
+    /// Removes the samples after `time`. It is quickest if `guess` is the index of the last one that stays.
+    pub fn truncate_after(&mut self, time: f64, guess: usize) {
+        self.locals.truncate_after(time, self.beside(guess));
+        self.roots.truncate_after(time, guess);
+        self.follow_removal();
+    }
+
+    /// Also removes identities that were stored only for a removed sample to blend from.
+    fn follow_removal(&mut self) {
         let stamps = self.locals.stamps();
         let borders_on_given = (0..stamps.len()).rev().take(2).any(|index| stamps[index].is_given);
-        if self.newest().is_some_and(|root| root.has_locals) && !borders_on_given {
-            let newest = self.len() - 1;
-            self.roots[newest].has_locals = false;
+        if !borders_on_given && stamps.len() > 0 {
+            let owner = (0..self.len()).rfind(|&index| self.roots[index].has_stamp).expect("a stamp has a root");
+            self.roots[owner].has_stamp = false;
             self.locals.pop();
         }
         self.is_jointed = self.locals.ends_with_given();
-    }
-
-    /// Drops the oldest sample if no time from `oldest` on needs it. Returns true if it was dropped.
-    fn drop_expired(&mut self, oldest: f64) -> bool {
-        let is_expired = self.len() > 1 && self.roots[1].time <= oldest;
-        if is_expired {
-            self.drop_oldest(self.roots[0].has_locals);
-        }
-        is_expired
-    }
-
-    #[inline]
-    fn drop_oldest(&mut self, has_locals: bool) {
-        self.roots.drop_oldest();
-        if has_locals {
-            self.locals.drop_oldest();
-        }
-    }
-
-    /// Gives back the memory of a burst of samples, or of local poses, that has left the window.
-    pub fn trim(&mut self, retention: Retention) {
-        let has_ended_locals = self.locals.stamps().len() > 0 && !self.is_jointed();
-        if self.roots.capacity() > retention.expected || has_ended_locals {
-            self.shrink(retention.oldest, retention.expected);
-        }
-    }
-
-    /// Drops every expired sample, and shrinks each stream that then fills under half its room, to no less than `floor`.
-    pub fn shrink(&mut self, oldest: f64, floor: usize) {
-        while self.drop_expired(oldest) {}
-        let smaller =
-            |len: usize, capacity: usize| Some((len + len / 4).max(floor)).filter(|&needed| 2 * needed < capacity);
-        if let Some(capacity) = smaller(self.len(), self.roots.capacity()) {
-            self.roots.resize(capacity);
-        }
-        if let Some(capacity) = smaller(self.locals.stamps().len(), self.locals.stamps().capacity()) {
-            self.locals.resize(capacity, self.width());
-        }
+        self.is_in_run = self.newest().is_some_and(RootSample::is_root_only);
     }
 
     /// Gives an empty history one pose that holds at every time.
     pub fn hold_forever(&mut self, pose: Pose) {
         self.roots.resize(1);
-        self.roots.push(RootSample::new(f64::NEG_INFINITY, pose, Arrival::Jump));
+        self.roots.push(RootSample::new(f64::NEG_INFINITY, pose, Arrival::Jump, SampleKind::Plain));
     }
 }

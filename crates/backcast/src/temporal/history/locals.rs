@@ -2,7 +2,7 @@
 //!
 //! A plain snapshot is a sample of identity locals. Of a run of those only the two ends are stored, and only where
 //! they border on given poses. So the locals are the identity before the stream's first sample, and a body that is
-//! rigid throughout the window has no stream at all.
+//! rigid throughout the window has no stream at all. A root-only snapshot adds nothing to it.
 
 use super::block::Block;
 use super::ring::{Arrival, Retention, Ring, Timed};
@@ -57,6 +57,13 @@ impl Locals {
         &self.blocks[self.stamps.place(index) * width..][..width]
     }
 
+    /// The blocks of two samples that blend, or none if both are identities.
+    #[inline(always)]
+    pub fn pair(&self, from: usize, to: usize, width: usize) -> [&[Block]; 2] {
+        let is_given = self.stamps[from].is_given | self.stamps[to].is_given;
+        if is_given { [self.blocks(from, width), self.blocks(to, width)] } else { [&[], &[]] }
+    }
+
     /// Adds a sample, and returns its blocks to be filled.
     #[inline]
     pub fn push(&mut self, stamp: Stamp, width: usize) -> &mut [Block] {
@@ -67,6 +74,11 @@ impl Locals {
 
     pub fn pop(&mut self) {
         self.stamps.pop();
+        self.free_if_empty();
+    }
+
+    pub fn truncate_after(&mut self, time: f64, guess: usize) {
+        self.stamps.truncate_after(time, guess);
         self.free_if_empty();
     }
 

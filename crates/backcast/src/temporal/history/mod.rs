@@ -3,6 +3,7 @@
 mod append;
 mod blend;
 mod block;
+mod expiry;
 mod locals;
 mod ring;
 mod streams;
@@ -10,4 +11,4 @@ mod streams;
 pub(crate) use blend::{Blend, BlendOfTwo, Poses, attach};
 pub(crate) use block::{Block, lead};
 pub(crate) use ring::{Arrival, MAX_SAMPLES, Retention, share};
-pub(crate) use streams::{Cursor, History, RootSample, StoredSample};
+pub(crate) use streams::{Cursor, History, RootSample, SampleKind, StoredSample};

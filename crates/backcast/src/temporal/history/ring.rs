@@ -135,6 +135,14 @@ impl<T: Timed> Ring<T> {
         Some(newest)
     }
 
+    /// Removes the samples after `time`. It is quickest if `guess` is the index of the last one that stays.
+    pub fn truncate_after(&mut self, time: f64, guess: usize) {
+        let len = self.index_at(time, guess).map_or(0, |last| last + 1);
+        if len < self.len() {
+            (self.end, self.len) = (self.place(len) as u32, len as u32);
+        }
+    }
+
     #[inline]
     pub fn drop_oldest(&mut self) {
         debug_assert!(self.len > 0);

@@ -7,27 +7,44 @@ use super::ring::{Arrival, Ring, Timed};
 use crate::math::Pose;
 use crate::simd::{LANES, prefetch};
 
+/// What a sample says of the local poses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SampleKind {
+    /// They are identities.
+    Plain,
+    /// They are given.
+    Jointed,
+    /// Nothing. Such samples form a *run*, and the sample before it is the run's *anchor*. A life starts with an anchor.
+    RootOnly,
+}
+
 /// A sample of the stream of roots.
 #[derive(Clone, Copy)]
 pub(crate) struct RootSample {
     pub time: f64,
     pub pose: Pose,
     pub arrival: Arrival,
+    pub kind: SampleKind,
     /// Whether a sample of the other stream belongs to it. Times cannot tell, as a death and a new life may share one.
-    pub(super) has_locals: bool,
+    pub(super) has_stamp: bool,
 }
 
 const _: () = assert!(size_of::<RootSample>() == 40);
 
 impl RootSample {
     #[inline]
-    pub fn new(time: f64, pose: Pose, arrival: Arrival) -> Self {
-        Self { time, pose, arrival, has_locals: false }
+    pub const fn new(time: f64, pose: Pose, arrival: Arrival, kind: SampleKind) -> Self {
+        Self { time, pose, arrival, kind, has_stamp: false }
+    }
+
+    #[inline]
+    pub fn is_root_only(&self) -> bool {
+        self.kind == SampleKind::RootOnly
     }
 }
 
 impl Timed for RootSample {
-    const BLANK: Self = Self { time: 0.0, pose: Pose::IDENTITY, arrival: Arrival::Jump, has_locals: false };
+    const BLANK: Self = Self::new(0.0, Pose::IDENTITY, Arrival::Jump, SampleKind::Plain);
 
     #[inline]
     fn time(&self) -> f64 {
@@ -40,14 +57,14 @@ impl Timed for RootSample {
     }
 }
 
-/// A root sample with the local poses that belong to it.
+/// A root sample with the local poses around it.
 #[derive(Clone, Copy)]
 pub(crate) struct StoredSample<'a> {
     pub root: &'a RootSample,
-    /// Empty for a plain snapshot.
+    /// Its own local poses, or its anchor's. Empty for identities.
     pub given_locals: &'a [Block],
-    /// The same, but identities for a plain snapshot that blends with given poses.
-    pub locals: &'a [Block],
+    /// The two samples of local poses that are blended from here to the next root. Both are empty for a rigid body.
+    pub locals: [&'a [Block]; 2],
 }
 
 /// In each stream, the index of the last sample at or before some time.
@@ -65,8 +82,10 @@ pub(crate) struct History {
     pub(super) rate: f32,
     /// The blocks that one sample's local poses take.
     width: u16,
-    /// Whether the newest sample was given local poses.
+    /// Whether the newest sample, or its anchor, was given local poses.
     pub(super) is_jointed: bool,
+    /// Whether the newest sample is root-only.
+    pub(super) is_in_run: bool,
     pub(super) locals: Locals,
 }
 
@@ -74,7 +93,14 @@ impl History {
     /// An empty history for a body of this many parts.
     pub fn new(parts: usize) -> Self {
         let width = parts.div_ceil(LANES) as u16;
-        Self { roots: Ring::default(), rate: 0.0, width, is_jointed: false, locals: Locals::default() }
+        Self {
+            roots: Ring::default(),
+            rate: 0.0,
+            width,
+            is_jointed: false,
+            is_in_run: false,
+            locals: Locals::default(),
+        }
     }
 
     /// The number of root samples.
@@ -97,16 +123,47 @@ impl History {
         self.roots.newest()
     }
 
-    /// Whether the newest sample was given local poses.
+    /// Whether the newest sample, or its anchor, was given local poses.
     #[inline]
     pub fn is_jointed(&self) -> bool {
         debug_assert_eq!(self.is_jointed, self.locals.ends_with_given());
         self.is_jointed
     }
 
-    /// The newest sample's local poses, or none if it is plain.
+    /// Whether the newest sample is root-only.
+    #[inline]
+    pub fn is_in_run(&self) -> bool {
+        debug_assert_eq!(self.is_in_run, self.newest().is_some_and(RootSample::is_root_only));
+        self.is_in_run
+    }
+
+    /// The local poses that hold from the newest sample on, or none if they are identities.
+    #[inline]
     pub fn newest_locals(&self) -> &[Block] {
         if self.is_jointed() { self.locals.blocks(self.locals.stamps().len() - 1, self.width()) } else { &[] }
+    }
+
+    /// The index of a sample's anchor, which is its own unless it is root-only. Also returns whether the body jumps on
+    /// the way from there.
+    #[inline]
+    pub fn anchor_of(&self, mut index: usize) -> (usize, bool) {
+        let mut jumps = false;
+        while self.roots[index].is_root_only() {
+            jumps |= self.roots[index].arrival != Arrival::Blend;
+            index -= 1;
+        }
+        (index, jumps)
+    }
+
+    /// The time of the newest sample that is not root-only. There must be a sample.
+    pub fn anchor_time(&self) -> f64 {
+        self.roots[self.anchor_of(self.len() - 1).0].time
+    }
+
+    /// The time of the newest death that is stored, or minus infinity.
+    pub fn last_death(&self) -> f64 {
+        let mut newest_first = (0..self.len()).rev().map(|index| &self.roots[index]);
+        newest_first.find(|root| root.arrival == Arrival::Death).map_or(f64::NEG_INFINITY, |death| death.time)
     }
 
     /// The index of the last root sample at or before `time`. Recent times are found quickest.
@@ -114,19 +171,19 @@ impl History {
         self.roots.index_at(time, self.len().saturating_sub(2))
     }
 
-    /// The samples that say where the body is from `time` on.
-    pub fn samples_since(&self, time: f64) -> impl Iterator<Item = StoredSample<'_>> {
-        let (roots, stamps) = (self.index_at(time).unwrap_or(0)..self.len(), self.locals.stamps());
-        let mut next_locals = stamps.len() - roots.clone().filter(|&index| self.roots[index].has_locals).count();
+    /// The samples from an index on.
+    pub fn samples_from(&self, first: usize) -> impl Iterator<Item = StoredSample<'_>> {
+        let (roots, stamps) = (first..self.len(), self.locals.stamps());
+        let mut stamps_so_far = stamps.len() - roots.clone().filter(|&index| self.roots[index].has_stamp).count();
         roots.map(move |index| {
-            let (root, own) = (&self.roots[index], next_locals);
-            if !root.has_locals {
-                return StoredSample { root, given_locals: &[], locals: &[] };
-            }
-            debug_assert!(stamps[own].time() == root.time, "the streams agree");
-            next_locals += 1;
-            let locals = self.locals.blocks(own, self.width());
-            StoredSample { root, given_locals: if stamps[own].is_given { locals } else { &[] }, locals }
+            let root = &self.roots[index];
+            stamps_so_far += usize::from(root.has_stamp);
+            let Some(from) = stamps_so_far.checked_sub(1) else {
+                return StoredSample { root, given_locals: &[], locals: [&[], &[]] };
+            };
+            debug_assert!(!root.has_stamp || stamps[from].time() == root.time, "the streams agree");
+            let locals = self.locals.pair(from, stamps.blend_from(from, root.time).0, self.width());
+            StoredSample { root, given_locals: if stamps[from].is_given { locals[0] } else { &[] }, locals }
         })
     }
 
@@ -149,15 +206,11 @@ impl History {
     pub fn blend(&self, cursor: Cursor, time: f64) -> Blend<'_> {
         let (next_root, root_alpha) = self.roots.blend_from(cursor.root, time);
         let roots = [&self.roots[cursor.root].pose, &self.roots[next_root].pose];
-        if let Some(from) = cursor.locals {
-            let (stamps, width) = (self.locals.stamps(), self.width());
-            let (to, local_alpha) = stamps.blend_from(from, time);
-            if stamps[from].is_given | stamps[to].is_given {
-                let locals = [self.locals.blocks(from, width), self.locals.blocks(to, width)];
-                return Blend { roots, root_alpha, locals, local_alpha };
-            }
-        }
-        Blend { roots, root_alpha, locals: [&[], &[]], local_alpha: 0.0 }
+        let Some(from) = cursor.locals else {
+            return Blend { roots, root_alpha, locals: [&[], &[]], local_alpha: 0.0 };
+        };
+        let (to, local_alpha) = self.locals.stamps().blend_from(from, time);
+        Blend { roots, root_alpha, locals: self.locals.pair(from, to, self.width()), local_alpha }
     }
 
     /// Starts loading the local poses of a guessed sample and of its successor.
@@ -184,19 +237,20 @@ impl History {
         }
     }
 
-    /// Starts loading what the next push will touch.
+    /// Starts loading what pushing a sample of this kind will touch.
     #[inline(always)]
-    pub fn prefetch_for_push(&self) {
+    pub fn prefetch_for_push(&self, kind: SampleKind) {
         prefetch::<2, _>(self.roots.address(self.roots.end()));
-        if self.is_jointed {
+        if self.is_jointed & (kind == SampleKind::Jointed) {
             self.locals.prefetch(self.locals.stamps().end(), self.width());
         }
     }
 
-    /// The index of a root sample's local poses, if every later root sample has some too.
+    /// The index of a root sample's local poses, if those come at an even rate.
     #[inline]
-    fn beside(&self, root: usize) -> usize {
-        (root + self.locals.stamps().len()).saturating_sub(self.len())
+    pub(super) fn beside(&self, root: usize) -> usize {
+        let (roots, stamps) = (self.len(), self.locals.stamps().len());
+        if roots == stamps { root } else { root * stamps / roots.max(1) }
     }
 
     #[inline]

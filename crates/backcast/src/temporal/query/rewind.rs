@@ -34,8 +34,33 @@ pub struct Rewind<'a> {
     pub(crate) view: View,
 }
 
-/// The masks and times that `and_at` was given, in order.
-pub(super) type Layers = [(Mask, f64)];
+/// Some parts that are seen at a time of their own.
+#[derive(Clone, Debug)]
+pub(crate) struct Layer {
+    pub selection: Selection,
+    pub time: f64,
+}
+
+/// The parts that a layer names.
+#[derive(Clone, Debug)]
+pub(crate) enum Selection {
+    /// Those whose category matches at the layer's time.
+    Mask(Mask),
+    /// All parts of these bodies. The ids are in order, and none stands twice.
+    Ids(SmallVec<[u64; 2]>),
+}
+
+impl Selection {
+    pub fn of_ids(ids: &[u64]) -> Self {
+        let mut ids = SmallVec::from_slice(ids);
+        ids.sort_unstable();
+        ids.dedup();
+        Self::Ids(ids)
+    }
+}
+
+/// What `and_at` and `and_ids_at` were given, in order.
+pub(super) type Layers = [Layer];
 
 /// The times at which a rewind sees things. All lie in the window.
 #[derive(Clone, Debug)]
@@ -44,7 +69,7 @@ pub(crate) struct View {
     pub time: f64,
     /// For `between`: the later time, and how far towards its poses.
     pub blend: Option<(f64, f32)>,
-    pub layers: SmallVec<[(Mask, f64); 2]>,
+    pub layers: SmallVec<[Layer; 2]>,
 }
 
 impl View {
@@ -58,13 +83,16 @@ impl View {
     pub fn time_of(&self, body: &TrackedBody, part: usize) -> f64 {
         let Self { time, blend, ref layers, .. } = *self;
         let own = blend.map_or(time, |(to, alpha)| (time + (to - time) * f64::from(alpha)).min(to));
-        layer_of(layers, body, part).map_or(own, |layer| layers[layer].1)
+        layer_of(layers, body, part).map_or(own, |layer| layers[layer].time)
     }
 }
 
 /// The layer that decides when a part is seen, if any does.
 pub(super) fn layer_of(layers: &Layers, body: &TrackedBody, part: usize) -> Option<usize> {
-    layers.iter().rposition(|&(mask, time)| mask.matches(body.timeline.at(time).parts[part].category))
+    layers.iter().rposition(|layer| match &layer.selection {
+        Selection::Mask(mask) => mask.matches(body.timeline.at(layer.time).parts[part].category),
+        Selection::Ids(ids) => ids.binary_search(&body.id).is_ok(),
+    })
 }
 
 impl<'a> Rewind<'a> {
@@ -98,9 +126,23 @@ impl<'a> Rewind<'a> {
     /// # Errors
     ///
     /// Those of [`Tracker::at`](crate::Tracker::at).
-    pub fn and_at(mut self, mask: Mask, time: f64) -> Result<Self> {
-        self.world.clock.check_in_window(time)?;
-        self.view.layers.push((mask, time));
+    pub fn and_at(self, mask: Mask, time: f64) -> Result<Self> {
+        self.with_layer(Layer { selection: Selection::Mask(mask), time })
+    }
+
+    /// Like [`and_at`](Self::and_at), for whole bodies, such as the vehicle that the shooter predicts. Unknown ids are
+    /// ignored. For each part, the last call of either kind that names it wins.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::at`](crate::Tracker::at).
+    pub fn and_ids_at(self, ids: &[u64], time: f64) -> Result<Self> {
+        self.with_layer(Layer { selection: Selection::of_ids(ids), time })
+    }
+
+    fn with_layer(mut self, layer: Layer) -> Result<Self> {
+        self.world.clock.check_in_window(layer.time)?;
+        self.view.layers.push(layer);
         Ok(self)
     }
 

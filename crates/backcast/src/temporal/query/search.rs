@@ -4,7 +4,7 @@ use super::between;
 use super::candidate::Candidate;
 use super::filter::Filter;
 use super::part_culler::{Criteria, PartCuller};
-use super::rewind::{Layers, Rewind, layer_of};
+use super::rewind::{Layers, Rewind, Selection, layer_of};
 use super::volume::QueryVolume;
 use crate::math::{Aabb, Vec3};
 use crate::simd::{CastProbe, NearestProbe, Probe, Simd, dispatch, f32x8, prefetch, prelude::*, splat};
@@ -18,6 +18,9 @@ use std::ops::ControlFlow;
 
 /// Among no more bodies than this, loading samples ahead of their turn costs more than it saves.
 const MOST_BODIES_IN_CACHE: usize = 64;
+
+/// A layer of no more bodies than this visits each, which costs less than a walk through the world.
+const MOST_BODIES_BY_ID: usize = 8;
 
 /// What a search does with the parts that it finds.
 pub(crate) trait Visitor<'a> {
@@ -36,7 +39,7 @@ impl<'a> Visitor<'a> for Closure<'_, 'a> {
     }
 }
 
-/// One of the times that a rewind sees: its own, or that of an `and_at` layer.
+/// One of the times that a rewind sees: its own, or that of a layer.
 #[derive(Clone, Copy)]
 struct Pass<'s> {
     time: f64,
@@ -102,19 +105,42 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
     #[inline(always)]
     fn every_pass<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
         for next_layer in 0.. {
-            // The level comes first: most lines end at a wall, and the bodies beyond it then need no test.
-            self.statics(simd, probe);
-            if !self.is_stopped {
-                self.sleeping_bodies(probe);
+            if !self.few_bodies_by_id() {
+                self.whole_world(simd, probe);
             }
-            match self.pass.blend {
-                _ if self.is_stopped => {}
-                Some((to, _)) => self.awake_bodies_between(simd, probe, to),
-                None => self.awake_bodies(simd, probe),
-            }
-            let Some(&(_, time)) = self.pass.layers.get(next_layer).filter(|_| !self.is_stopped) else { return };
-            self.pass = Pass { time, blend: None, layer: Some(next_layer), ..self.pass };
+            let Some(layer) = self.pass.layers.get(next_layer).filter(|_| !self.is_stopped) else { return };
+            self.pass = Pass { time: layer.time, blend: None, layer: Some(next_layer), ..self.pass };
         }
+    }
+
+    #[inline(always)]
+    fn whole_world<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
+        // The level comes first: most lines end at a wall, and the bodies beyond it then need no test.
+        self.statics(simd, probe);
+        if !self.is_stopped {
+            self.sleeping_bodies(probe);
+        }
+        match self.pass.blend {
+            _ if self.is_stopped => {}
+            Some((to, _)) => self.awake_bodies_between(simd, probe, to),
+            None => self.awake_bodies(simd, probe),
+        }
+    }
+
+    /// Visits the bodies of a layer that names only a few, none of them static. Returns false for any other pass.
+    #[inline]
+    fn few_bodies_by_id(&mut self) -> bool {
+        let (world, Pass { layers, layer, .. }) = (self.world, self.pass);
+        let Some(Selection::Ids(ids)) = layer.map(|layer| &layers[layer].selection) else { return false };
+        if ids.len() > MOST_BODIES_BY_ID || ids.iter().any(|&id| world.is_static(id)) {
+            return false;
+        }
+        for slot in ids.iter().filter_map(|&id| world.bodies.slot_of(id)) {
+            if self.visit_any_body(&world.bodies[slot], None) == Cast::Stop {
+                break;
+            }
+        }
+        true
     }
 
     #[inline(always)]

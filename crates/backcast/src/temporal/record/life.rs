@@ -15,6 +15,7 @@ impl Writer {
         self.check_new(id, &body)?;
         self.world.bodies.add(TrackedBody::new(id, body))?;
         self.world.broad_phase.add_slot();
+        self.latest_calls.add_slot();
         Ok(())
     }
 
@@ -29,6 +30,7 @@ impl Writer {
     pub fn mark_teleport(&mut self, id: u64) -> Result<()> {
         let slot = self.movable_slot(id)?;
         self.world.bodies[slot].life.mark_teleport();
+        self.latest_calls.note(slot, f64::INFINITY);
         Ok(())
     }
 
@@ -58,6 +60,7 @@ impl Writer {
     pub fn end_life(&mut self, id: u64, time: f64, afterwards: State) -> Result<()> {
         let slot = self.movable_slot(id)?;
         self.world.bodies[slot].life.check_order(id, check_finite("time", time)?)?;
+        self.latest_calls.note(slot, time);
         self.change_at(time, |writer| {
             let (retention, world) = (writer.retention(), &mut writer.world);
             let body = &mut world.bodies[slot];
@@ -97,12 +100,13 @@ impl Writer {
         if self.world.find(id).is_some() { Err(Error::DuplicateId(id)) } else { body.validate() }
     }
 
-    fn movable_slot(&self, id: u64) -> Result<u32> {
+    pub(super) fn movable_slot(&self, id: u64) -> Result<u32> {
         let slot = self.slot_to_record(id, self.next_slot)?;
         self.world.bodies[slot].life.check_movable(id).map(|()| slot)
     }
 
     fn set_moving_body(&mut self, slot: u32, new: Body, time: f64) {
+        self.latest_calls.note(slot, time);
         let (body, broad_phase) = (&mut self.world.bodies[slot], &mut self.world.broad_phase);
         body.timeline.set(new, time);
         body.life.note_set_body(time);

@@ -1,7 +1,10 @@
 //! Every change to a tracker. A call is checked first, and then goes into a body's history and on to the broad phase.
 
+mod append;
 mod expiries;
+mod latest_calls;
 mod life;
+mod rollback;
 mod snapshot;
 mod transaction;
 mod undo_log;

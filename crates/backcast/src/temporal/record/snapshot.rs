@@ -5,27 +5,35 @@ use crate::math::{MAX_LENGTH, Pose, Quat, Vec3};
 use crate::simd::{Simd, prelude::*, u32x4};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::clock::Clock;
-use crate::temporal::history::{MAX_SAMPLES, lead};
+use crate::temporal::history::{MAX_SAMPLES, SampleKind, lead};
 
 /// One body's poses in a frame, for [`Tracker::snapshot_many`](crate::Tracker::snapshot_many).
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot<'a> {
     pub(super) id: u64,
     pub(super) root: Pose,
-    pub(super) locals: Option<&'a [Pose]>,
+    pub(super) kind: SampleKind,
+    /// Empty unless it is jointed.
+    pub(super) locals: &'a [Pose],
 }
 
 impl<'a> Snapshot<'a> {
     /// What [`Tracker::snapshot`](crate::Tracker::snapshot) records.
     #[inline]
     pub fn new(id: u64, root: Pose) -> Self {
-        Self { id, root, locals: None }
+        Self { id, root, kind: SampleKind::Plain, locals: &[] }
     }
 
     /// What [`Tracker::snapshot_parts`](crate::Tracker::snapshot_parts) records.
     #[inline]
     pub fn with_parts(id: u64, root: Pose, local_poses: &'a [Pose]) -> Self {
-        Self { id, root, locals: Some(local_poses) }
+        Self { id, root, kind: SampleKind::Jointed, locals: local_poses }
+    }
+
+    /// What [`Tracker::snapshot_root_only`](crate::Tracker::snapshot_root_only) records.
+    #[inline]
+    pub fn root_only(id: u64, root: Pose) -> Self {
+        Self { id, root, kind: SampleKind::RootOnly, locals: &[] }
     }
 
     /// Refuses a snapshot that cannot be recorded for this body at a finite `time`.
@@ -39,9 +47,9 @@ impl<'a> Snapshot<'a> {
             let [x, y, z, rotation] = root.to_array();
             name_the_fault(&[Pose { position: Vec3::new(x, y, z), rotation: Quat([rotation; 4]) }])?;
         }
-        if let Some(locals) = self.locals {
-            body.check_part_count(locals.len())?;
-            validate_poses(simd, locals)?;
+        if self.kind == SampleKind::Jointed {
+            body.check_part_count(self.locals.len())?;
+            validate_poses(simd, self.locals)?;
         }
         if body.history.len() < MAX_SAMPLES { Ok(()) } else { check_room(body, clock, time) }
     }

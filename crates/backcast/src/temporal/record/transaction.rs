@@ -1,52 +1,80 @@
 //! Recording samples. A frame of them is recorded whole or not at all.
 //!
 //! Each sample is checked and appended to its history at once, so that a body is visited only once. The broad phase
-//! hears of them when the whole frame has passed. Nearly all are [steps](Step), whose bounds need nothing from the
-//! history. For any other, the broad phase reads the history back.
+//! hears of them when the whole frame has passed.
 
+use super::append::{Appender, Timing};
 use super::snapshot::Snapshot;
-use super::undo_log::{Irregular, UndoLog};
+use super::undo_log::Irregular;
 use super::writer::Writer;
-use crate::error::{Result, check_finite};
-use crate::simd::{Boxes, Simd, dispatch, prefetch};
-use crate::temporal::body::{Extent, State, TrackedBody};
+use crate::error::{Error, Result, check_finite};
+use crate::simd::{LANES, Simd, dispatch, prefetch};
 use crate::temporal::broad_phase::Step;
-use crate::temporal::history::{Arrival, Retention, RootSample};
 
 /// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
 /// twice as far on.
 const PREFETCH_SLOTS: usize = 12;
 
-/// What is the same for every sample of a frame.
-#[derive(Clone, Copy)]
-struct Timing {
-    time: f64,
-    /// A step starts no earlier than this.
-    bucket_start: f64,
-    /// As it is before the frame, so that nothing is lost if the frame is refused.
-    retention: Retention,
-}
-
 impl Writer {
-    /// Records a frame.
-    pub fn record_frame<'a>(&mut self, snapshots: impl Iterator<Item = Snapshot<'a>>, time: f64) -> Result<()> {
+    /// Records a frame. `refuse` hears of each sample that cannot be recorded, and refuses the frame if it fails.
+    pub fn record_frame<'a>(
+        &mut self,
+        snapshots: impl Iterator<Item = Snapshot<'a>>,
+        time: f64,
+        mut refuse: impl FnMut(u64, Error) -> Result<()>,
+    ) -> Result<()> {
         let timing = self.timing(time)?;
         self.frames += 1;
-        let (frame, Transaction(writer)) = (self.frames, &mut Transaction(self));
+        let Transaction(writer) = &mut Transaction(self);
         dispatch!(simd => {
             // Bodies mostly come in the order of their slots, so a guess saves the hash table.
             let mut guess = 0;
             for snapshot in snapshots {
-                let slot = writer.slot_to_record(snapshot.id, guess)?;
-                guess = slot + 1;
-                writer.world.bodies[slot].life.join_frame(snapshot.id, frame)?;
-                if let Some(step) = writer.validate_and_append(simd, slot, &snapshot, timing)? {
-                    writer.log.steps.push(step);
+                if let Err(error) = writer.add_to_frame(simd, &snapshot, &mut guess, timing) {
+                    refuse(snapshot.id, error)?;
                 }
             }
             Ok(())
         })
         .map(|()| writer.commit(time))
+    }
+
+    #[inline(always)]
+    fn add_to_frame<S: Simd>(
+        &mut self,
+        simd: S,
+        snapshot: &Snapshot<'_>,
+        guess: &mut u32,
+        timing: Timing,
+    ) -> Result<()> {
+        let slot = self.slot_to_record(snapshot.id, *guess)?;
+        *guess = slot + 1;
+        self.world.bodies[slot].life.join_frame(snapshot.id, self.frames)?;
+        if let Some(step) = self.validate_and_append(simd, slot, snapshot, timing)? {
+            self.log.steps.push(step);
+        }
+        Ok(())
+    }
+
+    /// Records a body's newest poses again.
+    pub fn hold(&mut self, id: u64, time: f64) -> Result<()> {
+        let slot = self.movable_slot(id)?;
+        let body = &mut self.world.bodies[slot];
+        body.life.check_order(id, check_finite("time", time)?)?;
+        let Some(root) = body.history.newest().filter(|_| body.life.is_alive()).map(|newest| newest.pose) else {
+            return self.advance(time);
+        };
+        let was_marked = body.life.unmark_teleport(&body.history);
+        let (mut poses, blocks) = (std::mem::take(&mut self.held_poses), body.history.newest_locals());
+        poses.extend((0..body.part_count()).map_while(|part| Some(blocks.get(part / LANES)?.pose(part % LANES))));
+        let snapshot = if poses.is_empty() { Snapshot::new(id, root) } else { Snapshot::with_parts(id, root, &poses) };
+        let outcome = self.record_one(&snapshot, time);
+        poses.clear();
+        self.held_poses = poses;
+        if was_marked {
+            self.mark_teleport(id)?;
+        }
+        outcome
     }
 
     /// Records one sample. Nothing can refuse it once it is appended, so a step skips the log.
@@ -71,7 +99,8 @@ impl Writer {
     fn timing(&self, time: f64) -> Result<Timing> {
         debug_assert!(self.log.is_empty(), "the last call was committed or undone");
         let bucket_start = self.world.broad_phase.newest_start_after(&self.world.clock, check_finite("time", time)?);
-        Ok(Timing { time, bucket_start, retention: self.retention() })
+        let earliest_step = bucket_start.max(self.world.clock.oldest().next_up());
+        Ok(Timing { time, earliest_step, retention: self.retention() })
     }
 
     /// Returns the sample as a step if it is one. Any other is in the log.
@@ -85,11 +114,13 @@ impl Writer {
     ) -> Result<Option<Step>> {
         if let Some(later) = self.world.bodies.all().get(slot as usize + PREFETCH_SLOTS) {
             prefetch::<2, _>(std::ptr::from_ref(later).wrapping_add(PREFETCH_SLOTS));
-            later.history.prefetch_for_push();
+            later.history.prefetch_for_push(snapshot.kind);
         }
         let body = &mut self.world.bodies[slot];
         snapshot.validate(simd, body, &self.world.clock, timing.time)?;
-        Ok(append(simd, slot, body, snapshot, timing, &mut self.log))
+        self.latest_calls.note(slot, timing.time);
+        let (broad_phase, log) = (&mut self.world.broad_phase, &mut self.log);
+        Ok(Appender { slot, body, broad_phase, log }.append(simd, snapshot, timing))
     }
 
     /// Passes the log on to the broad phase.
@@ -116,41 +147,6 @@ impl Writer {
         log.irregulars().iter().for_each(|sample| self.update_window_proxy(self.world.bodies[sample.slot].id));
         self.log = log;
     }
-}
-
-/// Appends a valid sample. Returns it as a step if it is one, and otherwise logs it.
-#[inline(always)]
-fn append<S: Simd>(
-    simd: S,
-    slot: u32,
-    body: &mut TrackedBody,
-    &Snapshot { root, locals, .. }: &Snapshot<'_>,
-    Timing { time, bucket_start, retention }: Timing,
-    log: &mut UndoLog,
-) -> Option<Step> {
-    let latest = body.life.latest();
-    let is_step = (body.life.state() == State::Present)
-        & (bucket_start <= latest)
-        & (latest < time)
-        & (body.history.is_jointed() == locals.is_some());
-    let arrival = if is_step {
-        body.history.set_interval(time - latest);
-        Arrival::Blend
-    } else {
-        log.prepare_irregular(slot, body, time)
-    };
-    body.life.note_sample(time);
-    let (layout, mut boxes) = (&*body.timeline.current().0, Boxes::EMPTY);
-    body.history.push(
-        simd,
-        RootSample::new(time, root, arrival),
-        locals,
-        retention,
-        #[inline(always)]
-        |block, positions| layout.spheres[block].grow_around_bones(&mut boxes, positions),
-    );
-    let extent = if locals.is_some() { Extent::around(simd, &boxes) } else { layout.rigid_extent };
-    is_step.then_some(Step { extent, root, slot })
 }
 
 /// Undoes what was not committed, so that neither an error nor an iterator that panics leaves half a frame.

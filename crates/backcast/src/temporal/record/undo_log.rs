@@ -3,10 +3,10 @@
 use crate::memory::{fit, heap_bytes};
 use crate::temporal::body::{Life, Registry, State, TrackedBody};
 use crate::temporal::broad_phase::Step;
-use crate::temporal::history::{Arrival, Block, Retention, RootSample};
+use crate::temporal::history::{Arrival, Block, Retention, RootSample, SampleKind};
 
 /// A sample that is not a [`Step`]: it starts a life, jumps, replaces another, follows a change of shape, gains or
-/// loses local poses, or blends from an earlier bucket.
+/// loses local poses, blends from an earlier bucket, or ends a run of root-only samples outside its envelope.
 #[derive(Clone, Copy)]
 pub(super) struct Irregular {
     pub slot: u32,
@@ -41,31 +41,61 @@ impl UndoLog {
     /// Notes that a body is about to get an irregular sample, and removes the one that it replaces. Returns how the body
     /// arrives at the new sample.
     #[inline(never)]
-    pub fn prepare_irregular(&mut self, slot: u32, body: &mut TrackedBody, time: f64) -> Arrival {
+    pub fn prepare_irregular(&mut self, slot: u32, body: &mut TrackedBody, time: f64, kind: SampleKind) -> Arrival {
         let replaced = body.history.newest().filter(|_| body.would_replace(time)).copied();
         if let Some(root) = replaced {
-            self.replaced.push((root, body.history.newest_locals().len()));
-            self.blocks.extend_from_slice(body.history.newest_locals());
+            let locals = if root.is_root_only() { &[] } else { body.history.newest_locals() };
+            self.replaced.push((root, locals.len()));
+            self.blocks.extend_from_slice(locals);
             body.history.pop();
         }
         let arrival = match body.life.state() {
             State::Present | State::Reshaped => replaced.map_or(Arrival::Blend, |root| root.arrival),
             _ => Arrival::Jump,
         };
-        let previous = body.history.newest().map(|previous| previous.time).filter(|_| arrival == Arrival::Blend);
-        if let Some(previous) = previous {
-            body.history.set_interval(time - previous);
-        }
         // A jump leaves the pose before it held, which the bounds allow for already.
-        let (since, is_teleport) = (previous.unwrap_or(time), body.life.state() == State::Teleporting);
-        self.irregulars.push(Irregular {
-            slot,
-            since,
-            is_teleport,
-            life_before: body.life,
-            replaces: replaced.is_some(),
-        });
+        let mut since = time;
+        if let Some(previous) = body.history.newest().filter(|_| arrival == Arrival::Blend) {
+            let moves_locals = kind == SampleKind::Jointed || kind == SampleKind::Plain && body.history.is_jointed();
+            let interval = time - previous.time;
+            since = if moves_locals { body.history.anchor_time() } else { previous.time };
+            body.history.set_interval(interval);
+        }
+        let (is_teleport, replaces) = (body.life.state() == State::Teleporting, replaced.is_some());
+        self.irregulars.push(Irregular { slot, since, is_teleport, life_before: body.life, replaces });
         arrival
+    }
+
+    /// Appends a root-only sample that is not a step, and notes it. It is plain if it starts a life, and keeps the
+    /// local poses of a sample that it replaces.
+    #[inline(never)]
+    pub fn push_irregular_root_only(
+        &mut self,
+        slot: u32,
+        body: &mut TrackedBody,
+        root: RootSample,
+        retention: Retention,
+    ) {
+        let kind = match body.history.newest() {
+            _ if !body.life.is_alive() => SampleKind::Plain,
+            Some(newest) if body.would_replace(root.time) => newest.kind,
+            _ => SampleKind::RootOnly,
+        };
+        let first_block = self.blocks.len();
+        let arrival = self.prepare_irregular(slot, body, root.time, SampleKind::RootOnly);
+        body.life.note_sample(root.time);
+        let sample = RootSample::new(root.time, root.pose, arrival, kind);
+        body.history.push_stored(sample, &self.blocks[first_block..], retention);
+    }
+
+    /// Notes that a body's newest sample, which was appended as a step, has moved the parts throughout the run before it.
+    #[inline(never)]
+    pub fn note_end_of_run(&mut self, slot: u32, body: &TrackedBody) {
+        let (history, mut life_before) = (&body.history, body.life);
+        let previous = history.len() - 2;
+        life_before.note_sample(history.root(previous).time);
+        let since = history.root(history.anchor_of(previous).0).time;
+        self.irregulars.push(Irregular { slot, since, is_teleport: false, life_before, replaces: false });
     }
 
     /// Takes every logged sample out of its history again.

@@ -3,9 +3,9 @@
 //! A call that has passed its checks moves the clock, makes its change, and only then frees anything. So the change
 //! finds every body as it was when it was checked.
 
-use super::expiries::Expiry;
 use super::writer::Writer;
 use crate::temporal::body::State;
+use crate::temporal::clock::Event;
 
 /// Each new bucket looks at one awake body in this many, and a few more, for whether it can shrink or sleep.
 const BODIES_PER_LOOK: usize = 4;
@@ -54,14 +54,14 @@ impl Writer {
 
     /// Has [`Self::expire`] called for an id once the window has passed a time.
     pub(super) fn expire_at(&mut self, time: f64, id: u64) {
-        self.expiries.add(Expiry { time, id }, |&Expiry { time, id }| {
+        self.expiries.add(Event { time, id }, |&Event { time, id }| {
             self.world.find(id).is_some_and(|body| [body.timeline.expiry(), body.life.expiry()].contains(&Some(time)))
         });
     }
 
     #[inline(never)]
     fn free_expired(&mut self) {
-        while let Some(Expiry { id, .. }) = self.expiries.pop_due(self.world.clock.oldest()) {
+        while let Some(Event { id, .. }) = self.expiries.pop_due(self.world.clock.oldest()) {
             self.expire(id);
         }
     }
@@ -109,6 +109,7 @@ impl Writer {
     pub(super) fn remove(&mut self, slot: u32) {
         self.world.broad_phase.remove_slot(slot);
         self.world.bodies.remove(slot);
+        self.latest_calls.remove_slot(slot);
         self.log.fit(self.world.bodies.all().len());
     }
 

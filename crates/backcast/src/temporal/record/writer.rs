@@ -1,9 +1,11 @@
 //! The one owner of a world, with what it needs to change it.
 
 use super::expiries::Expiries;
+use super::latest_calls::LatestCalls;
 use super::undo_log::UndoLog;
 use crate::error::{Error, Result};
-use crate::memory::Census;
+use crate::math::Pose;
+use crate::memory::{Census, heap_bytes};
 use crate::temporal::config::Config;
 use crate::temporal::history::Retention;
 use crate::temporal::world::World;
@@ -13,6 +15,9 @@ pub(crate) struct Writer {
     pub(super) world: World,
     pub(super) log: UndoLog,
     pub(super) expiries: Expiries,
+    pub(super) latest_calls: LatestCalls,
+    /// The local poses that `hold` records again. It is empty between calls, and kept for its memory.
+    pub(super) held_poses: Vec<Pose>,
     /// How many frames have been started.
     pub(super) frames: u64,
     /// The slot after the one that was last recorded alone.
@@ -28,6 +33,8 @@ impl Writer {
             world: World::new(config),
             log: UndoLog::default(),
             expiries: Expiries::default(),
+            latest_calls: LatestCalls::default(),
+            held_poses: Vec::new(),
             frames: 0,
             next_slot: 0,
             next_for_upkeep: 0,
@@ -42,7 +49,7 @@ impl Writer {
 
     /// Counts what it points to.
     pub fn count_bytes(&self, census: &mut Census) {
-        census.bytes += self.log.byte_count();
+        census.bytes += self.log.byte_count() + self.latest_calls.byte_count() + heap_bytes(&self.held_poses);
         self.expiries.count_bytes(census);
         self.world.count_bytes(census);
     }

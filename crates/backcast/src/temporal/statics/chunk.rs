@@ -113,6 +113,15 @@ impl Chunk {
         }
     }
 
+    /// Undoes a body's changes after `time`.
+    pub(super) fn roll_back(&mut self, index: u32, time: f64) {
+        let body = &mut self.bodies[index as usize];
+        if body.roll_back(time) {
+            let bounds = bounds_since(body, f64::NEG_INFINITY);
+            self.update(index, bounds);
+        }
+    }
+
     /// Moves the farther half of the bodies, along the axis on which they spread most, to a new chunk.
     pub(super) fn split(&mut self) -> Self {
         let Aabb { min, max } = self.centers();

@@ -3,6 +3,7 @@
 //! A clone shares every chunk, and a change copies only the chunk that it touches. No call rebuilds more than one
 //! chunk and the small hierarchy above them.
 
+use super::changes::Changes;
 use super::chunk::{Chunk, bounds_since, center};
 use super::directory::{Address, Directory};
 use super::plain::SoleSurface;
@@ -26,14 +27,15 @@ pub(crate) struct Statics {
     /// How many leaves were inserted into `bvh` since it was built.
     inserts: usize,
     directory: Directory,
+    changes: Changes,
     bounds: Aabb,
     sole: Option<SoleSurface>,
 }
 
 impl Default for Statics {
     fn default() -> Self {
-        let (chunks, bvh, homes, directory) = Default::default();
-        Self { chunks, bvh, homes, inserts: 0, directory, bounds: Aabb::NOWHERE, sole: None }
+        let (chunks, bvh, homes, directory, changes) = Default::default();
+        Self { chunks, bvh, homes, inserts: 0, directory, changes, bounds: Aabb::NOWHERE, sole: None }
     }
 }
 
@@ -69,6 +71,11 @@ impl Statics {
         self.chunks.iter().flat_map(|chunk| chunk.bodies())
     }
 
+    /// A body that was changed after `time`, if there is any.
+    pub fn changed_after(&self, time: f64) -> Option<u64> {
+        self.changes.any_after(time)
+    }
+
     /// [`Bvh::walk`], over the chunks.
     #[inline(always)]
     pub fn walk_chunks<'a, S: Simd>(
@@ -90,6 +97,7 @@ impl Statics {
     pub fn count_bytes(&self, census: &mut Census) {
         census.bytes += heap_bytes(&self.chunks) + self.bvh.byte_count() + self.homes.byte_count();
         self.directory.count_bytes(census);
+        self.changes.count_bytes(census);
         for chunk in &self.chunks {
             census.claim(chunk).into_iter().for_each(|chunk| chunk.count_bytes(census));
         }
@@ -155,6 +163,7 @@ impl Statics {
     }
 
     pub fn remove(&mut self, id: u64) {
+        self.changes.set(id, self.last_change(id), f64::NEG_INFINITY);
         let (address, chunk) = self.edit(id);
         chunk.remove(address.index);
         let (moved, is_empty) =
@@ -167,16 +176,31 @@ impl Statics {
     }
 
     pub fn set_body(&mut self, id: u64, body: Body, time: f64) {
-        let (address, chunk) = self.edit(id);
-        chunk.set_body(address.index, body, time);
-        self.update(address.chunk);
+        self.edit_timeline(id, |chunk, index| chunk.set_body(index, body, time));
     }
 
     /// Frees a body's shapes that ended by `oldest`.
     pub fn expire(&mut self, id: u64, oldest: f64) {
+        self.edit_timeline(id, |chunk, index| chunk.expire(index, oldest));
+    }
+
+    /// Undoes a body's changes after `time`.
+    pub fn roll_back(&mut self, id: u64, time: f64) {
+        self.edit_timeline(id, |chunk, index| chunk.roll_back(index, time));
+    }
+
+    fn edit_timeline(&mut self, id: u64, change: impl FnOnce(&mut Chunk, u32)) {
         let (address, chunk) = self.edit(id);
-        chunk.expire(address.index, oldest);
+        let last_change = |chunk: &Chunk| chunk.bodies()[address.index as usize].timeline.last_change();
+        let before = last_change(chunk);
+        change(chunk, address.index);
+        let after = last_change(chunk);
+        self.changes.set(id, before, after);
         self.update(address.chunk);
+    }
+
+    fn last_change(&self, id: u64) -> f64 {
+        self.get(id).map_or(f64::NEG_INFINITY, |body| body.timeline.last_change())
     }
 
     /// Finds a body, in a chunk that no clone shares.

@@ -1,5 +1,6 @@
 //! The level: the bodies that never move. No frame touches them, and clones of a tracker share them.
 
+mod changes;
 mod chunk;
 mod directory;
 mod level;

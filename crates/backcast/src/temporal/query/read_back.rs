@@ -1,0 +1,75 @@
+//! Reading bodies and parts back from a rewind, as its queries see them.
+
+use super::rewind::{Rewind, View, layer_of};
+use crate::math::Pose;
+use crate::temporal::body::{Part, State, TrackedBody};
+use crate::temporal::history::{Poses, attach};
+
+impl<'a> Rewind<'a> {
+    /// The bodies that are present, static ones included, in no set order. They are those that have a [`pose`](Self::pose).
+    pub fn ids(&self) -> impl Iterator<Item = u64> + use<'a> {
+        let view = self.view.clone();
+        self.world.iter().filter(move |body| view.root(body).is_some()).map(|body| body.id)
+    }
+
+    /// A body's root, or `None` if the id is unknown or the body is absent. Where [`and_at`](Self::and_at) gives its
+    /// parts different times, this is the root of the first part that is present.
+    pub fn pose(&self, id: u64) -> Option<Pose> {
+        self.view.root(self.world.find(id)?)
+    }
+
+    /// A part as it was, and its pose in the world, which has the bits of a [`Hit::pose`](crate::Hit::pose). `None` if
+    /// no query could find it: the id or the number is unknown, the body is absent, or the part is disabled.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Part, Pose, Ray, Shape, Tracker};
+    ///
+    /// const HEAD: u64 = 0b10;
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track(7, Part::new(Shape::sphere(0.5)?).category(HEAD))?;
+    /// tracker.snapshot(7, Pose::from_position([0.0, 0.0, 10.0]), 100.0)?;
+    ///
+    /// let view = tracker.at(100.0)?;
+    /// let hit = view.cast_ray(Ray::new([0.0; 3], [0.0, 0.0, 100.0]), &Filter::ALL).unwrap();
+    /// let (part, pose) = view.part(hit.id, hit.part).unwrap();
+    /// assert_eq!((part.get_category(), pose), (HEAD, hit.pose));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    pub fn part(&self, id: u64, part: u32) -> Option<(&'a Part, Pose)> {
+        let (body, number) = (self.world.find(id)?, part as usize);
+        let Bone { time, root, local } = (number < body.part_count()).then(|| self.view.bone(body, number))??;
+        let part = &body.timeline.at(time).parts[number];
+        part.enabled.then(|| (part, part.on(attach(root, local))))
+    }
+}
+
+/// A part's poses, and the time that gives it its shape.
+struct Bone {
+    time: f64,
+    root: Pose,
+    local: Option<Pose>,
+}
+
+impl Bone {
+    fn new(time: f64, poses: &impl Poses, part: usize) -> Self {
+        Self { time, root: poses.root(), local: poses.local(part) }
+    }
+}
+
+impl View {
+    fn root(&self, body: &TrackedBody) -> Option<Pose> {
+        let parts = if self.layers.is_empty() { 1 } else { body.part_count() };
+        (0..parts).find_map(|part| self.bone(body, part)).map(|bone| bone.root)
+    }
+
+    /// `None` if the body is absent at this part's time.
+    fn bone(&self, body: &TrackedBody, part: usize) -> Option<Bone> {
+        let layer = layer_of(&self.layers, body, part);
+        let (time, blend) = layer.map_or((self.time, self.blend), |layer| (self.layers[layer].time, None));
+        // A static body's pose is not blended with itself, which could change its last bits.
+        Some(match blend.filter(|_| body.life.state() != State::Static) {
+            Some((to, alpha)) => Bone::new(time, &body.blend_between(time, to, alpha)?, part),
+            None => Bone::new(time, &body.blend_at(time, body.guess(time))?, part),
+        })
+    }
+}
