@@ -20,3 +20,6 @@ mod shapes {}
 
 #[doc = include_str!("../../docs/level.md")]
 mod level {}
+
+#[doc = include_str!("../../docs/recipes.md")]
+mod recipes {}

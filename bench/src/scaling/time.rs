@@ -8,6 +8,7 @@ use crate::rewind::ours::{Backcast, Calls};
 use crate::rewind::scene::{Scene, time_of};
 use crate::runner::{Runner, Stopwatch};
 use backcast::{Pose, Snapshot, Tracker};
+use std::hint::black_box;
 use std::ops::Range;
 
 /// Players, and the side of their square in metres.
@@ -105,7 +106,12 @@ impl Match<'_> {
     fn round(&self, period: usize, mut lap: impl FnMut(&mut Tracker, Range<usize>)) -> f64 {
         let mut ours = Backcast::new(self.scene, Calls::Batched);
         self.play(&mut ours.tracker, 0..self.ticks.start, period, 0);
-        self.ticks.clone().step_by(ROLLED_BACK).for_each(|first| lap(&mut ours.tracker, first..first + ROLLED_BACK));
+        for first in self.ticks.clone().step_by(ROLLED_BACK) {
+            // A server has just worked its roots out, so they are in the cache.
+            let roots = &self.scene.roots[first * self.scene.bodies..][..ROLLED_BACK * self.scene.bodies];
+            black_box(roots.iter().map(|root| root.position()[0]).sum::<f32>());
+            lap(&mut ours.tracker, first..first + ROLLED_BACK);
+        }
         let mut shots = self.scene.shots(self.ticks.end - 1, 1000);
         shots.iter_mut().for_each(|shot| shot.time = time_of(self.ticks.end - 1));
         ours.shoot_all(&shots)

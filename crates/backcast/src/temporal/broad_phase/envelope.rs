@@ -20,20 +20,25 @@ pub(crate) struct Envelope {
     extent: Extent,
     /// Every run whose anchor is at this time or later was bounded by `extent`. Infinite if the newest run was not.
     since: f64,
+    /// The time of a sample whose poses it is known to suit, so that the next run need not read them back.
+    suits: f64,
     runs: u32,
 }
 
 impl Envelope {
-    pub(super) const UNUSED: Self = Self { extent: Extent::EMPTY, since: f64::INFINITY, runs: 0 };
+    pub(super) const UNUSED: Self = Self { extent: Extent::EMPTY, since: f64::INFINITY, suits: f64::INFINITY, runs: 0 };
 
     /// The extent for a jointed body's next sample, if that is root-only.
     #[inline(always)]
     pub fn for_next_root<S: Simd>(&mut self, simd: S, body: &TrackedBody) -> Extent {
-        if !body.history.is_in_run() {
-            self.start_run(&newest_extent(simd, body), body.life.latest());
-            return self.extent;
+        if body.history.is_in_run() {
+            return self.at_newest(simd, body);
         }
-        self.at_newest(simd, body)
+        if self.suits != body.life.latest() {
+            self.fit(&newest_extent(simd, body), body.life.latest());
+        }
+        self.runs += 1;
+        self.extent
     }
 
     /// The extent that a body's newest sample is bounded by.
@@ -45,14 +50,21 @@ impl Envelope {
 
     /// The extent for the sample that ends a run, or `None` if the run's bounds may not hold a blend towards its poses.
     #[inline(always)]
-    pub fn for_end_of_run(&self, poses: &Extent) -> Option<Extent> {
-        (self.since.is_finite() & self.extent.contains(poses)).then_some(self.extent)
+    pub fn end_run(&mut self, poses: &Extent, time: f64) -> Option<Extent> {
+        let holds = self.since.is_finite() & self.extent.contains(poses);
+        self.suits = if holds & !self.is_stale(poses) { time } else { f64::INFINITY };
+        holds.then_some(self.extent)
     }
 
     #[inline(always)]
-    fn start_run(&mut self, poses: &Extent, anchor_time: f64) {
-        self.runs += 1;
-        if self.runs > MOST_RUNS || !poses.grown(LOOSEST_SHARE).contains(&self.extent) {
+    fn is_stale(&self, poses: &Extent) -> bool {
+        (self.runs >= MOST_RUNS) | !poses.grown(LOOSEST_SHARE).contains(&self.extent)
+    }
+
+    /// Makes it suit the poses of a run's anchor.
+    #[inline(never)]
+    fn fit(&mut self, poses: &Extent, anchor_time: f64) {
+        if self.is_stale(poses) {
             *self = Self::UNUSED;
         }
         if !self.extent.contains(poses) {
@@ -63,11 +75,12 @@ impl Envelope {
 
     /// Notes that the body's bounds were made without it.
     pub(super) fn bypass(&mut self) {
-        self.since = f64::INFINITY;
+        (self.since, self.suits) = (f64::INFINITY, f64::INFINITY);
     }
 
     /// Follows a rollback, which may return to a run that had another envelope.
     pub(super) fn roll_back(&mut self, time: f64) {
+        self.suits = f64::INFINITY;
         if time < self.since {
             self.bypass();
         }

@@ -13,10 +13,10 @@ impl History {
         }
         match self.roots.oldest_two_of_full() {
             Some([first, second]) if (second.time <= retention.oldest) & !second.is_root_only() => {
-                self.drop_oldest(first.has_stamp);
+                self.drop_oldest(1, first.has_stamp);
             }
             _ => {
-                if !self.drop_after_anchor(retention.oldest) {
+                if !self.drop_expired(retention.oldest) {
                     self.grow_roots(retention);
                 }
             }
@@ -37,43 +37,44 @@ impl History {
         }
     }
 
-    /// Drops a sample that no time from `oldest` on needs. Returns true if there was one.
+    /// Drops the oldest sample and its run, or as much of them as no time from `oldest` on needs. Returns true if that
+    /// was anything.
+    #[inline(never)]
     fn drop_expired(&mut self, oldest: f64) -> bool {
-        let is_expired = self.len() > 1 && self.roots[1].time <= oldest && !self.roots[1].is_root_only();
-        if is_expired {
-            self.drop_oldest(self.roots[0].has_stamp);
+        let (mut kept, mut jumps) = (0, false);
+        while kept + 1 < self.len() && self.roots[kept + 1].time <= oldest {
+            kept += 1;
+            if !self.roots[kept].is_root_only() {
+                self.drop_oldest(kept, self.roots[0].has_stamp);
+                return true;
+            }
+            jumps |= self.roots[kept].arrival == Arrival::Jump;
         }
-        is_expired || self.drop_after_anchor(oldest)
+        if kept < 2 {
+            return false;
+        }
+        // The anchor moves up beside the sample that is kept. Its poses still must not blend across a teleport.
+        self.roots[kept - 1] = self.roots[0];
+        if jumps {
+            self.roots[kept].arrival = Arrival::Jump;
+        }
+        self.drop_oldest(kept - 1, false);
+        true
     }
 
+    /// Drops some roots, and the one stamp that they may have.
     #[inline]
-    fn drop_oldest(&mut self, has_stamp: bool) {
-        self.roots.drop_oldest();
+    fn drop_oldest(&mut self, roots: usize, has_stamp: bool) {
+        self.roots.drop_oldest(roots);
         if has_stamp {
             self.locals.drop_oldest();
         }
     }
 
-    /// [`Self::drop_expired`], where the oldest sample stays as an anchor. It moves into the place of the second.
-    #[inline]
-    fn drop_after_anchor(&mut self, oldest: f64) -> bool {
-        let is_expired = self.len() > 2 && self.roots[2].time <= oldest;
-        if is_expired {
-            debug_assert!(self.roots[1].is_root_only());
-            // The local poses still must not blend across a teleport that is dropped.
-            if self.roots[1].arrival == Arrival::Jump && self.roots[2].arrival == Arrival::Blend {
-                self.roots[2].arrival = Arrival::Jump;
-            }
-            self.roots[1] = self.roots[0];
-            self.roots.drop_oldest();
-        }
-        is_expired
-    }
-
     /// Gives back the memory of a burst of samples, or of local poses, that has left the window.
     pub fn trim(&mut self, retention: Retention) {
         let has_ended_locals = self.locals.stamps().len() > 0 && !self.is_jointed();
-        if self.roots.capacity() > retention.expected || has_ended_locals {
+        if self.roots.capacity() > 2 * retention.expected || has_ended_locals {
             self.shrink(retention.oldest, retention.expected);
         }
     }

@@ -84,7 +84,7 @@ impl Locals {
 
     #[inline]
     pub fn drop_oldest(&mut self) {
-        self.stamps.drop_oldest();
+        self.stamps.drop_oldest(1);
         self.free_if_empty();
     }
 

@@ -144,9 +144,9 @@ impl<T: Timed> Ring<T> {
     }
 
     #[inline]
-    pub fn drop_oldest(&mut self) {
-        debug_assert!(self.len > 0);
-        self.len -= 1;
+    pub fn drop_oldest(&mut self, count: usize) {
+        debug_assert!(self.len() >= count);
+        self.len -= count as u32;
     }
 
     /// Moves the samples to a new buffer, in which each one's place is its index.

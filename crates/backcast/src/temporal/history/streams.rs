@@ -241,6 +241,10 @@ impl History {
     #[inline(always)]
     pub fn prefetch_for_push(&self, kind: SampleKind) {
         prefetch::<2, _>(self.roots.address(self.roots.end()));
+        if self.is_in_run && self.roots.is_full() {
+            // Making room may look through a whole run.
+            prefetch::<2, _>(self.roots.address(self.roots.end()).wrapping_byte_add(128));
+        }
         if self.is_jointed & (kind == SampleKind::Jointed) {
             self.locals.prefetch(self.locals.stamps().end(), self.width());
         }

@@ -6,7 +6,7 @@
 use super::snapshot::Snapshot;
 use super::undo_log::UndoLog;
 use crate::simd::{Boxes, Simd};
-use crate::temporal::body::{Extent, State, TrackedBody};
+use crate::temporal::body::{Extent, Life, State, TrackedBody};
 use crate::temporal::broad_phase::{BroadPhase, Step};
 use crate::temporal::history::{Arrival, Retention, RootSample, SampleKind};
 
@@ -20,6 +20,14 @@ pub(super) struct Timing {
     pub retention: Retention,
 }
 
+impl Timing {
+    /// Whether a body's sample blends on from its last one, within the newest bucket.
+    #[inline(always)]
+    pub fn follows_on(&self, life: &Life) -> bool {
+        life.state() == State::Present && self.earliest_step <= life.latest() && life.latest() < self.time
+    }
+}
+
 /// A body, and what else one of its samples changes.
 pub(super) struct Appender<'w> {
     pub slot: u32,
@@ -31,33 +39,42 @@ pub(super) struct Appender<'w> {
 impl Appender<'_> {
     /// Returns the sample as a step if it is one, and otherwise logs it.
     #[inline(always)]
-    pub fn append<S: Simd>(mut self, simd: S, snapshot: &Snapshot<'_>, timing: Timing) -> Option<Step> {
-        let (&Snapshot { root, kind, .. }, Timing { time, earliest_step, retention }) = (snapshot, timing);
-        let life = &self.body.life;
-        let follows_on = (life.state() == State::Present) & (earliest_step <= life.latest()) & (life.latest() < time);
-        let sample = RootSample::new(time, root, Arrival::Blend, kind);
-        let extent = match kind {
-            SampleKind::RootOnly if follows_on => self.step_root_only(simd, sample, retention),
+    pub fn append<S: Simd>(
+        mut self,
+        simd: S,
+        snapshot: &Snapshot<'_>,
+        follows_on: bool,
+        timing: Timing,
+    ) -> Option<Step> {
+        let Timing { time, retention, .. } = timing;
+        let extent = match snapshot.kind {
+            SampleKind::RootOnly if follows_on => self.step_root_only(simd, snapshot, timing),
             SampleKind::RootOnly => {
-                self.log.push_irregular_root_only(self.slot, self.body, sample, retention);
+                self.log.push_irregular_root_only(self.slot, self.body, snapshot.root, time, retention);
                 return None;
             }
-            _ => self.append_with_locals(simd, sample, snapshot, follows_on, retention)?,
+            _ => self.append_with_locals(simd, snapshot, follows_on, timing)?,
         };
-        Some(Step { extent, root, slot: self.slot })
+        Some(Step { extent, root: snapshot.root, slot: self.slot })
     }
 
     #[inline(always)]
-    fn step_root_only<S: Simd>(&mut self, simd: S, sample: RootSample, retention: Retention) -> Extent {
+    fn step_root_only<S: Simd>(
+        &mut self,
+        simd: S,
+        snapshot: &Snapshot<'_>,
+        Timing { time, retention, .. }: Timing,
+    ) -> Extent {
         let body = &mut *self.body;
         let extent = if body.history.is_jointed() {
             self.broad_phase.envelope(self.slot).for_next_root(simd, body)
         } else {
             body.timeline.current().0.rigid_extent
         };
-        body.history.set_interval(sample.time - body.life.latest());
-        body.life.note_sample(sample.time);
-        body.history.push_root_only(sample, retention);
+        body.history.set_interval(time - body.life.latest());
+        body.life.note_sample(time);
+        body.history
+            .push_root_only(RootSample::new(time, snapshot.root, Arrival::Blend, SampleKind::RootOnly), retention);
         extent
     }
 
@@ -66,23 +83,23 @@ impl Appender<'_> {
     fn append_with_locals<S: Simd>(
         &mut self,
         simd: S,
-        mut sample: RootSample,
         snapshot: &Snapshot<'_>,
         follows_on: bool,
-        retention: Retention,
+        Timing { time, retention, .. }: Timing,
     ) -> Option<Extent> {
-        let (body, is_jointed) = (&mut *self.body, sample.kind == SampleKind::Jointed);
+        let (body, is_jointed) = (&mut *self.body, snapshot.kind == SampleKind::Jointed);
         let (is_step, ends_run) = (follows_on & (body.history.is_jointed() == is_jointed), body.history.is_in_run());
-        if is_step {
-            body.history.set_interval(sample.time - body.life.latest());
+        let arrival = if is_step {
+            body.history.set_interval(time - body.life.latest());
+            Arrival::Blend
         } else {
-            sample.arrival = self.log.prepare_irregular(self.slot, body, sample.time, sample.kind);
-        }
-        body.life.note_sample(sample.time);
+            self.log.prepare_irregular(self.slot, body, time, snapshot.kind)
+        };
+        body.life.note_sample(time);
         let (layout, mut boxes) = (&*body.timeline.current().0, Boxes::EMPTY);
         body.history.push(
             simd,
-            sample,
+            RootSample::new(time, snapshot.root, arrival, snapshot.kind),
             snapshot.locals,
             retention,
             #[inline(always)]
@@ -92,7 +109,7 @@ impl Appender<'_> {
         if !(is_step & is_jointed & ends_run) {
             return is_step.then_some(extent);
         }
-        let envelope = self.broad_phase.envelope(self.slot).for_end_of_run(&extent);
+        let envelope = self.broad_phase.envelope(self.slot).end_run(&extent, time);
         if envelope.is_none() {
             self.log.note_end_of_run(self.slot, body);
         }

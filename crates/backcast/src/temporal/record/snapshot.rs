@@ -36,11 +36,21 @@ impl<'a> Snapshot<'a> {
         Self { id, root, kind: SampleKind::RootOnly, locals: &[] }
     }
 
-    /// Refuses a snapshot that cannot be recorded for this body at a finite `time`.
+    /// Refuses a snapshot that cannot be recorded for this body at a finite `time`. One that follows on from the
+    /// last is known to be in order.
     #[inline(always)]
-    pub(super) fn validate<S: Simd>(&self, simd: S, body: &TrackedBody, clock: &Clock, time: f64) -> Result<()> {
-        body.life.check_movable(self.id)?;
-        body.life.check_order(self.id, time)?;
+    pub(super) fn validate<S: Simd>(
+        &self,
+        simd: S,
+        body: &TrackedBody,
+        clock: &Clock,
+        time: f64,
+        follows_on: bool,
+    ) -> Result<()> {
+        if !follows_on {
+            body.life.check_movable(self.id)?;
+            body.life.check_order(self.id, time)?;
+        }
         let root = lead(simd, &self.root);
         if !is_valid(root.abs().to_bits()) {
             // Passing the pose itself would have every root, good or bad, copied to the stack and read back slowly.

@@ -117,10 +117,11 @@ impl Writer {
             later.history.prefetch_for_push(snapshot.kind);
         }
         let body = &mut self.world.bodies[slot];
-        snapshot.validate(simd, body, &self.world.clock, timing.time)?;
+        let follows_on = timing.follows_on(&body.life);
+        snapshot.validate(simd, body, &self.world.clock, timing.time, follows_on)?;
         self.latest_calls.note(slot, timing.time);
         let (broad_phase, log) = (&mut self.world.broad_phase, &mut self.log);
-        Ok(Appender { slot, body, broad_phase, log }.append(simd, snapshot, timing))
+        Ok(Appender { slot, body, broad_phase, log }.append(simd, snapshot, follows_on, timing))
     }
 
     /// Passes the log on to the broad phase.

@@ -1,5 +1,6 @@
 //! What a frame has put into histories so far. A commit passes it on to the broad phase, and a refusal undoes it.
 
+use crate::math::Pose;
 use crate::memory::{fit, heap_bytes};
 use crate::temporal::body::{Life, Registry, State, TrackedBody};
 use crate::temporal::broad_phase::Step;
@@ -73,18 +74,19 @@ impl UndoLog {
         &mut self,
         slot: u32,
         body: &mut TrackedBody,
-        root: RootSample,
+        root: Pose,
+        time: f64,
         retention: Retention,
     ) {
         let kind = match body.history.newest() {
             _ if !body.life.is_alive() => SampleKind::Plain,
-            Some(newest) if body.would_replace(root.time) => newest.kind,
+            Some(newest) if body.would_replace(time) => newest.kind,
             _ => SampleKind::RootOnly,
         };
         let first_block = self.blocks.len();
-        let arrival = self.prepare_irregular(slot, body, root.time, SampleKind::RootOnly);
-        body.life.note_sample(root.time);
-        let sample = RootSample::new(root.time, root.pose, arrival, kind);
+        let arrival = self.prepare_irregular(slot, body, time, SampleKind::RootOnly);
+        body.life.note_sample(time);
+        let sample = RootSample::new(time, root, arrival, kind);
         body.history.push_stored(sample, &self.blocks[first_block..], retention);
     }
 
