@@ -15,8 +15,8 @@ mod story;
 pub use bits::Bits;
 pub use boxes::{Layout, add_scaled, box_around, cube, everywhere, real_boxes};
 pub use brute_tracker::{
-    BruteExplanation, BruteFilter, BruteHit, BruteNearest, BruteTracker, Call, Flight, PartSpec, Posed, SeenPart,
-    Selection, View, World, segment_distance,
+    BruteCrossing, BruteExplanation, BruteFilter, BruteHit, BruteNearest, BruteTracker, Call, Flight, PartSpec, Posed,
+    SeenPart, Selection, View, World, segment_distance,
 };
 pub use brute_tree::{BoxCast, BruteTree, Entry, distance_squared};
 pub use rng::Rng;

@@ -5,6 +5,7 @@ mod calls;
 mod field;
 mod frames;
 mod shots;
+mod sweeps;
 mod time;
 
 use crate::runner::{Runner, Stopwatch};
@@ -25,6 +26,7 @@ pub(crate) fn run(runner: &mut Runner) {
     shots::run(runner);
     frames::run(runner);
     calls::run(runner);
+    sweeps::run(runner);
     time::run(runner);
 }
 

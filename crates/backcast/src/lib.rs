@@ -46,7 +46,7 @@ pub use shape::{Form, Shape};
 pub use simd::forced::{__simd_levels, __with_simd_level};
 pub use surface::Cell;
 pub use temporal::{
-    Body, Candidate, Capture, CapturedShot, Config, Explanation, Filter, Hit, Hits, Impact, LagPolicy, NearMiss,
-    Nearest, Overlap, Part, PassedOver, Rejection, Rewind, Sample, Snapshot, Tracker,
+    Body, Candidate, Capture, CapturedShot, Config, Crossing, Explanation, Filter, Hit, Hits, Impact, LagPolicy,
+    NearMiss, Nearest, Overlap, Part, PassedOver, Rejection, Rewind, Sample, Snapshot, Tracker,
 };
 pub use tree::{Cast, Mask, Proxy, ProxyId, Rebuild, Stats, Tree};

@@ -1,13 +1,17 @@
 //! The tracker's twin. It keeps every sample for ever and tests every part, so it has no bounds to get wrong.
 
 mod calls;
+mod crossings;
 mod explain;
 mod history;
 mod queries;
+mod sweeps;
 
 pub use calls::{Call, PartSpec, Posed};
+pub use crossings::BruteCrossing;
 pub use explain::{BruteExplanation, segment_distance};
-pub use queries::{BruteFilter, BruteHit, BruteNearest, Flight, SeenPart, Selection, View, World};
+pub use queries::{BruteFilter, BruteHit, BruteNearest, SeenPart, Selection, View, World};
+pub use sweeps::Flight;
 
 use backcast::Pose;
 use history::History;

@@ -1,7 +1,7 @@
 //! Every part at a past time, and each query as a pass over all of them.
 
 use super::BruteTracker;
-use crate::{Bits, add_scaled};
+use crate::Bits;
 use backcast::{Filter, Hit, Pose, Ray, Rejection, Rewind, Shape, Tracker, narrow};
 
 /// Which past a query sees: the arguments of `at` or `between`, and of each `and_at` and `and_ids_at`.
@@ -239,46 +239,5 @@ impl BruteTracker {
             }
         }
         World(world)
-    }
-
-    /// The first of `steps` even times and of the window's events at which a flying shape overlaps a part. A sweep
-    /// must strike no later, though it may find a touch between two steps.
-    pub fn first_overlap(&self, flight: &Flight, filter: &BruteFilter, steps: usize) -> Option<f64> {
-        self.probe_times(flight.start, flight.end, steps).into_iter().find(|&time| {
-            self.world(&View::at(time)).filtered(filter).overlap(&flight.shape, flight.pose_at(time)).next().is_some()
-        })
-    }
-
-    /// `steps + 1` even times from `start` to `end`, and each event between them, in order.
-    pub fn probe_times(&self, start: f64, end: f64, steps: usize) -> Vec<f64> {
-        let mut times = self.events();
-        times.retain(|time| (start..=end).contains(time));
-        times.extend((0..=steps).map(|step| (start + (end - start) * step as f64 / steps as f64).min(end)));
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        times
-    }
-}
-
-/// The arguments of a sweep.
-#[derive(Clone, Debug)]
-pub struct Flight {
-    /// What flies.
-    pub shape: Shape,
-    /// Its pose at `start`.
-    pub from: Pose,
-    /// How far it has moved at `end`.
-    pub translation: [f32; 3],
-    /// When it sets off.
-    pub start: f64,
-    /// When it arrives, which is after `start`.
-    pub end: f64,
-}
-
-impl Flight {
-    /// Where the shape is at a time.
-    pub fn pose_at(&self, time: f64) -> Pose {
-        let share = ((time - self.start) / (self.end - self.start)) as f32;
-        Pose::new(add_scaled(self.from.position(), share, self.translation), self.from.rotation())
     }
 }

@@ -7,7 +7,7 @@ mod scenes;
 mod terrain;
 
 pub use model::{Form, Model, Placed, narrowed, widened};
-pub use pieces::{Pieces, closed_mesh, parse_obj};
+pub use pieces::{Pieces, closed_mesh, outward_mesh, parse_obj};
 pub use reference::{Difference, Vector};
 pub use scenes::{Case, FORMS, Hazard, random_form, random_model};
 pub use terrain::Terrain;

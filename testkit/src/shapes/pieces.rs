@@ -155,6 +155,18 @@ pub fn closed_mesh(rng: &mut Rng, cuts: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
     (vertices, triangles)
 }
 
+/// [`closed_mesh`], whose windings are mixed, with the front of every triangle outside.
+pub fn outward_mesh(rng: &mut Rng, cuts: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    let (vertices, mut triangles) = closed_mesh(rng, cuts);
+    for triangle in &mut triangles {
+        let [a, b, c] = triangle.map(|index| widened(vertices[index as usize]));
+        if a.dot(b.cross(c)) < 0.0 {
+            triangle.swap(1, 2);
+        }
+    }
+    (vertices, triangles)
+}
+
 /// The vertices and triangles of a trusted Wavefront OBJ file of triangles.
 pub fn parse_obj(text: &str) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
     fn rows<T: std::str::FromStr>(text: &str, prefix: &str) -> Vec<[T; 3]> {

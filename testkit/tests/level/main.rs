@@ -2,6 +2,7 @@
 
 mod batches;
 mod contacts;
+mod crossings;
 mod entering;
 mod heightfields;
 mod meshes;

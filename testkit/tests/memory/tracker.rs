@@ -71,6 +71,8 @@ fn queries_allocate_nothing() {
     let (now, ball) = (squad.step(), Shape::sphere(0.3).unwrap());
     let Squad { tracker, roots, rng, .. } = &mut squad;
     let (mut hits, mut overlaps, mut struck) = (Vec::with_capacity(999), Vec::with_capacity(999), 0);
+    let (mut crossings, mut impacts) = (Vec::with_capacity(999), Vec::with_capacity(999));
+    let blade = Shape::cuboid([0.6, 0.05, 0.01]).unwrap();
     let used = measure(|| {
         let filter = Filter::ALL.excluding(1).excluding(2).excluding(3).live_only().matching(&|_, part| part != 5);
         let layered = tracker.at(now - 0.01).unwrap().and_at(Mask::any(1), now - 0.02).unwrap();
@@ -86,6 +88,10 @@ fn queries_allocate_nothing() {
                 rewind.overlap(&ball, *root, &filter, &mut overlaps);
                 rewind.nearest(from.position(), f32::INFINITY, &filter);
                 tracker.sweep(&ball, from, way, now - 0.05..now, &filter).unwrap();
+                rewind.cast_ray_through(ray, &filter, &mut crossings);
+                let swing = [(now - 0.05, from), (now - 0.02, *root), (now, from)];
+                tracker.sweep_path(&blade, &swing, &filter).unwrap();
+                tracker.sweep_path_all(&blade, &swing, &filter, Hits::EveryPart, &mut impacts).unwrap();
             }
         }
         let shots = roots.iter().map(|root| (now, Ray::new([0.0; 3], root.position()), filter.clone()));

@@ -179,3 +179,16 @@ fn a_rollback_finds_each_body_of_a_crowd_whose_slots_have_changed() {
     tracker.advance(103.0).unwrap();
     assert_eq!(tracker.at(103.0).unwrap().ids().count(), 1900);
 }
+
+#[test]
+fn a_body_whose_return_is_undone_is_freed_again() {
+    on_every_stage(|tracker| {
+        tracker.track(1, sphere(0.5)).unwrap();
+        tracker.snapshot(1, Pose::IDENTITY, 0.0).unwrap();
+        tracker.despawn(1, 1.0).unwrap();
+        tracker.advance(100.0).unwrap();
+        tracker.snapshot(1, Pose::IDENTITY, 100.0).unwrap();
+        tracker.roll_back(99.0).unwrap();
+        assert!(offered(tracker, everywhere()).is_empty());
+    });
+}

@@ -2,8 +2,10 @@
 
 use crate::rig::{Rig, leeway};
 use crate::stage::*;
-use backcast::{Filter, Impact, Part, Pose, Ray, Shape, Tracker, narrow};
+use backcast::{Config, Filter, Impact, Part, Pose, Ray, Shape, Tracker, narrow};
 use backcast_testkit::{Flight, Rng, View, add_scaled};
+use std::f32::consts::TAU;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 fn run(seeds: std::ops::Range<u64>) {
     let (mut sweeps, mut strikes) = (0, 0);
@@ -23,16 +25,16 @@ fn run(seeds: std::ops::Range<u64>) {
             let translation = story.rng.direction().map(|c| c * story.rng.pick(&[0.0, 5.0, 60.0]));
             let origin = add_scaled(aim.point_at(0.5), ((start - meeting) / (end - start)) as f32, translation);
             let shape = if story.rng.chance(0.5) { sphere(0.0) } else { story.rng.pick(&story.shapes) };
-            let flight = Flight { shape, from: Pose::new(origin, story.rng.rotation()), translation, start, end };
+            let from = Pose::new(origin, story.rng.rotation());
+            let flight = Flight::straight(shape, from, translation, [start, end]);
 
-            // The swept shape is a little thicker than the model's, so that rounding cannot excuse a miss.
+            // The swept shape is a little thicker than the model's, so that rounding cannot excuse a miss. That would
+            // hide a gap between two legs, which `sheets` looks for.
             let leeway = leeway(Ray::new(origin, translation));
             let thicker = flight.shape.with_margin(flight.shape.margin() + leeway).unwrap();
-            let deadline = story.brute.first_overlap(&flight, &filter, 100);
+            let deadline = story.brute.first_overlaps(&flight, &filter, 100).into_values().reduce(f64::min);
             let mut answers = Vec::new();
-            rig.each(|t| {
-                answers.push(t.sweep(&thicker, flight.from, translation, start..end, &filter.filter()).unwrap())
-            });
+            rig.each(|t| answers.push(t.sweep(&thicker, from, translation, start..end, &filter.filter()).unwrap()));
             assert!(answers.iter().all(|answer| *answer == answers[0]), "{answers:?}");
             let struck_at = answers[0].map_or(f64::INFINITY, |impact| impact.time);
             assert!(
@@ -130,11 +132,77 @@ fn a_sweep_meets_what_appears_and_not_what_jumps_over_it() {
 }
 
 #[test]
+fn a_sweep_meets_the_last_of_the_samples_at_its_end_time() {
+    for has_past in [false, true] {
+        on_every_stage(|tracker| {
+            tracker.track(1, sphere(0.5)).unwrap();
+            record(tracker, 1, u16::from(!has_past)..=1, |_| at(50.0, 0.0, 0.0));
+            tracker.despawn(1, 1.0).unwrap();
+            tracker.snapshot(1, at(0.0, 0.0, 10.0), 1.0).unwrap();
+            assert_eq!(wait_at(tracker, 0.0, 10.0, 0.0..1.0), Some(1.0));
+        });
+    }
+}
+
+#[test]
+fn a_sweep_meets_bones_that_jump_at_its_end_time() {
+    on_every_stage(|tracker| {
+        tracker.track(1, sphere(0.5)).unwrap();
+        tracker.snapshot_parts(1, Pose::IDENTITY, &[at(0.0, 0.0, -10.0)], 0.0).unwrap();
+        tracker.mark_teleport(1).unwrap();
+        tracker.snapshot_root_only(1, Pose::IDENTITY, 1.0).unwrap();
+        tracker.snapshot_parts(1, Pose::IDENTITY, &[at(0.0, 0.0, 10.0)], 2.0).unwrap();
+        assert_eq!([0.0, 10.0].map(|z| wait_at(tracker, 0.0, z, 0.0..2.0)), [None, Some(2.0)]);
+    });
+}
+
+#[test]
 fn a_sweep_that_takes_no_time_is_a_cast() {
     on_every_stage(|tracker| {
         tracker.track(1, sphere(0.5)).unwrap();
         record(tracker, 1, 100..=104, |t| at(t - 102.0, 0.0, 10.0));
         let swept = tracker.sweep(&sphere(0.0), Pose::IDENTITY, [0.0, 0.0, 100.0], 102.0..102.0, &Filter::ALL);
         assert_hits(swept.unwrap().filter(|impact| impact.time == 102.0).map(|impact| impact.hit), &[(1, 9.5)]);
+    });
+}
+
+/// A filter's closure is asked once for each test of a part, and so counts them.
+#[test]
+fn a_sweep_tests_each_interval_once_however_many_buckets_there_are() {
+    for (samples, buckets) in [(1000u16, 1000), (1000, 4), (2, 1000)] {
+        let mut tracker = Tracker::new(Config::new(1000.0, 1.0).buckets(buckets)).unwrap();
+        tracker.track(1, Shape::cuboid([1.0, 0.1, 1.0]).unwrap()).unwrap();
+        for tick in 0..=1000 {
+            tracker.advance(tick.into()).unwrap();
+            if tick % (1000 / samples) == 0 {
+                tracker.snapshot(1, Pose::new([0.0; 3], [0.0, 0.0, 0.4, 1.0]), tick.into()).unwrap();
+            }
+        }
+        let tests = AtomicU16::new(0);
+        let count = |_, _| tests.fetch_add(1, Relaxed) < u16::MAX;
+        let impact = tracker.sweep(
+            &sphere(0.0),
+            at(-0.3, 0.3, -0.5),
+            [0.0, 0.0, 1.0],
+            0.0..1000.0,
+            &Filter::ALL.matching(&count),
+        );
+        assert_eq!((impact, tests.into_inner()), (Ok(None), samples));
+    }
+}
+
+#[test]
+fn a_ball_that_skims_a_spinning_disc_strikes_it_only_when_it_comes_down() {
+    let rim = (0..64u8).map(|corner| (f32::from(corner) * TAU / 64.0).sin_cos()).map(|(x, z)| [5.0 * x, 0.0, 5.0 * z]);
+    let disc = Shape::mesh(rim.chain([[0.0; 3]]), (0..64).map(|corner| [64, corner, (corner + 1) % 64])).unwrap();
+    on_every_stage(|tracker| {
+        tracker.track(1, disc.clone()).unwrap();
+        record(tracker, 1, 0..=15, |tick| yawed((3.0 * tick).to_degrees()));
+        let skim = |fall: f32| {
+            tracker.sweep(&sphere(0.05), at(-4.0, 0.051, 11.0), [8.0, -fall, 0.0], 0.0..15.0, &Filter::ALL).unwrap()
+        };
+        assert_eq!(skim(0.0), None);
+        let Impact { time, hit, .. } = skim(0.002).unwrap();
+        assert!((3.5..=7.5).contains(&time) && hit.normal.unwrap()[1] > 0.999_999, "{hit:?} at {time}");
     });
 }

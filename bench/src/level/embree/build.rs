@@ -4,6 +4,7 @@ use crate::embree::{Device, Handle};
 use crate::level::geometry::{Level, Mesh, Prop};
 
 const ROBUST_SCENE: u32 = 1 << 2;
+const FILTER_IN_ARGUMENTS_SCENE: u32 = 1 << 3;
 
 const TRIANGLE_GEOMETRY: u32 = 0;
 const INSTANCE_GEOMETRY: u32 = 121;
@@ -29,25 +30,33 @@ pub(in crate::level) enum Instancing {
 
 /// A committed scene, which the caller must release, and must not query once the level is gone.
 pub(super) fn scene(device: &Device, level: &Level, instancing: Instancing) -> Handle {
-    let models: Vec<Handle> = level.models.iter().map(|model| commit(device, [triangles(device, model)])).collect();
+    let models: Vec<Handle> =
+        level.models.iter().map(|model| commit(device, ROBUST_SCENE, [triangles(device, model)])).collect();
     let instances = match instancing {
         Instancing::Separate => level.props.iter().map(|prop| instance(device, models[prop.model], prop)).collect(),
         Instancing::Array => vec![instance_array(device, &models, &level.props)],
     };
-    let scene = commit(device, instances.into_iter().chain([triangles(device, &level.ground)]));
+    let scene = commit(device, ROBUST_SCENE, instances.into_iter().chain([triangles(device, &level.ground)]));
     // SAFETY: each model is released once. The instances hold references of their own.
     models.into_iter().for_each(|model| unsafe { (device.api.release_scene)(model) });
     device.check();
     scene
 }
 
+/// Like [`scene`], for one mesh whose queries may bring a filter function.
+pub(super) fn filtered_scene(device: &Device, mesh: &Mesh) -> Handle {
+    let scene = commit(device, ROBUST_SCENE | FILTER_IN_ARGUMENTS_SCENE, [triangles(device, mesh)]);
+    device.check();
+    scene
+}
+
 /// Builds a scene that takes over these new geometries, and numbers them from 0.
-fn commit(device: &Device, geometries: impl IntoIterator<Item = Handle>) -> Handle {
+fn commit(device: &Device, flags: u32, geometries: impl IntoIterator<Item = Handle>) -> Handle {
     let api = device.api;
     // SAFETY: the device and the geometries are alive, and the scene holds each geometry before it is released.
     unsafe {
         let scene = (api.new_scene)(device.handle);
-        (api.set_flags)(scene, ROBUST_SCENE);
+        (api.set_flags)(scene, flags);
         for geometry in geometries {
             (api.commit_geometry)(geometry);
             (api.attach)(scene, geometry);

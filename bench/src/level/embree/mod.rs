@@ -1,8 +1,10 @@
 //! Embree in the `level` suite: its own triangles and instances, in robust scenes of the default build quality.
 
+mod all_hits;
 mod build;
 mod packet;
 
+pub(super) use all_hits::{AllHits, Traversal};
 pub(super) use build::Instancing;
 
 use self::packet::Packet;

@@ -166,6 +166,14 @@ impl From<Vec3> for DVec3 {
     }
 }
 
+impl From<DVec3> for Vec3 {
+    /// Rounds to the nearest `f32`s.
+    #[inline(always)]
+    fn from(wide: DVec3) -> Self {
+        Self::from_array(wide.to_f32())
+    }
+}
+
 impl From<[f32; 3]> for DVec3 {
     #[inline(always)]
     fn from(narrow: [f32; 3]) -> Self {

@@ -20,7 +20,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    fn new(origin: DVec3, vector: DVec3, w: f64) -> Self {
+    pub(super) fn new(origin: DVec3, vector: DVec3, w: f64) -> Self {
         // An `f32` quaternion's squared length is 1 − e for some tiny e, and the reciprocal of that is 1 + e + e².
         let shortfall = (1.0 - w * w) - vector.length_squared();
         let twice = (vector + vector) * ((1.0 + shortfall) + shortfall * shortfall);

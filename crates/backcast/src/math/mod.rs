@@ -6,6 +6,7 @@
 mod aabb;
 mod dvec3;
 mod frame;
+mod glide;
 mod pose;
 mod quat;
 mod ray;
@@ -14,6 +15,7 @@ mod vec3;
 pub use aabb::Aabb;
 pub(crate) use dvec3::{DVec3, clamp_to, dmax, dmin};
 pub(crate) use frame::Frame;
+pub(crate) use glide::Glide;
 pub use pose::Pose;
 pub(crate) use quat::Quat;
 pub use ray::Ray;

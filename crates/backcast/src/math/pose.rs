@@ -1,6 +1,6 @@
 //! A rigid placement.
 
-use super::{MAX_LENGTH, Quat, Vec3};
+use super::{DVec3, MAX_LENGTH, Quat, Vec3};
 use crate::error::{Error, Result, check_range};
 use crate::file::{Decoder, Encoder, Field};
 use std::{fmt, ops::Mul};
@@ -92,6 +92,14 @@ impl Pose {
         }
         let within_limit = |c: f32| check_range("position", c.into(), c.abs() <= MAX_LENGTH, "within ±1e15");
         self.position().into_iter().try_for_each(within_limit)
+    }
+
+    /// A pose whose Y axis lies along a direction or against it, for a shape that is the same both ways up. Turning Y to
+    /// whichever way points up avoids the half turn.
+    pub(crate) fn along(position: DVec3, direction: DVec3) -> Self {
+        let [x, y, z] = direction.unit().unwrap_or(DVec3::Y).to_f32();
+        let sign = 1.0f32.copysign(y);
+        Self::new(position.to_f32(), [z * sign + 0.0, 0.0, -x * sign + 0.0, 1.0 + y.abs()])
     }
 
     #[inline(always)]

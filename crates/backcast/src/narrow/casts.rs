@@ -4,7 +4,7 @@ use super::entering::Entering;
 use super::faces::{face_near, is_face_normal};
 use super::pair::Pair;
 use super::pieces::Solid;
-use super::ray::Entry;
+use super::ray::{Entry, Segment};
 use super::seam::{LOOK_WIDTHS, Touch};
 use super::skin::{Alone, SKIN, Surroundings, Vicinity};
 use super::{CastHit, Placement, Query, SurfaceRay};
@@ -24,34 +24,40 @@ const FEWEST_WIDTHS: f64 = 16.0;
 #[derive(Clone, Copy)]
 pub(crate) struct ShapeCast<'a> {
     pub shape: &'a Shape,
+    /// Only its rotation counts.
     pub pose: Pose,
-    pub translation: Vec3,
+    /// The way of its origin. A piece of a sweep must start exactly where the last one ended, so this is not rounded.
+    pub path: Segment,
 }
 
 impl<'a> ShapeCast<'a> {
     #[inline(always)]
+    pub fn new(shape: &'a Shape, pose: Pose, translation: Vec3) -> Self {
+        Self { shape, pose, path: Ray { origin: pose.position, translation }.into() }
+    }
+
+    #[inline(always)]
     pub fn of_ray(ray: Ray) -> Self {
         static POINT: Shape = Shape::POINT;
-        Self { shape: &POINT, pose: Pose::from_position(ray.origin()), translation: ray.translation }
+        Self::new(&POINT, Pose::from_position(ray.origin()), ray.translation)
     }
 
     /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
     #[inline(never)]
     pub fn at(&self, target: &Shape, pose: Pose, limit: f32) -> Option<CastHit> {
+        let (query, translation) = (self.query(target, pose)?, self.path.translation);
         if let Some(surface) = self.surface_for_ray(target) {
-            let ray = self.is_finite(pose).then(|| self.path())?;
             let placement = Placement::new(target, pose);
-            let mut search = SurfaceRay::new(&ray, (target, surface), &placement, limit, false);
+            let mut search = SurfaceRay::new(&self.path, (target, surface), &placement, limit, false);
             search.search();
             return search.hit().map(|found| found.hit);
         }
-        let (query, translation) = (Query::new(self.shape, self.pose, target, pose)?, DVec3::from(self.translation));
         let nearest = -query.offset.dot(translation) / translation.length_squared();
         if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0)) {
             return None;
         }
         let on_pieces = |a: &Solid<'_>, b: &Solid<'_>| {
-            let (hit, children) = a.cast(translation, b, (limit, 0.0), &|pair| pair.cast(translation))?;
+            let (hit, children) = a.cast(translation, b, (limit, 0.0), &|a, b| Pair { a, b }.cast(translation))?;
             Some((self.across_own_seams(&query, hit, children[1], 0.0), children))
         };
         let ((entry, point), [_, child]) = query.run(|pair| pair.cast(translation), on_pieces)?;
@@ -66,17 +72,29 @@ impl<'a> ShapeCast<'a> {
         limit: f32,
         surroundings: &dyn Surroundings<'a>,
     ) -> Option<CastHit> {
-        let query = Query::new(self.shape, self.pose, target, pose).filter(|_| self.is_finite(pose))?;
-        let magnitude = self.pose.position.abs().max(pose.position.abs()).max_element().into();
+        let magnitude = dmax(self.path.start.abs().max_element(), pose.position.abs().max_element().into());
+        self.entering_with(target, pose, limit, surroundings, magnitude)
+    }
+
+    /// [`Self::entering`], with the skin of coordinates of this `magnitude`.
+    pub(super) fn entering_with(
+        &self,
+        target: &'a Shape,
+        pose: Pose,
+        limit: f32,
+        surroundings: &dyn Surroundings<'a>,
+        magnitude: f64,
+    ) -> Option<CastHit> {
+        let query = self.query(target, pose)?;
         let rules = Entering { vicinity: Vicinity { surroundings, anchor: query.anchor }, magnitude };
         if let Some(surface) = self.surface_for_ray(target) {
-            return SurfaceRay::new(&self.path(), (target, surface), &Placement::new(target, pose), limit, false)
+            return SurfaceRay::new(&self.path, (target, surface), &Placement::new(target, pose), limit, false)
                 .search_entering(&rules);
         }
-        let ((a, b), translation) = (query.solids(), DVec3::from(self.translation));
+        let ((a, b), translation) = (query.solids(), self.path.translation);
         let padding = rules.widest_skin(self.shape.wide_reach(), target.wide_reach());
         let (hit, [_, child]) =
-            a.cast(translation, &b, (limit, padding), &|pair: &Pair<'_>| rules.cast(pair, translation))?;
+            a.cast(translation, &b, (limit, padding), &|a, b| rules.cast(&Pair { a, b }, translation))?;
         let (entry, point) = self.across_own_seams(&query, hit, child, magnitude);
         Some(CastHit::new(entry, query.anchor + point, child))
     }
@@ -89,14 +107,14 @@ impl<'a> ShapeCast<'a> {
         hit: &CastHit,
         surroundings: &dyn Surroundings<'a>,
     ) -> Option<[f32; 3]> {
-        let (anchor, translation) = (DVec3::from(hit.point), DVec3::from(self.translation));
+        let (anchor, translation) = (DVec3::from(hit.point), self.path.translation);
         let piece = &Solid::new(target, Frame::anchored(pose, anchor)).piece(hit.child)?;
         let (travel, mut magnitude) = (translation * hit.fraction.into(), anchor.abs().max_element());
         magnitude = dmax(magnitude, pose.position.abs().max_element().into());
         let mover = (self.shape.wide_reach() > 0.0 && hit.fraction > 0.0).then(|| {
             // The fraction was rounded, and the mover is off by as much.
             magnitude = dmax(magnitude, travel.abs().max_element());
-            Solid::new(self.shape, Frame::anchored(self.pose, anchor)).moved(travel)
+            Solid::new(self.shape, Frame { origin: self.path.start - anchor, ..self.pose.into() }).moved(travel)
         });
         let touch = Touch { mover, translation, piece, point: DVec3::ZERO, normal: hit.normal?.into(), magnitude };
         let thickness = piece.extent(touch.normal) + piece.extent(-touch.normal);
@@ -137,12 +155,15 @@ impl<'a> ShapeCast<'a> {
         target.bare_surface().filter(|_| self.shape.wide_reach() == 0.0)
     }
 
-    fn path(&self) -> Ray {
-        Ray { origin: self.pose.position, translation: self.translation }
-    }
-
-    fn is_finite(&self, target_pose: Pose) -> bool {
-        self.pose.is_finite() & self.translation.is_finite() & target_pose.is_finite()
+    /// `None` unless every number is finite.
+    #[inline(always)]
+    fn query<'t>(&self, target: &'t Shape, pose: Pose) -> Option<Query<'t>>
+    where
+        'a: 't,
+    {
+        let query = Query::unchecked(self.shape, self.pose, target, pose);
+        let (offset, rotations) = (self.path.start - query.anchor, self.pose.rotation.0[0] + pose.rotation.0[0]);
+        ((offset + self.path.translation).sum() + f64::from(rotations)).is_finite().then_some(Query { offset, ..query })
     }
 
     /// Corrects the normal of a hit on one piece for the other pieces of the two shapes.
@@ -153,7 +174,7 @@ impl<'a> ShapeCast<'a> {
         child: u32,
         magnitude: f64,
     ) -> (Entry, DVec3) {
-        let ((a, b), translation) = (query.solids(), DVec3::from(self.translation));
+        let ((a, b), translation) = (query.solids(), self.path.translation);
         let Some(piece) = &b.piece(child) else { return (entry, point) };
         // At the start the mover may be deep in the piece, where no plane parts them.
         let mover = (entry.fraction > 0.0).then(|| a.moved(translation * entry.fraction));

@@ -16,7 +16,7 @@ use crate::shape::Convex;
 use crate::surface::Triangle;
 
 /// A triangle that shows the ray less than this share of its squared span is edge-on, and is left to GJK.
-const EDGE_ON: f64 = 1e-8;
+pub(super) const EDGE_ON: f64 = 1e-8;
 
 /// The rounding of a quaternion moves a corner by less than this share of its largest coordinate, as the ray sees it.
 /// It is also more than any gap that GJK counts as touching.
@@ -32,7 +32,7 @@ const LAST_BITS: u32 = 0xff;
 const WIDEST_RIM: f64 = 1.0 / 512.0;
 
 /// A ray that passes an edge may reach the triangle's plane this many times as far on as it passes it by.
-const RIM_DEPTH: f64 = 64.0;
+pub(super) const RIM_DEPTH: f64 = 64.0;
 
 /// The short way is taken where every weight exceeds this share of the lengths that went into it, and so has at least
 /// eight correct digits.
@@ -54,6 +54,15 @@ impl Crossing {
     /// `ray` is in the frame of `pose`, as the triangle is.
     #[inline(always)]
     pub fn of(ray: &Segment, pose: &Pose, triangle: &Triangle) -> Option<Self> {
+        match Self::if_clear(ray, triangle) {
+            Some(crossing) => crossing,
+            None => Self::by_projection(ray, pose, triangle),
+        }
+    }
+
+    /// [`Self::of`], if the ray's line is well within the triangle, and neither end of the ray is near it.
+    #[inline(always)]
+    pub fn if_clear(ray: &Segment, triangle: &Triangle) -> Option<Option<Self>> {
         let corner = DVec3::from(triangle[0]);
         let (u, v, offset) = (DVec3::from(triangle[1]) - corner, DVec3::from(triangle[2]) - corner, ray.start - corner);
         let (area, moment) = (u.cross(v), offset.cross(ray.translation));
@@ -70,9 +79,9 @@ impl Crossing {
             // A point is as far from an edge as its barycentric coordinate times the triangle's height over that edge.
             let (clearance, reach) = (inwardness / size, corner.abs().max_element() + size);
             let crossing = Self { fraction, normal: area * 1f64.copysign(facing), clearance, reach };
-            return (fraction > 0.0 && fraction < 1.0).then_some(crossing);
+            return Some((fraction > 0.0 && fraction < 1.0).then_some(crossing));
         }
-        Self::by_projection(ray, pose, triangle)
+        None
     }
 
     #[cold]
@@ -100,7 +109,7 @@ pub(super) fn position_rounding(pose: &Pose) -> f32 {
 }
 
 #[derive(Clone, Copy)]
-struct Projection<'a> {
+pub(super) struct Projection<'a> {
     /// The ray in the frame of `pose`.
     local: Segment,
     pose: &'a Pose,
@@ -114,7 +123,7 @@ fn reordered<T: Copy + Into<f64>>(point: &[T; 3], [x, y, z]: [u8; 3]) -> DVec3 {
 }
 
 impl<'a> Projection<'a> {
-    fn along(local: Segment, pose: &'a Pose) -> Self {
+    pub fn along(local: Segment, pose: &'a Pose) -> Self {
         static AXES: [[u8; 3]; 3] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]];
         let lengths = local.translation.abs();
         let is_z = lengths.z > dmax(lengths.x, lengths.y);
@@ -122,7 +131,9 @@ impl<'a> Projection<'a> {
         Self { local, pose, axes: AXES[longest] }
     }
 
-    fn cross(&self, triangle: &Triangle) -> Option<Crossing> {
+    /// A triangle's corners as the ray sees them, and the ray's longest component.
+    #[inline]
+    pub fn corners(&self, triangle: &Triangle) -> ([DVec3; 3], f64) {
         let start = reordered(&self.local.start.to_array(), self.axes);
         let along = reordered(&self.local.translation.to_array(), self.axes);
         // X and Y lie across the ray, times its longest component, and Z is the offset along that axis.
@@ -130,7 +141,11 @@ impl<'a> Projection<'a> {
             let offset = reordered(corner, self.axes) - start;
             DVec3::new(offset.x * along.z - offset.z * along.x, offset.y * along.z - offset.z * along.y, offset.z)
         };
-        let [a, b, c] = [project(&triangle[0]), project(&triangle[1]), project(&triangle[2])];
+        ([project(&triangle[0]), project(&triangle[1]), project(&triangle[2])], along.z)
+    }
+
+    pub fn cross(&self, triangle: &Triangle) -> Option<Crossing> {
+        let ([a, b, c], length) = self.corners(triangle);
         let (xs, ys, depths) = (DVec3::new(a.x, b.x, c.x), DVec3::new(a.y, b.y, c.y), DVec3::new(a.z, b.z, c.z));
         let weights = xs.cross(ys);
         // One comparison, and so one branch, for weights of both signs.
@@ -138,11 +153,11 @@ impl<'a> Projection<'a> {
         if weights.sum().abs() <= EDGE_ON * (xs.length_squared() + ys.length_squared()) {
             return self.cross_edge_on(triangle);
         }
-        let scale = (weights.sum() * along.z).recip();
+        let scale = (weights.sum() * length).recip();
         let mut fraction = weights.dot(depths) * scale;
         let slack = TOUCH * depths.abs().max_element() * (weights.sum() * scale).abs();
         if is_outside {
-            fraction = self.cross_rim(triangle, [a, b, c], along.z, fraction, slack)?;
+            fraction = self.cross_rim(triangle, [a, b, c], length, fraction, slack)?;
         }
         if (fraction < -slack) | (fraction > 1.0 + slack) {
             None

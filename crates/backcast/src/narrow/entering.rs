@@ -70,13 +70,15 @@ impl<'a> Entering<'_, 'a> {
             let left = translation.length() * (1.0 - fraction);
             let is_pinched_at = |on: f64| on < left && self.is_pinched(point + direction * on, direction, normal, skin);
             let is_pinched = pair.a.size <= skin && PINCH_SKINS.into_iter().any(|skins| is_pinched_at(skins * skin));
-            let normal = if normal.dot(direction) < 0.0 { normal } else { -direction };
-            return is_pinched.then_some((Entry { fraction, normal: Some(normal) }, point));
+            let faces_ray =
+                || if normal.dot(direction) < 0.0 { normal } else { self.mouth(point, direction, normal, skin) };
+            return is_pinched.then(|| (Entry { fraction, normal: Some(faces_ray()) }, point));
         }
 
         // A mover that is sunk in a floor, and slides along it, meets the edges of the triangles ahead.
         if let (Some(facet), Some(closing)) = (facet, closing)
             && closing <= skin
+            && !is_same_direction(normal, facet.front)
         {
             let outward = (normal - facet.front * normal.dot(facet.front)).unit()?;
             let edge = point - normal * pair.b.radius;
@@ -98,6 +100,15 @@ impl<'a> Entering<'_, 'a> {
                 || self.vicinity.is_covered(beside, skin)
         };
         [v, -v, u, -u, u + v, u - v, v - u, -u - v].into_iter().all(is_solid)
+    }
+
+    /// For a ray that enters a crack at `point`, along a face with this normal: the normal of the face across the crack,
+    /// which it would hit if it ran a little farther from its own.
+    fn mouth(&self, point: DVec3, direction: DVec3, normal: DVec3, skin: f64) -> DVec3 {
+        let (beside, run_up) = (point + normal * (LOOK_SKINS * skin), 2.0 * PINCH_SKINS[1] * skin);
+        let ray = Convex::point(beside - direction * run_up);
+        let hit = |piece| Pair { a: &ray, b: piece }.cast(direction * (2.0 * run_up))?.0.normal;
+        self.vicinity.pieces_at(beside, run_up).iter().find_map(hit).unwrap_or(-direction)
     }
 
     /// The fraction at which a ray goes into the front of a triangle that has no margin. `crossed` is where it would

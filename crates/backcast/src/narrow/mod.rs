@@ -17,6 +17,8 @@
 //! # Ok::<(), backcast::Error>(())
 //! ```
 
+mod advance;
+mod advance_into;
 mod answers;
 mod ball;
 mod boxes;
@@ -29,20 +31,29 @@ mod epa;
 mod faces;
 mod gap;
 mod gjk;
+mod impact;
+mod movement;
 mod mpr;
 mod pair;
 mod pieces;
 mod ray;
 mod seam;
+mod sheets;
 mod simplex;
 mod skin;
 mod surface_ray;
+mod through;
 mod triangle;
 
 pub use answers::{CastHit, Contact, Distance};
 pub(crate) use casts::ShapeCast;
-pub(crate) use skin::Surroundings;
+pub(crate) use impact::{Encounter, EnteringOnly, ImpactAt};
+pub(crate) use movement::Movement;
+pub(crate) use ray::Segment;
+pub(crate) use sheets::{SheetCrossing, are_one_graze, cross_sheets};
+pub(crate) use skin::{MovingSurroundings, Surroundings};
 pub(crate) use surface_ray::{Placement, SurfaceHit, SurfaceRay};
+pub(crate) use through::cross_pieces;
 
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3};
 use crate::shape::{Kind, Shape};
@@ -51,7 +62,7 @@ use contacts::Overlaps;
 use gap::{Gap, Rounding};
 use pair::Pair;
 use pieces::{Found, Solid};
-use ray::{Entry, Segment};
+use ray::Entry;
 
 /// A gap of this share of the shapes' reach counts as touching. It is far below what `f32` inputs can express, and far
 /// above the rounding of a rotation in `f64`, so shapes placed exactly in touch are found so however they are turned.
@@ -74,7 +85,7 @@ pub fn cast_ray(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
 pub(crate) fn cast_ray_at_hitbox(ray: Ray, shape: &Shape, pose: Pose) -> Option<Option<CastHit>> {
     let Some(path) = relative_segment(ray, pose) else { return Some(None) };
     let Some(entry) = Ball::POINT.cast_at(path, shape, pose)? else { return Some(None) };
-    Some(Some(hit_on_ray(ray, entry, 0)))
+    Some(Some(hit_on_ray(ray.into(), entry, 0)))
 }
 
 /// Whether a ray's hit on a sphere, a capsule or a box may lie on a seam with another part. It errs towards true, and
@@ -103,8 +114,8 @@ fn relative_segment(ray: Ray, pose: Pose) -> Option<Segment> {
 }
 
 #[inline(always)]
-fn hit_on_ray(ray: Ray, entry: Entry, child: u32) -> CastHit {
-    CastHit::new(entry, DVec3::from(ray.origin) + DVec3::from(ray.translation) * entry.fraction, child)
+fn hit_on_ray(ray: Segment, entry: Entry, child: u32) -> CastHit {
+    CastHit::new(entry, ray.at(entry.fraction), child)
 }
 
 /// Where `a` first touches `b` as it moves by `translation` without turning. The point and the normal are `b`'s.
@@ -135,7 +146,7 @@ pub(crate) fn cast_shape_within(
         let centre = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
         return Some(CastHit::new(entry, centre - normal * ball.radius, 0));
     }
-    ShapeCast { shape: a, pose: pose_a, translation: path.translation }.at(b, pose_b, limit)
+    ShapeCast::new(a, pose_a, path.translation).at(b, pose_b, limit)
 }
 
 /// Whether the shapes share a point.
@@ -253,7 +264,7 @@ struct Query<'a> {
     b: (&'a Shape, Pose),
     /// B's position, from which all points count.
     anchor: DVec3,
-    /// A's position.
+    /// A's position, which counts instead of that of its pose.
     offset: DVec3,
 }
 
@@ -293,8 +304,8 @@ impl<'a> Query<'a> {
         on_convex: impl FnOnce(&Pair<'_>) -> Option<T>,
         on_pieces: impl FnOnce(&Solid<'_>, &Solid<'_>) -> Found<T>,
     ) -> Found<T> {
-        let frame = |pose| Frame::anchored(pose, self.anchor);
-        match (&self.a.0.convex(frame(self.a.1), 0.0), &self.b.0.convex(frame(self.b.1), 0.0)) {
+        let [frame_a, frame_b] = self.frames();
+        match (&self.a.0.convex(frame_a, 0.0), &self.b.0.convex(frame_b, 0.0)) {
             (Ok(a), Ok(b)) => on_convex(&Pair { a, b }).map(|answer| (answer, [0; 2])),
             _ => {
                 let (a, b) = self.solids();
@@ -304,7 +315,12 @@ impl<'a> Query<'a> {
     }
 
     fn solids(&self) -> (Solid<'a>, Solid<'a>) {
-        let solid = |(shape, pose)| Solid::new(shape, Frame::anchored(pose, self.anchor));
-        (solid(self.a), solid(self.b))
+        let [frame_a, frame_b] = self.frames();
+        (Solid::new(self.a.0, frame_a), Solid::new(self.b.0, frame_b))
+    }
+
+    #[inline(always)]
+    fn frames(&self) -> [Frame; 2] {
+        [Frame { origin: self.offset, ..self.a.1.into() }, Frame::anchored(self.b.1, self.anchor)]
     }
 }

@@ -131,19 +131,24 @@ impl<'a> Solid<'a> {
         translation: DVec3,
         other: &Self,
         (limit, padding): (f32, f64),
-        test: &dyn Fn(&Pair<'_>) -> Option<(Entry, DVec3)>,
+        test: &PieceCast<'_, 'a>,
     ) -> Found<(Entry, DVec3)> {
         let mut best = Best { rank: (limit, [u32::MAX; 2]), ..Best::new() };
         let limit = Cell::new(crate::math::min(limit.next_up(), 1.0));
         self.visit_swept(other, -translation, padding, &limit, &mut |a, index_a| {
             other.visit_swept(&Self::Convex(*a), translation, padding, &limit, &mut |b, index_b| {
-                if let Some(hit) = test(&Pair { a, b }) {
+                if let Some(hit) = test(a, b) {
                     best.offer(hit, [index_a, index_b], (hit.0.fraction as f32, [index_b, index_a]));
                     limit.set(crate::math::min(best.rank.0.next_up(), 1.0));
                 }
             });
         });
         best.found
+    }
+
+    /// Visits the pieces that `other` may touch as it moves by `translation`, in no set order.
+    pub fn visit_along(&self, other: &Self, translation: DVec3, visit: &mut Visitor<'_, 'a, ()>) {
+        self.visit_swept(other, translation, 0.0, &Cell::new(1.0), visit);
     }
 
     /// Visits the pairs of pieces whose boxes overlap, and tells whether `visit` broke off.
@@ -238,6 +243,9 @@ fn region([low, high]: [DVec3; 2], translation: DVec3) -> Region {
         [(low + high) * 0.5, (high - low) * 0.5, translation].map(|v| Vec3::from_array(v.to_f32()));
     Region { center, half_extents, translation }
 }
+
+/// Where A's piece first touches B's, and the point of B there.
+type PieceCast<'t, 'a> = dyn Fn(&Convex<'a>, &Convex<'a>) -> Option<(Entry, DVec3)> + 't;
 
 type Visitor<'v, 'a, R> = dyn FnMut(&Convex<'a>, u32) -> R + 'v;
 

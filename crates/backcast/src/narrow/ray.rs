@@ -1,15 +1,15 @@
 //! Closed forms for a ray against a shape that stands at the origin.
 
-use crate::math::{DVec3, Frame, clamp_to, dmax, dmin};
+use crate::math::{DVec3, Frame, Ray, clamp_to, dmax, dmin};
 use crate::shape::{Block, highest};
 use crate::simd::LANES;
 
 /// A radius below this share of the distance to it is too blurred by rounding to give a normal its unit length.
 const LOST_IN_ROUNDING: f64 = 1e-7;
 
-/// A ray in the target's frame.
+/// A ray in double precision, mostly in the target's frame.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Segment {
+pub(crate) struct Segment {
     pub start: DVec3,
     pub translation: DVec3,
 }
@@ -39,6 +39,13 @@ impl Entry {
     }
 }
 
+impl From<Ray> for Segment {
+    #[inline(always)]
+    fn from(ray: Ray) -> Self {
+        Self { start: ray.origin.into(), translation: ray.translation.into() }
+    }
+}
+
 impl Segment {
     /// This segment along the frame's axes. Its start must already count from the frame's origin.
     #[inline(always)]
@@ -52,7 +59,7 @@ impl Segment {
     }
 
     #[inline(always)]
-    pub fn enter_sphere(&self, radius: f64) -> Option<Entry> {
+    pub(super) fn enter_sphere(&self, radius: f64) -> Option<Entry> {
         let Self { start, translation } = *self;
         let moment = start.cross(translation);
         let entry = enter_round(
@@ -84,7 +91,7 @@ impl Segment {
 
     /// A ray that enters the tube beyond one end can reach the rest only through that end's ball.
     #[inline(always)]
-    pub fn enter_capsule(&self, radius: f64, half_height: f64) -> Option<Entry> {
+    pub(super) fn enter_capsule(&self, radius: f64, half_height: f64) -> Option<Entry> {
         let mut height = self.start.y;
         if let Round::At(fraction) = self.enter_tube(radius)? {
             let point = self.at(fraction);
@@ -108,7 +115,7 @@ impl Segment {
     }
 
     #[inline(always)]
-    pub fn enter_box(&self, half_extents: DVec3) -> Option<Entry> {
+    pub(super) fn enter_box(&self, half_extents: DVec3) -> Option<Entry> {
         let (near, [fraction, leave]) = self.clip_to_box(half_extents, [0.0, 1.0]);
         if fraction > leave {
             return None;
@@ -119,7 +126,7 @@ impl Segment {
         Some(Entry { fraction, normal: Some(DVec3::ZERO - near.axis_of(fraction).copysign(self.translation)) })
     }
 
-    pub fn enter_cylinder(&self, radius: f64, half_height: f64) -> Option<Entry> {
+    pub(super) fn enter_cylinder(&self, radius: f64, half_height: f64) -> Option<Entry> {
         let side = match self.enter_tube(radius)? {
             Round::Inside => Entry::INSIDE,
             Round::At(fraction) => {
@@ -138,7 +145,7 @@ impl Segment {
     }
 
     /// No radius may be 0.
-    pub fn enter_ellipsoid(&self, radii: DVec3) -> Option<Entry> {
+    pub(super) fn enter_ellipsoid(&self, radii: DVec3) -> Option<Entry> {
         let inverse = radii.map(f64::recip);
         let squeezed = Self { start: self.start.times(inverse), translation: self.translation.times(inverse) };
         Some(squeezed.enter_sphere(1.0)?.turned(|normal| self.outward(normal.times(inverse))))
@@ -146,7 +153,7 @@ impl Segment {
 
     /// The entry into the solid behind all these planes, each moved outward by `slack`.
     #[inline(always)]
-    pub fn enter_planes(&self, planes: &[Block<4>], slack: f64) -> Option<Entry> {
+    pub(super) fn enter_planes(&self, planes: &[Block<4>], slack: f64) -> Option<Entry> {
         let (mut enters, mut leaves) = ([0.0; LANES], [1.0; LANES]);
         for block in planes {
             for lane in 0..LANES {
@@ -168,7 +175,7 @@ impl Segment {
     }
 
     /// Where the ray enters the grown box beside an edge or a corner, only the capsules of those edges can be hit.
-    pub fn enter_rounded_box(&self, half_extents: DVec3, radius: f64) -> Option<Entry> {
+    pub(super) fn enter_rounded_box(&self, half_extents: DVec3, radius: f64) -> Option<Entry> {
         let outer = self.enter_box(half_extents + DVec3::splat(radius))?;
         let point = self.at(outer.fraction);
         let beyond = (point.abs() - half_extents).to_array().map(|excess| excess > 0.0);

@@ -24,6 +24,12 @@ pub(crate) trait Surroundings<'a> {
     fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut(PartKey, &'a Shape, Pose));
 }
 
+/// The parts that a sweep may find, as they are at some moment of it.
+pub(crate) trait MovingSurroundings<'a>: Surroundings<'a> {
+    /// From now on it offers them as they are at this fraction of the motion.
+    fn move_to(&self, fraction: f64);
+}
+
 /// A shape with nothing else around.
 pub(super) struct Alone<'a>(pub &'a Shape, pub Pose);
 

@@ -43,15 +43,60 @@ impl Placement {
             magnitude: pose.position.abs().max_element(),
         }
     }
+
+    /// A ray in the shape's frame.
+    #[inline(always)]
+    pub(super) fn localize(&self, ray: Segment) -> Segment {
+        let relative = Segment { start: ray.start - self.pose.position.into(), ..ray };
+        if self.is_turned { relative.unrotated(&self.pose.into()) } else { relative }
+    }
+
+    /// What a ray is culled as.
+    #[inline(always)]
+    pub(super) fn region(&self, ray: &impl Line) -> Region {
+        let (mut center, mut translation) = ray.rounded_from(self.pose.position);
+        let half_extents = Vec3::splat(self.radius + self.blur * center.abs().max_element());
+        if self.is_turned {
+            let undo = self.pose.rotation.inverse();
+            (center, translation) = (undo.rotate(center), undo.rotate(translation));
+        }
+        Region { center, half_extents, translation }
+    }
+
+    /// A direction of the shape's frame, in the world.
+    #[inline(always)]
+    pub(super) fn to_world(self, direction: DVec3) -> DVec3 {
+        if self.is_turned { Frame::from(self.pose).rotate(direction) } else { direction }
+    }
+}
+
+/// A ray as a caller gave it, or a piece of a sweep, whose ends are not numbers of `f32`.
+pub(crate) trait Line: Copy + Into<Segment> {
+    /// Its start as seen from a position, and its translation, both rounded.
+    fn rounded_from(&self, position: Vec3) -> (Vec3, Vec3);
+}
+
+impl Line for Ray {
+    #[inline(always)]
+    fn rounded_from(&self, position: Vec3) -> (Vec3, Vec3) {
+        (self.origin - position, self.translation)
+    }
+}
+
+impl Line for Segment {
+    #[inline(always)]
+    fn rounded_from(&self, position: Vec3) -> (Vec3, Vec3) {
+        ((self.start - position.into()).into(), self.translation.into())
+    }
 }
 
 /// One ray's search of one surface.
 #[derive(Clone, Copy)]
-pub(crate) struct SurfaceRay<'a> {
+pub(crate) struct SurfaceRay<'a, L = Ray> {
     shape: &'a Shape,
     surface: &'a Surface,
     placement: &'a Placement,
-    ray: &'a Ray,
+    ray: &'a L,
     stops_at_any: bool,
     /// Whether it stops at any hit, and has found one.
     pub is_blocked: bool,
@@ -66,12 +111,12 @@ pub(crate) struct SurfaceHit {
     pub is_near_edge: bool,
 }
 
-impl<'a> SurfaceRay<'a> {
+impl<'a, L: Line> SurfaceRay<'a, L> {
     /// A search for the first hit no farther than the fraction `limit`, or for any such. `surface` is the shape's own,
     /// and the ray must be finite.
     #[inline(always)]
     pub fn new(
-        ray: &'a Ray,
+        ray: &'a L,
         (shape, surface): (&'a Shape, &'a Surface),
         placement: &'a Placement,
         limit: f32,
@@ -95,7 +140,7 @@ impl<'a> SurfaceRay<'a> {
         let ((mut region, limit), anchor, pose) = (self.path(), rules.vicinity.anchor, self.placement.pose);
         region.half_extents = region.half_extents + Vec3::splat(rules.widest_skin(0.0, self.shape.wide_reach()) as f32);
         let (frame, local) = (Frame::anchored(pose, anchor), self.local());
-        let path = Segment { start: DVec3::from(self.ray.origin) - anchor, translation: self.ray.translation.into() };
+        let path = Segment { start: self.wide().start - anchor, ..self.wide() };
         self.surface.cast_ray(&region, limit, &mut |triangle: &Triangle, child| {
             let crossed = Crossing::of(&local, &pose, triangle).map(|crossing| crossing.fraction);
             let entered = rules.ray_at_triangle(path, &Convex::triangle(*triangle, frame, 0.0), crossed);
@@ -107,9 +152,12 @@ impl<'a> SurfaceRay<'a> {
     /// The ray in the surface's frame. Most rays come near one triangle or none, so it is not kept.
     #[inline(always)]
     fn local(&self) -> Segment {
-        let (Ray { origin, translation }, pose) = (*self.ray, &self.placement.pose);
-        let relative = Segment { start: DVec3::from(origin) - pose.position.into(), translation: translation.into() };
-        if self.placement.is_turned { relative.unrotated(&(*pose).into()) } else { relative }
+        self.placement.localize(self.wide())
+    }
+
+    #[inline(always)]
+    fn wide(&self) -> Segment {
+        (*self.ray).into()
     }
 
     #[inline(always)]
@@ -127,21 +175,21 @@ impl<'a> SurfaceRay<'a> {
             return Some(SurfaceHit { hit: self.hit_near_edge(magnitude)?, is_near_edge: true });
         }
         let entry = self.in_world(Entry { fraction, normal: Some(normal / length) });
-        Some(SurfaceHit { hit: hit_on_ray(*self.ray, entry, self.rank.1), is_near_edge: false })
+        Some(SurfaceHit { hit: hit_on_ray(self.wide(), entry, self.rank.1), is_near_edge: false })
     }
 
     #[cold]
     fn hit_near_edge(&self, magnitude: f64) -> Option<CastHit> {
         let (Crossing { fraction, normal, .. }, pose, child) = (self.first?, self.placement.pose, self.rank.1);
-        let (anchor, translation) = (DVec3::from(pose.position), DVec3::from(self.ray.translation));
+        let (anchor, translation) = (DVec3::from(pose.position), self.wide().translation);
         let piece = &Convex::triangle(self.surface.triangle(child)?, Frame::anchored(pose, anchor), 0.0);
-        let point = DVec3::from(self.ray.origin) - anchor + translation * fraction;
+        let point = self.wide().start - anchor + translation * fraction;
         // A ray that a rim stopped is beside the triangle, and the seam must reach that far.
         let magnitude = dmax(magnitude, Pair { a: &Convex::point(point), b: piece }.separation().distance / SKIN);
         let vicinity = Vicinity { surroundings: &Alone(self.shape, pose), anchor };
         let corrected =
             |normal| Touch { mover: None, translation, piece, point, normal, magnitude }.normal_among(vicinity);
-        Some(hit_on_ray(*self.ray, self.in_world(Entry { fraction, normal: normal.unit() }).turned(corrected), child))
+        Some(hit_on_ray(self.wide(), self.in_world(Entry { fraction, normal: normal.unit() }).turned(corrected), child))
     }
 
     #[inline(always)]
@@ -161,7 +209,7 @@ impl<'a> SurfaceRay<'a> {
     }
 }
 
-impl Visitor for SurfaceRay<'_> {
+impl<L: Line> Visitor for SurfaceRay<'_, L> {
     #[inline(never)]
     fn visit(&mut self, triangle: &Triangle, child: u32) -> Cast {
         self.offer(Crossing::of(&self.local(), &self.placement.pose, triangle), child)
@@ -174,7 +222,7 @@ impl Visitor for SurfaceRay<'_> {
     }
 }
 
-impl<'a> BatchRay<'a> for SurfaceRay<'a> {
+impl<'a, L: Line> BatchRay<'a> for SurfaceRay<'a, L> {
     #[inline(always)]
     fn surface(&self) -> &'a Surface {
         self.surface
@@ -182,13 +230,6 @@ impl<'a> BatchRay<'a> for SurfaceRay<'a> {
 
     #[inline(always)]
     fn path(&self) -> (Region, f32) {
-        let Placement { pose, is_turned, radius, blur, .. } = self.placement;
-        let (mut center, mut translation) = (self.ray.origin - pose.position, self.ray.translation);
-        let half_extents = Vec3::splat(radius + blur * center.abs().max_element());
-        if *is_turned {
-            let undo = pose.rotation.inverse();
-            (center, translation) = (undo.rotate(center), undo.rotate(translation));
-        }
-        (Region { center, half_extents, translation }, self.rank.0)
+        (self.placement.region(self.ray), self.rank.0)
     }
 }

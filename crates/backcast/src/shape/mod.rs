@@ -197,6 +197,12 @@ impl Shape {
         Self::new(Kind::Surface(Arc::new(surface)))
     }
 
+    /// Whether it is a ball or a point, and so the same however it is turned.
+    #[inline]
+    pub(crate) fn is_ball(&self) -> bool {
+        matches!(self.kind, Kind::Sphere { .. })
+    }
+
     /// The triangles of a mesh or a heightfield that has no margin. Rays have a way of their own through those.
     #[inline(always)]
     pub(crate) fn bare_surface(&self) -> Option<&Surface> {

@@ -22,6 +22,6 @@ pub use capture::{Capture, CapturedShot};
 pub use config::Config;
 pub use explain::{Explanation, NearMiss, PassedOver, Rejection};
 pub use lag_policy::LagPolicy;
-pub use query::{Candidate, Filter, Hit, Hits, Impact, Nearest, Overlap, Rewind, Sample};
+pub use query::{Candidate, Crossing, Filter, Hit, Hits, Impact, Nearest, Overlap, Rewind, Sample};
 pub use record::Snapshot;
 pub use tracker::Tracker;

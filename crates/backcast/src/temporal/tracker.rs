@@ -2,7 +2,7 @@
 
 use super::body::{Body, State};
 use super::config::Config;
-use super::query::{self, Filter, Flight, Hit, Impact, Rewind, Sample};
+use super::query::{self, Filter, Hit, Hits, Impact, Rewind, Sample};
 use super::record::{Snapshot, Writer};
 use super::world::World;
 use crate::error::{Error, Result, check_finite, check_range};
@@ -455,8 +455,52 @@ impl Tracker {
         times: Range<f64>,
         filter: &Filter<'_>,
     ) -> Result<Option<Impact>> {
-        let flight = Flight { shape, from, translation: Vec3::from_array(translation.into()) };
-        query::sweep(self.world(), flight, times, filter)
+        query::sweep(self.world(), shape, (from, Vec3::from_array(translation.into())), times, filter)
+    }
+
+    /// Like [`sweep`](Self::sweep), along timed poses that are blended as samples are. So the shape may fall, curve and
+    /// turn, as a bullet or a blade does.
+    ///
+    /// There is no gap between the path's legs. An impact is never late, and early by a gap of at most 1e-4 of the two
+    /// shapes' reaches. Its `fraction` counts time, and its `distance` the way of the shape's origin.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track_static(1, Shape::cuboid([50.0, 1.0, 50.0])?, Pose::from_position([0.0, -1.0, 0.0]))?;
+    /// tracker.advance(102.0)?;
+    ///
+    /// let arc = [(100.0, [0.0, 1.0, 0.0]), (101.0, [0.0, 1.0, 10.0]), (102.0, [0.0, -1.0, 20.0])];
+    /// let path = arc.map(|(time, position)| (time, Pose::from_position(position)));
+    /// let impact = tracker.sweep_path(&Shape::sphere(0.0)?, &path, &Filter::ALL)?.unwrap();
+    /// assert_eq!((impact.time, impact.hit.fraction), (101.5, 0.75));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`at`](Self::at) for a time and of [`Pose::validate`] for a pose, and [`Error::OutOfRange`] unless there
+    /// are two or more, at times that strictly rise.
+    pub fn sweep_path(&self, shape: &Shape, path: &[(f64, Pose)], filter: &Filter<'_>) -> Result<Option<Impact>> {
+        query::sweep_path(self.world(), shape, path, filter)
+    }
+
+    /// Like [`sweep_path`](Self::sweep_path), but replaces the contents of `impacts` with the first impact on each part,
+    /// or on each body, earliest first.
+    ///
+    /// # Errors
+    ///
+    /// Those of `sweep_path`. `impacts` is then as it was.
+    pub fn sweep_path_all(
+        &self,
+        shape: &Shape,
+        path: &[(f64, Pose)],
+        filter: &Filter<'_>,
+        keep: Hits,
+        impacts: &mut Vec<Impact>,
+    ) -> Result<()> {
+        query::sweep_path_all(self.world(), shape, path, filter, keep, impacts)
     }
 
     /// A body's root at a time, blended between its samples. `None` if the id is unknown, nothing is recorded for it,

@@ -1,10 +1,10 @@
 //! What rewound queries return. Their fields are public, so there is nothing to check but their poses.
 
 use super::through;
-use crate::{Hit, Impact, Nearest, Overlap, Pose, Sample};
+use crate::{Crossing, Hit, Impact, Nearest, Overlap, Pose, Sample};
 
 macro_rules! record {
-    ($type:ident $name:literal { $($field:ident: $Field:ty),* }) => {
+    ($type:ident $name:literal { $($field:ident: $Field:ty),* } $(, $private:ident: $value:expr)?) => {
         const _: () = {
             #[derive(serde::Serialize, serde::Deserialize)]
             #[serde(rename = $name)]
@@ -12,7 +12,7 @@ macro_rules! record {
                 $($field: $Field),*
             }
 
-            through!($type, Twin, |own| Twin { $($field: own.$field),* }, |twin| Ok($type { $($field: twin.$field),* }));
+            through!($type, Twin, |own| Twin { $($field: own.$field),* }, |twin| Ok($type { $($field: twin.$field,)* $($private: $value)? }));
         };
     };
 }
@@ -24,4 +24,5 @@ record!(Hit "Hit" {
 record!(Overlap "Overlap" { id: u64, part: u32, pose: Pose, despawned: bool });
 record!(Nearest "Nearest" { id: u64, part: u32, child: u32, distance: f32, point: [f32; 3], pose: Pose, despawned: bool });
 record!(Impact "Impact" { time: f64, hit: Hit });
+record!(Crossing "Crossing" { hit: Hit, entering: bool }, turn: 0);
 record!(Sample "Sample" { pose: Pose, in_range: bool });

@@ -2,7 +2,7 @@
 
 use super::spheres::{Extent, SHAPE_SLACK, Spheres};
 use crate::error::{Result, invalid_shape};
-use crate::math::{Pose, max};
+use crate::math::{DVec3, Pose, max};
 use crate::memory::Census;
 use crate::shape::Shape;
 use crate::simd::{Boxes, LANES, Simd};
@@ -16,7 +16,7 @@ const MAX_PARTS: usize = 4096;
 pub struct Part {
     pub(crate) shape: Shape,
     pub(crate) offset: Pose,
-    has_offset: bool,
+    pub(crate) has_offset: bool,
     pub(crate) category: u64,
     pub(crate) enabled: bool,
 }
@@ -25,6 +25,28 @@ impl Part {
     /// An enabled part of category 1, with no offset.
     pub fn new(shape: Shape) -> Self {
         Self { shape, offset: Pose::IDENTITY, has_offset: false, category: 1, enabled: true }
+    }
+
+    /// A capsule from one point of its bone's frame to another, such as from joint to joint. Setting an
+    /// [`offset`](Self::offset) afterwards replaces that placement.
+    ///
+    /// ```
+    /// use backcast::{Part, Pose};
+    ///
+    /// let forearm = Part::capsule_between([0.0; 3], [0.25, 0.0, 0.0], 0.05)?;
+    /// assert_eq!(forearm.get_offset().position(), [0.125, 0.0, 0.0]);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Pose::validate`] for either point, and those of [`Shape::capsule`].
+    pub fn capsule_between(a: impl Into<[f32; 3]>, b: impl Into<[f32; 3]>, radius: f32) -> Result<Self> {
+        let [a, b] = [a.into(), b.into()].map(Pose::from_position);
+        a.validate().and(b.validate())?;
+        let (a, b) = (DVec3::from(a.position), DVec3::from(b.position));
+        let shape = Shape::capsule(radius, ((b - a).length() / 2.0) as f32)?;
+        Ok(Self::new(shape).offset(Pose::along((a + b) * 0.5, b - a)))
     }
 
     /// Sets where the shape sits on its bone, or on the root if no local poses are recorded.

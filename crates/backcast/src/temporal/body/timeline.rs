@@ -64,6 +64,13 @@ impl Timeline {
         past.chain([(&*self.current.0, f64::INFINITY)])
     }
 
+    /// The time from which the body that holds at `time` has held, or minus infinity if that is before the window.
+    pub fn last_change_by(&self, time: f64) -> f64 {
+        let Some(past) = &self.past else { return f64::NEG_INFINITY };
+        let ended = past.bodies.partition_point(|&(end, _)| end <= time);
+        ended.checked_sub(1).map_or(f64::NEG_INFINITY, |last| past.bodies[last].0)
+    }
+
     /// Has every category of every body in the window.
     pub fn categories(&self) -> u64 {
         self.current.0.categories | self.past.as_ref().map_or(0, |past| past.categories)

@@ -1,9 +1,9 @@
 //! The part that a shot came nearest to, and when the shot would have hit its body.
 
-use crate::math::{Aabb, DVec3, Pose, Ray, Vec3};
-use crate::narrow;
+use crate::math::{Aabb, DVec3, Glide, Pose, Ray, Vec3};
+use crate::narrow::{self, Encounter, Movement};
 use crate::shape::Shape;
-use crate::temporal::query::{Filter, Flight, Interval, Rewind, intervals};
+use crate::temporal::query::{Filter, Interval, Rewind, intervals};
 use crate::tree::Cast;
 
 /// The part that a shot came nearest to.
@@ -51,25 +51,25 @@ impl Rewind<'_> {
         let seen = self.view.time_of(body, miss.part as usize);
         let first_touch = |interval: Interval<'_>| {
             let (id, earliest) = (body.id, interval.start.min(interval.end));
-            let motions = interval.part_motions().filter(|motion| {
-                let (part, number) = (motion.part, motion.number as u32);
+            let parts = interval.layout.parts.iter().enumerate().filter(|&(number, part)| {
                 part.enabled
                     && filter.accepts_body(id, body.life.has_died_since(earliest))
-                    && filter.accepts_part(id, number, part.category)
+                    && filter.accepts_part(id, number as u32, part.category)
             });
-            let touches = motions.filter_map(|motion| {
-                let (center, reach) = motion.bounding_sphere();
-                let (shape, from) = piece_near(ray, radius, center, reach)?;
-                motion.first_touch(Flight { shape: &shape, from, translation: Vec3::ZERO })
+            let touches = parts.filter_map(|(number, part)| {
+                let movement = interval.movement(number);
+                let reach = movement.root.shift.length() / 2.0 + movement.arm() + part.shape.wide_reach();
+                let (shape, from) = piece_near(ray, radius, movement.root.position(0.5).into(), reach as f32)?;
+                let (mover, target) =
+                    ((&shape, Movement::rigid(Glide::straight(&from, DVec3::ZERO))), (&part.shape, movement));
+                Encounter { mover, target, target_pose: interval.pose(number, interval.start) }.first_impact(1.0, None)
             });
-            touches
-                .map(|touch| touch.hit.fraction)
-                .reduce(crate::math::min)
-                .map(|fraction| interval.time_at(fraction) - seen)
+            touches.map(|touch| touch.fraction).reduce(f64::min).map(|fraction| interval.time_at(fraction) - seen)
         };
-        let before: Vec<Interval<'_>> = intervals(body, clock.oldest().max(f64::MIN), seen).collect();
+        let oldest = clock.oldest().max(f64::MIN);
+        let before: Vec<Interval<'_>> = intervals(body, [oldest, seen], oldest).collect();
         let earlier = before.into_iter().rev().map(Interval::reversed).find_map(first_touch);
-        let later = intervals(body, seen, clock.now()).find_map(first_touch);
+        let later = intervals(body, [seen, clock.now()], seen).find_map(first_touch);
         earlier.into_iter().chain(later).min_by(|a, b| a.abs().total_cmp(&b.abs()))
     }
 }
@@ -82,10 +82,6 @@ fn piece_near(ray: Ray, radius: f32, center: Vec3, reach: f32) -> Option<(Shape,
     let direction = if length > 0.0 { translation * (1.0 / length) } else { Vec3::new(0.0, 1.0, 0.0).into() };
     let abreast = (DVec3::from(center) - origin).dot(direction);
     let [start, end] = [-reach, reach].map(|shift| (abreast + f64::from(shift)).clamp(0.0, length));
-    // A capsule is the same both ways up, so turning Y to whichever way points up avoids the half turn.
-    let [x, y, z] = direction.to_f32();
-    let sign = 1.0f32.copysign(y);
-    let pose =
-        Pose::new((origin + direction * start.midpoint(end)).to_f32(), [z * sign, 0.0, -x * sign, 1.0 + y.abs()]);
+    let pose = Pose::along(origin + direction * start.midpoint(end), direction);
     Some((Shape::capsule(radius, ((end - start) / 2.0) as f32).ok()?, pose))
 }

@@ -3,8 +3,8 @@
 use super::blend::Blend;
 use super::block::Block;
 use super::locals::Locals;
-use super::ring::{Arrival, Ring, Timed};
-use crate::math::Pose;
+use super::ring::{Arrival, Ring, Timed, share};
+use crate::math::{Glide, Pose};
 use crate::simd::{LANES, prefetch};
 
 /// What a sample says of the local poses.
@@ -213,6 +213,28 @@ impl History {
         Blend { roots, root_alpha, locals: self.locals.pair(from, to, self.width()), local_alpha }
     }
 
+    /// The root's motion between two times, from the cursor's samples up to the next ones.
+    pub fn root_glide(&self, cursor: Cursor, times: [f64; 2]) -> Glide {
+        glide(&self.roots, cursor.root, times, |index| self.roots[index].pose)
+    }
+
+    /// The same for a part's local pose, or `None` if the body is rigid then.
+    pub fn local_glide(&self, cursor: Cursor, part: usize, times: [f64; 2]) -> Option<Glide> {
+        let (stamps, from) = (self.locals.stamps(), cursor.locals?);
+        let pose = |index: usize| self.locals.blocks(index, self.width())[part / LANES].pose(part % LANES);
+        let is_given = stamps[from].is_given | stamps[stamps.blend_from(from, times[0]).0].is_given;
+        is_given.then(|| glide(stamps, from, times, pose))
+    }
+
+    /// Whether the body is elsewhere at the time of the root after the cursor's than just before it.
+    pub fn breaks_after(&self, cursor: Cursor) -> bool {
+        let (next, stamps) = (&self.roots[cursor.root + 1], self.locals.stamps());
+        // A death or a new life may share the time of a sample that blends.
+        let is_followed = cursor.root + 2 < self.len() && self.roots[cursor.root + 2].time == next.time;
+        let locals_jump = || stamps[cursor.locals.map_or(0, |from| from + 1)].arrival != Arrival::Blend;
+        next.arrival != Arrival::Blend || is_followed || next.has_stamp && locals_jump()
+    }
+
     /// Starts loading the local poses of a guessed sample and of its successor.
     #[inline(always)]
     pub fn prefetch_locals(&self, guess: usize) {
@@ -261,4 +283,11 @@ impl History {
     pub(super) fn width(&self) -> usize {
         self.width as usize
     }
+}
+
+/// The motion of a stream's pose between two times, from the sample at `from` up to the next.
+fn glide<T: Timed>(stream: &Ring<T>, from: usize, times: [f64; 2], pose: impl Fn(usize) -> Pose) -> Glide {
+    let (to, _) = stream.blend_from(from, times[0]);
+    let whole = Glide::between(&pose(from), &pose(to));
+    if to == from { whole } else { whole.part(times.map(|time| share(stream[from].time(), stream[to].time(), time))) }
 }

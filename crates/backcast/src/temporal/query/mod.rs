@@ -1,18 +1,20 @@
 //! Reading the world at a past time.
 //!
 //! A [`rewind`] settles which time. A [`search`] finds the bodies that a query's [`volume`] may touch, and the
-//! [`part_culler`] their parts. [`cast`], [`ray`], [`proximity`] and [`mod@sweep`] give those to an exact test, and
+//! [`part_culler`] their parts. [`cast`], [`ray`], [`through`], [`proximity`] and [`mod@sweep`] give those to an exact test, and
 //! [`ray_batch`] does all this for many rays at once.
 
 mod between;
 mod body_batch;
 mod candidate;
 mod cast;
-mod entering;
 mod filter;
 mod hit;
+mod impacts;
+mod interval;
 mod level_batch;
 mod part_culler;
+mod path;
 mod projectile;
 mod proximity;
 mod ray;
@@ -23,13 +25,15 @@ mod sample;
 mod seams;
 mod search;
 mod sweep;
-mod time_of_impact;
+mod through;
 mod volume;
 
 pub use candidate::Candidate;
 pub use filter::Filter;
 pub(crate) use filter::Predicate;
 pub use hit::{Hit, Hits};
+pub use impacts::Impact;
+pub(crate) use interval::{Interval, intervals};
 pub(crate) use part_culler::Criteria;
 pub(crate) use projectile::Projectile;
 pub use proximity::{Nearest, Overlap};
@@ -39,6 +43,5 @@ pub(crate) use rewind::{Layer, Selection, View};
 pub use sample::Sample;
 pub(crate) use sample::{part_pose_at, pose_at};
 pub(crate) use seams::Accepted;
-pub use sweep::Impact;
-pub(crate) use sweep::sweep;
-pub(crate) use time_of_impact::{Flight, Interval, intervals};
+pub(crate) use sweep::{sweep, sweep_path, sweep_path_all};
+pub use through::Crossing;

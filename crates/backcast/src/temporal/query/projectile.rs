@@ -35,7 +35,7 @@ impl<'a> Projectile<'a> {
     pub fn as_shape(&self) -> ShapeCast<'a> {
         match *self {
             Self::Ray(ray) => ShapeCast::of_ray(ray),
-            Self::Shape(shape, pose, translation) => ShapeCast { shape, pose, translation },
+            Self::Shape(shape, pose, translation) => ShapeCast::new(shape, pose, translation),
         }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Projectile<'a> {
                 limit,
             ),
         };
-        hit.map(|hit| Hit::new(part, hit, cast.translation))
+        hit.map(|hit| Hit::new(part, hit, cast.path.translation.into()))
     }
 
     /// The normal of its closest hit, which is on `shape`: that of the one surface which the parts around it make.

@@ -1,12 +1,15 @@
 //! Lets exact tests see the parts around the one that they test.
 
 use super::filter::Filter;
+use super::interval::time_at;
 use super::rewind::Rewind;
 use super::volume::QueryVolume;
 use crate::math::{DVec3, Pose, Vec3};
-use crate::narrow::Surroundings;
+use crate::narrow::{MovingSurroundings, Surroundings};
 use crate::shape::{Shape, outward};
+use crate::temporal::world::World;
 use crate::tree::Cast;
+use std::cell::Cell;
 
 /// The parts of a rewound world that a filter accepts.
 pub(crate) struct Accepted<'r, 'a> {
@@ -22,5 +25,33 @@ impl<'a: 's, 's> Surroundings<'s> for Accepted<'_, 'a> {
             visit((part.id, part.part), part.shape, part.pose);
             Cast::Continue
         });
+    }
+}
+
+/// The same at any moment between two times of the window.
+pub(super) struct AcceptedDuring<'a> {
+    world: &'a World,
+    filter: &'a Filter<'a>,
+    times: [f64; 2],
+    fraction: Cell<f64>,
+}
+
+impl<'a> AcceptedDuring<'a> {
+    #[inline]
+    pub fn new(world: &'a World, filter: &'a Filter<'a>, times: [f64; 2]) -> Self {
+        Self { world, filter, times, fraction: Cell::new(0.0) }
+    }
+}
+
+impl<'a> Surroundings<'a> for AcceptedDuring<'a> {
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), &'a Shape, Pose)) {
+        let rewind = Rewind::new(self.world, time_at(self.times, self.fraction.get()));
+        Accepted { rewind: &rewind, filter: self.filter }.parts_near(point, radius, visit);
+    }
+}
+
+impl<'a> MovingSurroundings<'a> for AcceptedDuring<'a> {
+    fn move_to(&self, fraction: f64) {
+        self.fraction.set(fraction);
     }
 }

@@ -1,161 +1,248 @@
-//! A projectile that flies through space and time.
+//! A shape that moves through space and time: finding the parts near each leg of its path, and testing them.
+//!
+//! An exact test always gets an interval that is cut by the legs and the body's samples alone. So no bit of an answer
+//! depends on the buckets, or on what was found before.
 
 use super::candidate::Candidate;
-use super::entering::SweepContext;
 use super::filter::Filter;
-use super::hit::Hit;
-use super::projectile::Projectile;
+use super::hit::{Hit, Hits};
+use super::impacts::{FirstOnEach, Found, Impact, Impacts};
+use super::interval::{Interval, intervals, time_at};
+use super::path::{Leg, legs};
 use super::rewind::Rewind;
-use super::seams::Accepted;
-use super::time_of_impact::{Flight, Interval, intervals};
-use super::volume::{QUERY_SLACK, QueryVolume};
+use super::seams::AcceptedDuring;
 use crate::error::{Result, check_range};
-use crate::math::{Pose, Vec3};
-use crate::narrow::CastHit;
+use crate::math::{DVec3, Glide, Pose, Vec3};
+use crate::narrow::{CastHit, Encounter, EnteringOnly, ImpactAt, Movement};
 use crate::shape::Shape;
 use crate::simd::{CastProbe, dispatch};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::history::share;
+use crate::temporal::statics::{Chunk, PlainStatic};
 use crate::temporal::world::World;
 use crate::tree::Cast;
 use crate::tree::bvh::Leaf;
-use std::cmp::Ordering;
 use std::ops::Range;
 
-/// When and where a projectile first touches something.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Impact {
-    /// The time of impact.
-    pub time: f64,
-    /// The part that is touched, as it was at that time. `fraction` and `distance` count along the whole flight.
-    pub hit: Hit,
-}
-
-/// An impact on one part, and what it takes to correct its normal for the parts around.
-#[derive(Clone, Copy)]
-struct PartImpact<'a> {
-    impact: Impact,
-    shape: &'a Shape,
-    /// How far the whole flight would go, as seen from the part.
-    relative: Vec3,
-}
-
-impl PartImpact<'_> {
-    /// Earliest first, then by id, then by part.
-    fn order(&self, other: &Self) -> Ordering {
-        let (a, b) = (&self.impact, &other.impact);
-        a.time.total_cmp(&b.time).then((a.hit.id, a.hit.part).cmp(&(b.hit.id, b.hit.part)))
-    }
-}
+/// A leg remembers this many bodies that it has tested, as an interval may reach through many buckets.
+const REMEMBERED: usize = 8;
 
 /// What [`Tracker::sweep`](crate::Tracker::sweep) gives.
 pub(crate) fn sweep(
     world: &World,
-    flight: Flight<'_>,
-    times: Range<f64>,
+    shape: &Shape,
+    (from, translation): (Pose, Vec3),
+    Range { start, end }: Range<f64>,
     filter: &Filter<'_>,
 ) -> Result<Option<Impact>> {
-    world.clock.check_in_window(times.start)?;
-    world.clock.check_in_window(times.end)?;
-    check_range("the flight's end", times.end, times.end >= times.start, "at least its start")?;
-    let Flight { shape, from, translation } = flight;
-    if times.start == times.end {
-        let hit = Rewind::new(world, times.start).cast_shape(shape, from, translation.to_array(), filter);
-        return Ok(hit.map(|hit| Impact { time: times.start, hit }));
+    world.clock.check_in_window(start)?;
+    world.clock.check_in_window(end)?;
+    check_range("the flight's end", end, end >= start, "at least its start")?;
+    if start == end {
+        let hit = Rewind::new(world, start).cast_shape(shape, from, translation.to_array(), filter);
+        return Ok(hit.map(|hit| Impact { time: start, hit }));
     }
-    let mut sweep = Sweep { world, flight, times: times.clone(), filter, first: None };
-    sweep.search();
-    Ok(sweep.first.map(|PartImpact { impact: Impact { time, hit }, shape: target, relative }| {
-        // A straight cast that ends as the flight does, against the world as it stands at the impact.
-        let start = Pose { position: from.position + (translation - relative) * hit.fraction, ..from };
-        let around = Accepted { rewind: &Rewind::new(world, time.clamp(times.start, times.end)), filter };
-        let normal = Projectile::Shape(shape, start, relative).normal_at_seam(&hit, target, &around);
-        Impact { time, hit: Hit { normal, ..hit } }
-    }))
+    let leg = Leg::alone(shape, Glide::straight(&from, translation.into()), [start, end]);
+    Ok(first_impact(world, (from.is_finite() && translation.is_finite()).then_some(leg).into_iter(), filter))
 }
 
-/// A sweep that takes some time, and its first impact so far.
-struct Sweep<'a> {
-    world: &'a World,
-    flight: Flight<'a>,
-    times: Range<f64>,
-    filter: &'a Filter<'a>,
-    first: Option<PartImpact<'a>>,
+/// What [`Tracker::sweep_path`](crate::Tracker::sweep_path) gives.
+pub(crate) fn sweep_path(
+    world: &World,
+    shape: &Shape,
+    path: &[(f64, Pose)],
+    filter: &Filter<'_>,
+) -> Result<Option<Impact>> {
+    Ok(first_impact(world, legs(shape, path, &world.clock)?, filter))
 }
 
-impl<'a> Sweep<'a> {
-    /// Walks each bucket with the leg of the flight that falls in it, and what does not move with the whole flight.
-    fn search(&mut self) {
-        let (world, mask, Range { start, end }) = (self.world, self.filter.mask, self.times.clone());
-        for (bucket, start, end) in world.broad_phase.buckets_between(start, end) {
-            let Some(leg) = self.volume(start, end) else { continue };
-            let visit: &mut dyn FnMut(Leaf<'_>) -> Cast =
-                &mut |leaf| self.test(&world.bodies[world.broad_phase.owners()[leaf.key() as usize].slot], start, end);
-            dispatch!(simd => bucket.walk(&CastProbe::new(simd, leg.aabb, leg.translation), 1.0, mask, visit));
+/// What [`Tracker::sweep_path_all`](crate::Tracker::sweep_path_all) does.
+pub(crate) fn sweep_path_all(
+    world: &World,
+    shape: &Shape,
+    path: &[(f64, Pose)],
+    filter: &Filter<'_>,
+    keep: Hits,
+    list: &mut Vec<Impact>,
+) -> Result<()> {
+    let (legs, mut impacts) = (legs(shape, path, &world.clock)?, Impacts::All(FirstOnEach::new(list, keep)));
+    for leg in legs {
+        Sweep { world, filter, leg: &leg, impacts: &mut impacts }.search();
+    }
+    if let Impacts::All(list) = impacts {
+        list.finish();
+    }
+    Ok(())
+}
+
+fn first_impact<'a>(world: &'a World, legs: impl Iterator<Item = Leg<'a>>, filter: &'a Filter<'a>) -> Option<Impact> {
+    let (mut impacts, mut struck_on) = (Impacts::First(None), None);
+    for leg in legs {
+        let before = impacts.first().map(|first| first.impact);
+        if before.is_some_and(|first| first.time < leg.times[0]) {
+            break;
         }
-        let Some(whole) = self.volume(start, end) else { return };
-        let test: &mut dyn FnMut(&'a TrackedBody) -> Cast = &mut |body| self.test(body, start, end);
-        dispatch!(simd => {
-            let probe = CastProbe::new(simd, whole.aabb, whole.translation);
-            world.broad_phase.sleeping().walk(&probe, 1.0, mask, |leaf| test(&world.bodies[leaf.key()]));
-            world.statics.walk_chunks(&probe, 1.0, mask, #[inline(always)] |chunk| {
-                chunk.bvh().walk(&probe, 1.0, mask, |leaf| test(&chunk.bodies()[leaf.key() as usize]));
-                Cast::Continue
+        Sweep { world, filter, leg: &leg, impacts: &mut impacts }.search();
+        if impacts.first().map(|first| first.impact) != before {
+            struck_on = Some(leg);
+        }
+    }
+    Some(impacts.first()?.across_seams(&struck_on?, world, filter))
+}
+
+/// One leg's way through the world.
+struct Sweep<'s, 'v, 'a> {
+    world: &'a World,
+    filter: &'a Filter<'a>,
+    leg: &'s Leg<'a>,
+    impacts: &'s mut Impacts<'v, 'a>,
+}
+
+impl<'a> Sweep<'_, '_, 'a> {
+    /// The level comes first: most bullets end at a wall, and the bodies beyond it then need no test.
+    fn search(&mut self) {
+        let (world, mask, times) = (self.world, self.filter.mask, self.leg.times);
+        let Some(whole) = self.leg.volume(times) else { return };
+        if world.statics.len() > 0 || world.broad_phase.sleeping().len() > 0 {
+            dispatch!(simd => {
+                let probe = CastProbe::new(simd, whole.aabb, whole.translation);
+                world.statics.walk_chunks(&probe, self.limit(times), mask, #[inline(always)] |chunk| {
+                    chunk.bvh().walk(&probe, self.limit(times), mask, |leaf| self.test_static(chunk, leaf.key()));
+                    Cast::Clip(self.limit(times))
+                });
+                world.broad_phase.sleeping().walk(&probe, self.limit(times), mask, |leaf| {
+                    self.test_body(&world.bodies[leaf.key()], times, f64::NEG_INFINITY);
+                    Cast::Clip(self.limit(times))
+                });
             });
+        }
+        let mut tested = [(u32::MAX, 0.0); REMEMBERED];
+        for (bucket, start, end) in world.broad_phase.buckets_between(times[0], times[1]) {
+            if start > self.impacts.deadline() || start == times[1] && !self.leg.is_last() {
+                return;
+            }
+            let Some(volume) = (if [start, end] == times { Some(whole) } else { self.leg.volume([start, end]) }) else {
+                continue;
+            };
+            let limit = self.limit([start, end]);
+            let visit: &mut dyn FnMut(Leaf<'_>) -> Cast = &mut |leaf| {
+                let (owner, (slot, until)) =
+                    (&world.broad_phase.owners()[leaf.key() as usize], &mut tested[leaf.key() as usize % REMEMBERED]);
+                if !self.filter.excludes(owner.id) {
+                    let done = if *slot == owner.slot { *until } else { f64::NEG_INFINITY };
+                    (*slot, *until) = (owner.slot, self.test_body(&world.bodies[owner.slot], [start, end], done));
+                }
+                Cast::Clip(self.limit([start, end]))
+            };
+            dispatch!(simd => bucket.walk(&CastProbe::new(simd, volume.aabb, volume.translation), limit, mask, visit));
+        }
+    }
+
+    /// The fraction from one time to another, beyond which no impact matters.
+    #[inline]
+    fn limit(&self, times: [f64; 2]) -> f32 {
+        limit(times, self.impacts.deadline())
+    }
+
+    #[inline(never)]
+    fn test_static(&mut self, chunk: &'a Chunk, index: u32) -> Cast {
+        match chunk.plain(index) {
+            None => drop(self.test_body(&chunk.bodies()[index as usize], self.leg.times, f64::NEG_INFINITY)),
+            Some(&PlainStatic { id, ref shape, pose })
+                if !self.filter.excludes(id) && self.filter.predicate.accepts(id, 0) =>
+            {
+                let movement = Movement::rigid(Glide::straight(&pose, DVec3::ZERO));
+                let part = Candidate::of_plain_static(id, shape, pose, 0);
+                if let Some(found) = self.test_part(&part, movement, self.leg.times) {
+                    self.impacts.add(found);
+                }
+            }
+            Some(_) => {}
+        }
+        Cast::Clip(self.limit(self.leg.times))
+    }
+
+    /// Tests a body in the intervals that reach into some times of the leg, and start from `done` on. Returns the time
+    /// up to which it has then been tested.
+    #[inline(never)]
+    fn test_body(&mut self, body: &'a TrackedBody, [start, end]: [f64; 2], mut done: f64) -> f64 {
+        let [_, leg_end] = self.leg.times;
+        // A bucket may start at the leg's last instant, which is an interval of its own only after a break.
+        for interval in intervals(body, self.leg.times, start.min(leg_end.next_down())) {
+            // An instant at the end of a leg is the start of the next.
+            if interval.start > end.min(self.impacts.deadline()) || interval.start == leg_end && !self.leg.is_last() {
+                break;
+            }
+            if interval.start >= done && self.filter.accepts_body(body.id, body.life.has_died_since(interval.start)) {
+                self.test_interval(&interval);
+            }
+            done = done.max(interval.end);
+            if interval.end >= end && end < leg_end {
+                break;
+            }
+        }
+        done
+    }
+
+    fn test_interval(&mut self, interval: &Interval<'a>) {
+        let (id, times) = (interval.body.id, [interval.start, interval.end]);
+        let ends = times.map(|time| self.leg.glide.position(self.leg.fraction_at(time)));
+        interval.cull_parts(ends, self.leg.shape.reach(), &mut |number, entry| {
+            let (part, deadline) = (&interval.layout.parts[number], self.impacts.deadline_for(id, number as u32));
+            if deadline < times[0]
+                || entry > limit(times, deadline)
+                || !part.enabled
+                || !self.filter.accepts_part(id, number as u32, part.category)
+            {
+                return;
+            }
+            let (shape, pose, despawned) =
+                (&part.shape, interval.pose(number, times[0]), interval.body.life.has_died_since(times[0]));
+            let candidate =
+                Candidate { id, part: number as u32, shape, pose, category: part.category, despawned, enabled: true };
+            let found = self.test_part(&candidate, interval.movement(number), times);
+            if let Some(mut found) = found.filter(|found| !(interval.ends_in_break && found.impact.time == times[1])) {
+                found.impact.hit.pose = interval.pose(number, found.impact.time);
+                self.impacts.add(found);
+            }
         });
     }
 
-    /// The volume of the flight between two of its times, or `None` if nothing there can be hit first.
-    fn volume(&self, start: f64, end: f64) -> Option<QueryVolume> {
-        let Flight { shape, from, translation } = self.flight;
-        // The time of impact counts a gap as a touch by the rounding of the whole flight.
-        let slack =
-            (from.position * QUERY_SLACK).sum_of_magnitudes() + (translation * (2.0 * QUERY_SLACK)).sum_of_magnitudes();
-        let leg = self.flight.leg(self.fraction_at(start), self.fraction_at(end));
-        let volume = QueryVolume::of_shape(shape, leg.from, leg.translation)
-            .filter(|_| self.first.is_none_or(|first| first.impact.time >= start))?;
-        Some(QueryVolume { aabb: volume.aabb.padded(slack).finite_part()?, ..volume })
-    }
+    /// The first impact on a part, which has its pose at the first of the two times that its movement takes.
+    #[inline]
+    fn test_part(&self, part: &Candidate<'a>, movement: Movement, times: [f64; 2]) -> Option<Found<'a>> {
+        let (leg, deadline) = (self.leg, self.impacts.deadline_for(part.id, part.part));
+        (deadline >= times[0]).then_some(())?;
+        let mover = (leg.shape, Movement::rigid(leg.during(times)));
+        let surroundings = AcceptedDuring::new(self.world, self.filter, times);
+        let entering_only = self.filter.entering_only.then(|| EnteringOnly {
+            surroundings: &surroundings,
+            magnitude: leg.magnitude.max(steady_magnitude(&part.pose, self.world.is_static(part.id))),
+        });
+        let encounter = Encounter { mover, target: (part.shape, movement), target_pose: part.pose };
+        let ImpactAt { fraction, hit, relative } = encounter.first_impact(limit(times, deadline), entering_only)?;
 
-    fn fraction_at(&self, time: f64) -> f64 {
-        share(self.times.start, self.times.end, time)
+        let time = time_at(times, fraction);
+        let hit = CastHit { fraction: share(leg.path_times[0], leg.path_times[1], time) as f32, ..hit };
+        let hit = Hit { distance: leg.distance_at(time) as f32, ..Hit::new(part, hit, Vec3::ZERO) };
+        let lengths = (leg.fraction_at(times[1]) - leg.fraction_at(times[0])).recip();
+        let relative = relative.map(|relative| if lengths.is_finite() { relative * lengths } else { leg.glide.shift });
+        Some(Found { impact: Impact { time, hit }, target: part.shape, relative })
     }
+}
 
-    /// Tests a body during the times from `start` to `end`.
-    fn test(&mut self, body: &'a TrackedBody, start: f64, end: f64) -> Cast {
-        // Intervals are cut by the flight and the samples alone, so that no bit depends on the buckets.
-        for interval in intervals(body, self.times.start, self.times.end).skip_while(|interval| interval.end < start) {
-            if interval.start > self.first.map_or(end, |first| first.impact.time.min(end)) {
-                break;
-            }
-            self.first = self.impacts(interval).chain(self.first).min_by(PartImpact::order);
-        }
-        Cast::Continue
-    }
+/// The fraction from one time to another that is no earlier than a deadline, and at most 1. It allows for all the
+/// fractions that round to the deadline's time, which at a large time are many.
+#[inline]
+fn limit([start, end]: [f64; 2], deadline: f64) -> f32 {
+    if deadline >= end { 1.0 } else { (share(start, end, deadline.next_up()) as f32).next_up().clamp(0.0, 1.0) }
+}
 
-    /// Each part's first impact within one interval.
-    fn impacts(&self, interval: Interval<'a>) -> impl Iterator<Item = PartImpact<'a>> {
-        let (&Self { world, flight, filter, .. }, body) = (self, interval.body);
-        let (from, to) = (self.fraction_at(interval.start), self.fraction_at(interval.end));
-        let (leg, context) =
-            (flight.leg(from, to), SweepContext { world, filter, rest: ((1.0 - to) / (to - from)) as f32 });
-        let (id, despawned) = (body.id, body.life.has_died_since(interval.start));
-        let motions = filter.accepts_body(id, despawned).then(|| interval.part_motions());
-        motions.into_iter().flatten().filter_map(move |motion| {
-            let (part, category, shape) = (motion.number as u32, motion.part.category, &motion.part.shape);
-            let touch = (motion.part.enabled && filter.accepts_part(id, part, category)).then(|| {
-                if filter.entering_only { motion.first_entry(leg, context) } else { motion.first_touch(leg) }
-            })??;
-            let time = interval.time_at(touch.hit.fraction);
-            if interval.ends_in_break && time == interval.end {
-                return None;
-            }
-            let touched = Candidate { id, part, shape, pose: touch.pose, category, despawned, enabled: true };
-            let hit = CastHit { fraction: self.fraction_at(time) as f32, ..touch.hit };
-            let drift = Some(motion.shift() / (to - from) as f32).filter(|drift| drift.is_finite()).unwrap_or_default();
-            let impact = Impact { time, hit: Hit::new(&touched, hit, flight.translation) };
-            Some(PartImpact { impact, shape, relative: flight.translation - drift })
-        })
-    }
+/// The largest coordinate of a part's position. For one that can move it is rounded up to a power of two, so that the
+/// skin does not shrink from one sample to the next.
+fn steady_magnitude(pose: &Pose, is_static: bool) -> f64 {
+    /// The bits of an `f32`'s exponent.
+    const EXPONENT: u32 = 0xff << 23;
+    let magnitude = pose.position.abs().max_element();
+    if is_static { magnitude } else { 2.0 * f32::from_bits(magnitude.to_bits() & EXPONENT) }.into()
 }

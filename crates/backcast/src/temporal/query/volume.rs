@@ -59,6 +59,13 @@ impl QueryVolume {
         })?
     }
 
+    /// For a ball, or for all that turns within one.
+    #[inline]
+    pub fn of_ball(center: Vec3, radius: f32, translation: Vec3) -> Option<Self> {
+        let radius = radius * (1.0 + SHAPE_SLACK);
+        Self::new(Aabb { min: center, max: center }.padded(radius), center, radius, translation)
+    }
+
     pub fn of_box(aabb: Aabb, translation: Vec3) -> Option<Self> {
         let aabb = aabb.finite_part()?;
         let (low, high) = (aabb.min * 0.5, aabb.max * 0.5);

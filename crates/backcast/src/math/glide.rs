@@ -1,0 +1,126 @@
+//! A blend of two poses in double precision, as a function of time.
+//!
+//! [`Pose::blend`] rounds each pose that it gives, so its path has steps, through which a point can pass a thin sheet.
+//! This is the smooth path that it rounds.
+
+use super::{DVec3, Frame, Pose, Quat};
+
+/// Below this, [`ARCTANGENT_TERMS`] terms of the series reach the precision of `f64`.
+const SMALL_TANGENT: f64 = 0.125;
+const ARCTANGENT_TERMS: u8 = 9;
+
+/// This many terms of the series for sine and cosine reach it for a quarter of a circle.
+const SINE_TERMS: u8 = 10;
+
+/// A pose that moves in a straight line and turns at an even rate about one axis, as a fraction runs from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Glide {
+    pub start: DVec3,
+    pub shift: DVec3,
+    /// A unit vector in the outer frame, or zero if it does not turn.
+    pub axis: DVec3,
+    /// In radians, and not negative.
+    pub turn: f64,
+    /// The rotation from which it has turned by `turned` at the fraction 0.
+    rotation: Quat,
+    turned: f64,
+}
+
+impl Glide {
+    /// One that does not turn.
+    pub fn straight(from: &Pose, shift: DVec3) -> Self {
+        let (start, rotation) = (from.position.into(), from.rotation);
+        Self { start, shift, axis: DVec3::ZERO, turn: 0.0, rotation, turned: 0.0 }
+    }
+
+    /// The blend of two poses, along the shortest arc.
+    pub fn between(from: &Pose, to: &Pose) -> Self {
+        let straight = Self::straight(from, DVec3::from(to.position) - from.position.into());
+        if from.rotation.is(to.rotation) {
+            return straight;
+        }
+        let ((a, a_w), (b, b_w)) = (widened(from.rotation), widened(to.rotation));
+        // Near a half turn, the way round must be the one that the rounded blend takes.
+        let sign = 1f64.copysign((from.rotation.dot(to.rotation) + 0.0).into());
+        let (vector, w) = ((b * a_w - a * b_w + a.cross(b)) * sign, (a_w * b_w + a.dot(b)) * sign);
+        let sine = vector.length();
+        let quarter_tangent = sine / ((sine * sine + w * w).sqrt() + w);
+        if sine > 0.0 {
+            Self { axis: vector / sine, turn: 4.0 * arctangent(quarter_tangent), ..straight }
+        } else {
+            straight
+        }
+    }
+
+    /// The part of it between two fractions, which may fall.
+    #[must_use]
+    pub fn part(&self, [from, to]: [f64; 2]) -> Self {
+        let (start, sign) = (self.position(from), 1f64.copysign(to - from));
+        Self {
+            start,
+            shift: self.position(to) - start,
+            axis: self.axis * sign,
+            turn: self.turn * (to - from).abs(),
+            turned: (self.turned + self.turn * from) * sign,
+            rotation: self.rotation,
+        }
+    }
+
+    #[inline]
+    pub fn position(&self, fraction: f64) -> DVec3 {
+        self.start + self.shift * fraction
+    }
+
+    pub fn frame(&self, fraction: f64) -> Frame {
+        let (vector, w) = self.rotation(fraction);
+        Frame::new(self.position(fraction), vector, w)
+    }
+
+    /// The nearest pose to [`Self::frame`].
+    pub fn pose(&self, fraction: f64) -> Pose {
+        let (vector, w) = self.rotation(fraction);
+        let [x, y, z] = vector.to_f32();
+        Pose { position: self.position(fraction).into(), rotation: Quat([x, y, z, w as f32]) }
+    }
+
+    #[inline]
+    fn rotation(&self, fraction: f64) -> (DVec3, f64) {
+        let ((vector, w), angle) = (widened(self.rotation), self.turned + self.turn * fraction);
+        if angle == 0.0 {
+            return (vector, w);
+        }
+        let (sine, cosine) = sine_and_cosine(angle / 2.0);
+        let turn = self.axis * sine;
+        (vector * cosine + turn * w + turn.cross(vector), cosine * w - turn.dot(vector))
+    }
+}
+
+#[inline]
+fn widened(Quat([x, y, z, w]): Quat) -> (DVec3, f64) {
+    ([x, y, z].into(), w.into())
+}
+
+/// For a tangent from 0 to about 1.
+fn arctangent(mut tangent: f64) -> f64 {
+    let mut scale = 1.0;
+    while tangent > SMALL_TANGENT {
+        // The tangent of half the angle.
+        (tangent, scale) = (tangent / (1.0 + (1.0 + tangent * tangent).sqrt()), 2.0 * scale);
+    }
+    let mut series = 0.0;
+    for term in (0..ARCTANGENT_TERMS).rev() {
+        series = f64::from(2 * term + 1).recip() - tangent * tangent * series;
+    }
+    scale * tangent * series
+}
+
+#[inline]
+fn sine_and_cosine(angle: f64) -> (f64, f64) {
+    let (square, mut sine, mut cosine) = (angle * angle, 1.0, 1.0);
+    for term in (1..=SINE_TERMS).rev() {
+        let even = f64::from(2 * term);
+        sine = 1.0 - sine * (square * (even * (even + 1.0)).recip());
+        cosine = 1.0 - cosine * (square * (even * (even - 1.0)).recip());
+    }
+    (angle * sine, cosine)
+}

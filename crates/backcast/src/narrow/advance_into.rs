@@ -1,0 +1,138 @@
+//! Conservative advancement by the rules of `entering_only`.
+//!
+//! A plane bounds an overlap as it does a gap, so the pieces advance on through a touch until they are nearly a skin
+//! deep. A short straight cast then decides whether that is an entry, as it would for pieces that do not turn.
+
+use super::advance::{AIM, Advance, MAX_STEPS, Moment, Plane};
+use super::entering::Entering;
+use super::ray::{Entry, Segment};
+use super::skin::{MovingSurroundings, SKIN, Vicinity, skin};
+use super::triangle::Facet;
+use crate::math::{DVec3, dmax, dmin};
+use crate::shape::Core;
+
+/// Depths, in skins. From the first on, a piece may have been entered. It is more than any rounding of a resting pose.
+const SUSPECT: f64 = 0.75;
+/// A step aims at this depth, and has reached it at the next.
+const DEEPEST: f64 = 0.9;
+const THROUGH: f64 = 0.88;
+/// The skin of the cast that decides. It counts any start within that as outside.
+const PROBE_SKIN: f64 = 1.5;
+/// How much deeper that cast goes.
+const PROBE_DEPTH: f64 = 4.0;
+/// How far a point's cast goes on beyond a piece's surface, which is enough to find it in a crack.
+const CRACK_LENGTH: f64 = 64.0;
+
+/// No cast reaches farther than this many whole motions go.
+const LONGEST_PROBE: f64 = 16.0;
+
+/// The share of a motion over which a point's velocity is measured.
+const INSTANT: f64 = 1e-6;
+
+impl<'a> Advance<'_, 'a> {
+    /// Where A goes into B from outside, and the point of B there. It may pass over an entry beyond `limit`. Points count
+    /// from `anchor`, and the skin is that of coordinates of this `magnitude`.
+    pub fn first_entry(
+        &mut self,
+        limit: f64,
+        surroundings: &dyn MovingSurroundings<'a>,
+        (anchor, magnitude): (DVec3, f64),
+    ) -> Option<(Entry, DVec3)> {
+        let skin = skin(magnitude, &self.convexes[0], &self.convexes[1]);
+        let rules = Entering { vicinity: Vicinity { surroundings, anchor }, magnitude: PROBE_SKIN * skin / SKIN };
+        self.pass_over_face(self.tolerance + PROBE_SKIN * skin)?;
+        let mut last_apart = self.now.fraction;
+        for _ in 0..MAX_STEPS {
+            let ((plane, point), fraction) = (self.outer_plane(skin), self.now.fraction);
+            if plane.gap > self.tolerance {
+                (fraction <= limit).then_some(())?;
+                self.step(plane, AIM * self.tolerance, 0.0)?;
+                last_apart = self.now.fraction;
+                continue;
+            }
+            surroundings.move_to(fraction);
+            if let Some(entry) = self.entry_here(&rules, (plane, point), skin, last_apart) {
+                return Some(entry);
+            }
+            if plane.gap < -THROUGH * skin {
+                // Behind a triangle or inside a piece there is nothing to enter, until the motion has bent.
+                self.step(plane, plane.gap - skin, self.straight_span(self.tolerance))?;
+            } else {
+                self.step(plane, -DEEPEST * skin, 0.0)?;
+            }
+        }
+        let (plane, point) = self.outer_plane(skin);
+        Some((Entry { fraction: self.now.fraction, normal: Some(plane.normal) }, point))
+    }
+
+    /// For pieces that touch, at B's `point` on this plane: the entry that they are making, if any.
+    fn entry_here(
+        &self,
+        rules: &Entering<'_, 'a>,
+        (plane, point): (Plane, DVec3),
+        skin: f64,
+        last_apart: f64,
+    ) -> Option<(Entry, DVec3)> {
+        let (fraction, velocity) = (self.now.fraction, self.velocity_at(point));
+        let (closing, left) = (-plane.normal.dot(velocity), self.end.fraction - fraction);
+        if plane.gap < -SUSPECT * skin {
+            // A shape that started deep in the piece must really move deeper.
+            let longest = if plane.gap < -PROBE_SKIN * skin { left } else { LONGEST_PROBE };
+            let (entry, point) = (closing > 0.0)
+                .then(|| self.probe(rules, velocity * dmin(PROBE_DEPTH * skin / closing, longest)))??;
+            // Twice the time that this depth takes at this speed also holds for a piece that has sped up from rest.
+            return Some(self.carried_to(dmax(fraction + 2.0 * plane.gap / closing, last_apart), entry, point));
+        }
+        // A point enters a crack between two pieces without getting deep into either.
+        (self.convexes[0].size <= skin).then_some(())?;
+        let to_surface = if closing > 0.0 { dmax(plane.gap, 0.0) / closing } else { 0.0 };
+        let span = dmin(dmin(to_surface + CRACK_LENGTH * skin / velocity.length(), self.straight_span(skin)), left);
+        let (entry, point) = self.probe(rules, velocity * span)?;
+        Some(self.carried_to(fraction + span * entry.fraction, entry, point))
+    }
+
+    /// [`Plane::between`], but a piece that has come just behind a triangle has sunk into its front.
+    fn outer_plane(&self, skin: f64) -> (Plane, DVec3) {
+        let (pair, (plane, point)) = (self.pair(), Plane::between(&self.pair()));
+        let is_sunk_in = |facet: &Facet| {
+            plane.gap <= self.tolerance + PROBE_SKIN * skin
+                && (pair.a.reach == 0.0 || plane.normal.dot(facet.front) < -0.5)
+        };
+        (Facet::of(pair.b).filter(is_sunk_in).map_or(plane, |facet| Plane::along(&pair, facet.front)), point)
+    }
+
+    /// The span over which A, as seen from B, strays from a straight line by about this much.
+    fn straight_span(&self, stray: f64) -> f64 {
+        let ([a, b], (_, sway_a), (_, sway_b)) = (self.movements(), self.core(0, 1.0), self.core(1, 1.0));
+        let travel = (a.root.shift - b.root.shift).length() + sway_a.speed + sway_b.speed;
+        dmin((8.0 * stray / ((a.turn() + b.turn()) * travel)).sqrt(), 1.0)
+    }
+
+    /// The velocity of A, as seen from B, at a point. A ball's spin moves none of the space that it takes up.
+    fn velocity_at(&self, point: DVec3) -> DVec3 {
+        let later = self.convexes_at(&Moment::new(self.movements(), self.now.fraction + INSTANT));
+        let moved = |side: usize| {
+            let (now, later) = (&self.convexes[side], &later[side]);
+            let point = if matches!(now.core, Core::Point) { now.frame.origin } else { point };
+            later.frame.point_to_outer(now.frame.point_to_local(point)) - point
+        };
+        (moved(0) - moved(1)) / INSTANT
+    }
+
+    /// A straight cast from here.
+    fn probe(&self, rules: &Entering<'_, 'a>, translation: DVec3) -> Option<(Entry, DVec3)> {
+        let (pair, ray) = (self.pair(), Segment { start: self.convexes[0].middle(), translation });
+        let Some(facet) = Facet::of(pair.b).filter(|_| pair.a.reach + pair.b.radius == 0.0) else {
+            return rules.cast(&pair, translation);
+        };
+        let fraction = rules.ray_at_triangle(ray, pair.b, None)?;
+        Some((Entry { fraction, normal: Some(facet.front) }, ray.at(fraction)))
+    }
+
+    /// An entry at another fraction, with B's normal and point of now as they are then.
+    fn carried_to(&self, fraction: f64, entry: Entry, point: DVec3) -> (Entry, DVec3) {
+        let (now, then) = (&self.now.stances[1].frame, self.movements()[1].stance(fraction).frame);
+        let entry = Entry { fraction, ..entry }.turned(|normal| then.rotate(now.unrotate(normal)));
+        (entry, then.point_to_outer(now.point_to_local(point)))
+    }
+}

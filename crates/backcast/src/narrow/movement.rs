@@ -1,0 +1,187 @@
+//! How a shape moves during a sweep, and bounds on how far its turning takes its points from straight lines.
+//!
+//! Speeds and accelerations count in fractions of the motion. A point that turns by θ, at a distance r from the axis,
+//! has the speed θ r and the acceleration θ² r, at right angles to the axis. A bone that turns and slides within a root
+//! that turns adds its own, and twice the product of the two (Coriolis).
+
+use crate::math::{DVec3, Frame, Glide, Pose, dmax, dmin};
+use crate::shape::{Convex, Core};
+
+/// A cylinder whose axis sways by less than this many radians turns into itself. It is the rounding of a rotation.
+const AXIS_ROUNDING: f64 = 5e-7;
+
+/// `root * local * offset`, as a fraction runs from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Movement {
+    pub root: Glide,
+    pub local: Option<Glide>,
+    pub offset: Option<Pose>,
+}
+
+/// Where a [`Movement`] has come to.
+#[derive(Clone, Copy)]
+pub(super) struct Stance {
+    pub frame: Frame,
+    pub bone: DVec3,
+    root: DVec3,
+    /// The axis of the bone's own turn.
+    bone_axis: DVec3,
+}
+
+/// A ball around a segment, which holds the points that matter.
+#[derive(Clone, Copy)]
+pub(super) struct Spindle {
+    pub middle: DVec3,
+    half_axis: DVec3,
+    radius: f64,
+}
+
+/// Bounds on what turning adds to the motion of some points, or of a direction.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sway {
+    pub speed: f64,
+    /// The accelerations at right angles to the root's axis and to the bone's.
+    accelerations: [f64; 2],
+}
+
+impl Movement {
+    /// For a shape that has no bone.
+    pub fn rigid(root: Glide) -> Self {
+        Self { root, local: None, offset: None }
+    }
+
+    /// The sum of its turns, in radians.
+    pub fn turn(&self) -> f64 {
+        self.root.turn + self.bone_turn()
+    }
+
+    fn bone_turn(&self) -> f64 {
+        self.local.map_or(0.0, |local| local.turn)
+    }
+
+    /// How far the shape's origin can be from the root.
+    pub fn arm(&self) -> f64 {
+        let to_bone = self.local.map_or(0.0, |local| dmax(local.start.length(), local.position(1.0).length()));
+        to_bone + self.offset.map_or(0.0, |offset| DVec3::from(offset.position).length())
+    }
+
+    /// With its positions counted from `anchor`.
+    pub(super) fn anchored(mut self, anchor: DVec3) -> Self {
+        self.root.start = self.root.start - anchor;
+        self
+    }
+
+    /// Where the shape's origin is.
+    pub fn position(&self, fraction: f64) -> DVec3 {
+        if self.local.is_none() && self.offset.is_none() {
+            self.root.position(fraction)
+        } else {
+            self.stance(fraction).frame.origin
+        }
+    }
+
+    pub(super) fn stance(&self, fraction: f64) -> Stance {
+        let root = self.root.frame(fraction);
+        let (bone, bone_axis) = match &self.local {
+            Some(local) => (root.frame_to_outer(&local.frame(fraction)), root.rotate(local.axis)),
+            None => (root, DVec3::ZERO),
+        };
+        let frame = self.offset.map_or(bone, |offset| bone.frame_to_outer(&offset.into()));
+        Stance { frame, bone: bone.origin, root: root.origin, bone_axis }
+    }
+
+    /// For points that move with the shape, over the next `span` of the motion.
+    #[inline]
+    pub(super) fn sway_of_points(&self, stance: &Stance, points: &Spindle, span: f64) -> Sway {
+        let slide = self.local.map_or(0.0, |local| local.shift.length());
+        let about_bone = points.farthest_from(stance.bone, stance.bone_axis);
+        self.sway([points.farthest_from(stance.root, self.root.axis), about_bone], slide, span)
+    }
+
+    /// For a unit vector that turns with the shape.
+    #[inline]
+    pub(super) fn sway_of_direction(&self, stance: &Stance, direction: DVec3, span: f64) -> Sway {
+        self.sway([self.root.axis.cross(direction).length(), stance.bone_axis.cross(direction).length()], 0.0, span)
+    }
+
+    /// For points at these distances from the root's axis and from the bone's.
+    #[inline]
+    fn sway(&self, [about_root, about_bone]: [f64; 2], slide: f64, span: f64) -> Sway {
+        let (root_turn, bone_turn) = (self.root.turn, self.bone_turn());
+        let within_root = slide + bone_turn * about_bone;
+        let with_root = root_turn * (about_root + within_root * span);
+        let accelerations = [root_turn * (with_root + 2.0 * within_root), bone_turn * bone_turn * about_bone];
+        Sway { speed: with_root + within_root, accelerations }
+    }
+
+    /// How much of some points' acceleration can lie along a unit vector, which turns no faster than `rate`.
+    #[inline]
+    pub(super) fn acceleration_along(
+        &self,
+        stance: &Stance,
+        sway: &Sway,
+        (direction, rate): (DVec3, f64),
+        span: f64,
+    ) -> f64 {
+        let sine = |axis: DVec3, rate: f64| dmin(axis.cross(direction).length() + rate * span, 1.0);
+        let bone_axis_rate = self.root.turn * self.root.axis.cross(stance.bone_axis).length();
+        let [about_root, about_bone] = sway.accelerations;
+        about_root * sine(self.root.axis, rate) + about_bone * sine(stance.bone_axis, rate + bone_axis_rate)
+    }
+
+    /// Holds a piece's core, as far as turning changes the space that it takes up.
+    pub(super) fn spindle_of(&self, stance: &Stance, piece: &Convex<'_>) -> Spindle {
+        let (middle, up) = (piece.middle(), piece.frame.axes[1]);
+        let (half_axis, radius) = match piece.core {
+            Core::Point => (DVec3::ZERO, 0.0),
+            Core::Segment(half_height) => (up * half_height, 0.0),
+            Core::Cylinder { radius, half_height } => {
+                let is_spinning = self.sway_of_direction(stance, up, 1.0).speed <= AXIS_ROUNDING;
+                (up * half_height, if is_spinning { 0.0 } else { radius })
+            }
+            Core::Cuboid(half_extents) => {
+                let longest = half_extents.axis_of(half_extents.max_element()).times(half_extents);
+                (piece.frame.rotate(longest), (half_extents - longest).length())
+            }
+            Core::Ellipsoid(radii) => (DVec3::ZERO, radii.max_element()),
+            Core::Hull(hull) => (DVec3::ZERO, hull.size),
+            Core::Triangle(corners) => {
+                let [a, b, c] = [DVec3::from(corners[0]), corners[1].into(), corners[2].into()];
+                let squared = |corner: DVec3| (corner - (a + b + c) / 3.0).length_squared();
+                (DVec3::ZERO, dmax(dmax(squared(a), squared(b)), squared(c)).sqrt())
+            }
+            Core::Swept(_) => unreachable!("no shape has such a piece"),
+        };
+        Spindle { middle, half_axis, radius }
+    }
+}
+
+impl Spindle {
+    pub fn ball(middle: DVec3, radius: f64) -> Self {
+        Self { middle, half_axis: DVec3::ZERO, radius }
+    }
+
+    /// How far it reaches from its middle.
+    pub fn reach(&self) -> f64 {
+        self.half_axis.length() + self.radius
+    }
+
+    /// How far it reaches from a line with a unit direction. For the zero vector, the answer has no meaning.
+    #[inline]
+    fn farthest_from(&self, point: DVec3, axis: DVec3) -> f64 {
+        let squared = |end: DVec3| axis.cross(end - point).length_squared();
+        dmax(squared(self.middle + self.half_axis), squared(self.middle - self.half_axis)).sqrt() + self.radius
+    }
+}
+
+impl Sway {
+    /// For a bone that slides within a root, where neither turns.
+    pub fn sliding(speed: f64) -> Self {
+        Self { speed, ..Self::default() }
+    }
+
+    /// The most acceleration in any direction.
+    pub fn acceleration(&self) -> f64 {
+        self.accelerations[0] + self.accelerations[1]
+    }
+}

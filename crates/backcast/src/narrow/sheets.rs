@@ -1,0 +1,135 @@
+//! Every sheet of a mesh or a heightfield that a ray crosses, each once.
+//!
+//! A closest hit may count a ray on an edge for both triangles there. A list must count it for exactly one. So the side
+//! of an edge is worked out without rounding, and a ray that lies on an edge is taken to pass a hair beside it, the same
+//! way for every edge. That is one ray in general position, which on a closed mesh goes in and out in turn.
+
+use super::crossing::{Crossing, EDGE_ON, Projection, RIM_DEPTH, TURN_ROUNDING, position_rounding};
+use super::faces::is_same_direction;
+use super::pieces::Solid;
+use super::ray::{Entry, Segment};
+use super::{CastHit, Placement, TOUCH, hit_on_ray};
+use crate::math::{DVec3, Frame, Pose, Ray, dmin};
+use crate::shape::Shape;
+use crate::surface::{Surface, Triangle};
+use crate::tree::Cast;
+
+/// Splits an `f64` into two halves whose products are exact (Veltkamp).
+const SPLITTER: f64 = 134_217_729.0;
+
+/// Where a ray crosses a sheet. The hit's normal is that of the front.
+#[derive(Clone, Copy)]
+pub(crate) struct SheetCrossing {
+    pub hit: CastHit,
+    pub is_front: bool,
+    /// For a ray that meets only the rim of an open edge: a neighbour that closes the gap is crossed within this
+    /// fraction of it.
+    pub rim: Option<f32>,
+}
+
+/// A [`SheetCrossing`] without its point and its normal.
+struct Found {
+    fraction: f64,
+    is_front: bool,
+    rim: Option<f32>,
+}
+
+/// Reports the crossings of a finite ray in no set order. `surface` is the shape's own.
+#[inline]
+pub(crate) fn cross_sheets(
+    ray: &Ray,
+    (shape, surface): (&Shape, &Surface),
+    pose: Pose,
+    mut report: impl FnMut(SheetCrossing),
+) {
+    let (placement, path) = (Placement::new(shape, pose), Segment::from(*ray));
+    let local = placement.localize(path);
+    surface.cast_ray_any(&placement.region(ray), 1.0, &mut |triangle: &Triangle, child| {
+        let found = match Crossing::if_clear(&local, triangle) {
+            Some(clear) => clear.map(|crossing| {
+                let is_front = area_of(triangle).dot(local.translation) < 0.0;
+                Found { fraction: crossing.fraction, is_front, rim: None }
+            }),
+            None => cross_near_edge(&local, (shape, &pose), triangle, child),
+        };
+        if let Some(Found { fraction, is_front, rim }) = found {
+            // A triangle without area may get a shadow by rounding, and then closes a gap between its neighbours.
+            let front = area_of(triangle)
+                .unit()
+                .unwrap_or_else(|| local.outward(DVec3::ZERO) * if is_front { 1.0 } else { -1.0 });
+            let entry = Entry { fraction, normal: Some(placement.to_world(front) + DVec3::ZERO) };
+            report(SheetCrossing { hit: hit_on_ray(path, entry, child), is_front, rim });
+        }
+        Cast::Continue
+    });
+}
+
+/// Whether a ray that crosses two triangles at one point only touches the edge or the corner that they share. Two sides
+/// of one sheet share their corners too, but lie back to back.
+pub(crate) fn are_one_graze(surface: &Surface, children: [u32; 2]) -> bool {
+    let [Some(a), Some(b)] = children.map(|child| surface.triangle(child)) else { return false };
+    let are_back_to_back = area_of(&a).unit().zip(area_of(&b).unit()).is_some_and(|(a, b)| is_same_direction(a, -b));
+    a.iter().any(|corner| b.contains(corner)) && !are_back_to_back
+}
+
+/// The front's normal, twice as long as the area.
+#[inline]
+fn area_of(triangle: &Triangle) -> DVec3 {
+    let corner = DVec3::from(triangle[0]);
+    (DVec3::from(triangle[1]) - corner).cross(DVec3::from(triangle[2]) - corner)
+}
+
+#[cold]
+fn cross_near_edge(ray: &Segment, (shape, pose): (&Shape, &Pose), triangle: &Triangle, child: u32) -> Option<Found> {
+    let projection = Projection::along(*ray, pose);
+    let (corners @ [a, b, c], length) = projection.corners(triangle);
+    let (weights, depths) = (weights(corners), DVec3::new(a.z, b.z, c.z));
+    let sides = [side(weights.x, b, c), side(weights.y, c, a), side(weights.z, a, b)];
+    let is_front = (weights.sum() < 0.0) == (length > 0.0);
+    if sides == [1.0; 3] || sides == [-1.0; 3] {
+        let fraction = weights.dot(depths) / (weights.sum() * length);
+        let slack = TOUCH * (depths.abs().max_element() / length).abs();
+        let is_within = (-slack..=1.0 + slack).contains(&fraction);
+        let fraction = if fraction <= slack { 0.0 } else { dmin(fraction, 1.0) };
+        return is_within.then_some(Found { fraction, is_front, rim: None });
+    }
+
+    let span: f64 = corners.iter().map(|corner| corner.x * corner.x + corner.y * corner.y).sum();
+    let Crossing { fraction, .. } = (weights.sum().abs() > EDGE_ON * span).then(|| projection.cross(triangle))??;
+    let (corners, whole) = (triangle.map(DVec3::from), Solid::new(shape, Frame::IDENTITY));
+    let farthest = corners.iter().map(|corner| corner.abs().max_element()).fold(0.0, f64::max);
+    let is_open = |opposite: usize| {
+        let (middle, mut is_shared) = ((corners[(opposite + 1) % 3] + corners[(opposite + 2) % 3]) * 0.5, false);
+        whole.visit_at(middle, TOUCH * farthest, &mut |_, other| is_shared |= other != child);
+        !is_shared
+    };
+    let width = TURN_ROUNDING * (farthest + ray.start.abs().max_element()) + f64::from(position_rounding(pose));
+    let passes_open_edge = (0..3).any(|opposite| sides[opposite] * weights.sum() < 0.0 && is_open(opposite));
+    let rim = Some((2.0 * RIM_DEPTH * width / length.abs()) as f32);
+    passes_open_edge.then_some(Found { fraction, is_front, rim })
+}
+
+/// Twice the area that the ray makes with the edge opposite each corner. Each has its exact sign.
+fn weights([a, b, c]: [DVec3; 3]) -> DVec3 {
+    let area = |from: DVec3, to: DVec3| {
+        let ((left, left_error), (right, right_error)) = (exact_product(from.x, to.y), exact_product(from.y, to.x));
+        (left - right) + (left_error - right_error)
+    };
+    DVec3::new(area(b, c), area(c, a), area(a, b))
+}
+
+/// The sign of an edge's weight, once the ray has moved a hair along X and far less along Y. It is 0 for an edge that
+/// the ray sees as a point.
+fn side(weight: f64, from: DVec3, to: DVec3) -> f64 {
+    [weight, from.y - to.y, to.x - from.x].into_iter().find(|&term| term != 0.0).map_or(0.0, f64::signum)
+}
+
+/// The rounded product, and what the rounding left out (Dekker).
+fn exact_product(a: f64, b: f64) -> (f64, f64) {
+    let split = |value: f64| {
+        let high = value * SPLITTER - (value * SPLITTER - value);
+        (high, value - high)
+    };
+    let ((a_high, a_low), (b_high, b_low), product) = (split(a), split(b), a * b);
+    (product, a_low * b_low - (((product - a_high * b_high) - a_low * b_high) - a_high * b_low))
+}

@@ -1,0 +1,70 @@
+//! Where a ray goes into each convex piece of a shape, and where it comes out.
+
+use super::pair::Pair;
+use super::pieces::Solid;
+use super::ray::{Entry, Segment};
+use super::{CastHit, cast_ray, hit_on_ray};
+use crate::math::{DVec3, Frame, Pose, Ray, dmax, dmin, max};
+use crate::shape::{Convex, Shape};
+
+/// Reports the entry and the exit of each piece that a finite ray touches, in no set order. There is no entry if it
+/// starts inside, and no exit if it ends inside.
+pub(crate) fn cross_pieces(
+    ray: &Ray,
+    shape: &Shape,
+    pose: Pose,
+    report: &mut dyn FnMut(Option<CastHit>, Option<CastHit>),
+) {
+    let (world, anchor) = (Segment::from(*ray), DVec3::from(pose.position));
+    let path = Segment { start: world.start - anchor, ..world };
+    let (point, solid) = (Convex::point(path.start), Solid::new(shape, Frame::anchored(pose, anchor)));
+    solid.visit_along(&Solid::Convex(point), path.translation, &mut |piece, child| {
+        let entry = match solid {
+            // This gives the bits of a closest hit.
+            Solid::Convex(_) => cast_ray(*ray, shape, pose),
+            Solid::Pieces(_) => Pair { a: &point, b: piece }
+                .cast(path.translation)
+                .map(|(entry, point)| CastHit::new(entry, anchor + point, child)),
+        };
+        let Some(entry) = entry else { return };
+        let exit = match leave(&path, piece) {
+            Exit::At(exit) => Some(hit_on_ray(world, exit, child)),
+            Exit::EndsInside => None,
+            Exit::Graze => entry.normal.map(|_| entry),
+        };
+        let exit = exit.map(|exit| CastHit { fraction: max(exit.fraction, entry.fraction), ..exit });
+        report(entry.normal.map(|_| entry), exit);
+    });
+}
+
+enum Exit {
+    At(Entry),
+    EndsInside,
+    /// The ray touches the piece so lightly that it misses on its way back.
+    Graze,
+}
+
+/// Where a ray that touches a piece leaves it, which is where it enters on its way back.
+fn leave(path: &Segment, piece: &Convex<'_>) -> Exit {
+    /// The way back starts this share of the distance beyond the piece at least, and so clear of one without size.
+    const LEAST_RUN_UP: f64 = 1e-6;
+    // From the far end of a long ray, the piece would be lost in rounding.
+    let (speed, offset) = (path.translation.length(), piece.middle() - path.start);
+    let abreast = offset.dot(path.translation) / (speed * speed);
+    let run_up = (4.0 * piece.size + LEAST_RUN_UP * offset.length()) / speed;
+    let (from, to) = (dmin(abreast + run_up, 1.0), abreast - run_up);
+    let back = Pair { a: &Convex::point(path.at(from)), b: piece };
+    match back.cast(path.translation * (to - from)) {
+        Some((Entry { fraction, normal: Some(normal) }, _)) => {
+            // A cast stops short by the gap that counts as touching. With that taken off twice, an exit is as early as
+            // the entry into a neighbour that lies flush, and both round to the same fraction.
+            let head_start = 2.0 * back.slack() / dmax(normal.dot(path.translation), f64::MIN_POSITIVE);
+            Exit::At(Entry {
+                fraction: dmax(from + (to - from) * fraction - dmin(head_start, run_up * LEAST_RUN_UP), 0.0),
+                normal: Some(normal),
+            })
+        }
+        Some(_) if from == 1.0 => Exit::EndsInside,
+        _ => Exit::Graze,
+    }
+}

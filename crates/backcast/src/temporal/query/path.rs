@@ -1,0 +1,84 @@
+//! The way of a swept shape, as legs between timed poses.
+
+use super::volume::QueryVolume;
+use crate::error::{Result, check_range};
+use crate::math::{Glide, Pose};
+use crate::shape::Shape;
+use crate::temporal::clock::Clock;
+use crate::temporal::history::share;
+
+/// A blend from one timed pose to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Leg<'a> {
+    pub shape: &'a Shape,
+    pub glide: Glide,
+    pub times: [f64; 2],
+    /// The first and last time of the whole path.
+    pub path_times: [f64; 2],
+    /// The length of the path before this leg.
+    pub travelled: f64,
+    /// The largest coordinate of the path up to this leg's start.
+    pub magnitude: f64,
+}
+
+impl<'a> Leg<'a> {
+    /// The only leg of a path.
+    pub fn alone(shape: &'a Shape, glide: Glide, times: [f64; 2]) -> Self {
+        Self { shape, glide, times, path_times: times, travelled: 0.0, magnitude: glide.start.abs().max_element() }
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.times[1] == self.path_times[1]
+    }
+
+    #[inline]
+    pub fn fraction_at(&self, time: f64) -> f64 {
+        share(self.times[0], self.times[1], time)
+    }
+
+    /// The length of the path up to a time of this leg.
+    pub fn distance_at(&self, time: f64) -> f64 {
+        self.travelled + self.glide.shift.length() * self.fraction_at(time)
+    }
+
+    /// The motion between two of its times.
+    #[inline]
+    pub fn during(&self, times: [f64; 2]) -> Glide {
+        if times == self.times { self.glide } else { self.glide.part(times.map(|time| self.fraction_at(time))) }
+    }
+
+    /// The space that the shape passes through between two of its times.
+    #[inline]
+    pub fn volume(&self, times: [f64; 2]) -> Option<QueryVolume> {
+        let glide = self.during(times);
+        if glide.turn > 0.0 || self.shape.is_ball() {
+            QueryVolume::of_ball(glide.start.into(), self.shape.reach(), glide.shift.into())
+        } else {
+            QueryVolume::of_shape(self.shape, glide.pose(0.0), glide.shift.into())
+        }
+    }
+}
+
+/// The legs of a path, once all of it has been checked.
+pub(super) fn legs<'a>(
+    shape: &'a Shape,
+    path: &'a [(f64, Pose)],
+    clock: &Clock,
+) -> Result<impl Iterator<Item = Leg<'a>> + use<'a>> {
+    check_range("the number of poses in a path", path.len() as f64, path.len() >= 2, "at least 2")?;
+    let mut last = f64::NEG_INFINITY;
+    for &(time, pose) in path {
+        clock.check_in_window(time)?;
+        check_range("a time of a path", time, time > last, "later than the one before it")?;
+        pose.validate()?;
+        last = time;
+    }
+    let (path_times, mut travelled, mut magnitude) = ([path[0].0, last], 0.0, 0f64);
+    Ok(path.windows(2).map(move |pair| {
+        let (glide, times) = (Glide::between(&pair[0].1, &pair[1].1), [pair[0].0, pair[1].0]);
+        magnitude = magnitude.max(glide.start.abs().max_element());
+        let leg = Leg { shape, glide, times, path_times, travelled, magnitude };
+        travelled += glide.shift.length();
+        leg
+    }))
+}

@@ -1,0 +1,179 @@
+//! Every surface that a ray crosses, and their order.
+
+use super::candidate::Candidate;
+use super::filter::Filter;
+use super::hit::Hit;
+use super::ray::misses_everything;
+use super::rewind::Rewind;
+use super::volume::QueryVolume;
+use crate::math::{Ray, Vec3};
+use crate::narrow::{self, CastHit, SheetCrossing};
+use crate::surface::Surface;
+use crate::tree::Cast;
+use smallvec::SmallVec;
+
+/// The [turn](Crossing::turn) of an exit from what was entered at an earlier fraction, and of any other crossing. The
+/// sheets of one mesh at one fraction count on from the second.
+const EARLY_EXIT: u32 = 0;
+const IN_ORDER: u32 = 1;
+
+/// Where a ray goes into a part or comes out of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crossing {
+    /// The place. Its normal points out of the part, or to the front of a mesh, and is never `None`.
+    pub hit: Hit,
+    /// Whether the ray goes in, or for a mesh or a heightfield whether it meets the front.
+    pub entering: bool,
+    /// Orders crossings at one fraction while a list is made. It is 0 in every one that a caller sees.
+    pub(crate) turn: u32,
+}
+
+impl Crossing {
+    #[inline]
+    fn new(part: &Candidate<'_>, hit: CastHit, ray: &Ray, entering: bool, turn: u32) -> Self {
+        Self { hit: Hit::new(part, hit, ray.translation), entering, turn }
+    }
+}
+
+impl Rewind<'_> {
+    /// Replaces the contents of `crossings` with every surface that the ray crosses, nearest first. It is for bullets
+    /// that penetrate, and ignores [`Filter::entering_only`].
+    ///
+    /// - A convex part gives an entry and an exit, and so does each child of a compound or of a mesh with a margin. A ray
+    ///   that starts inside gives only the exit, and one that ends inside only the entry.
+    /// - A mesh or a heightfield gives each sheet once, also through an edge or a corner. On a closed mesh of one winding,
+    ///   entries and exits alternate.
+    /// - A graze gives both crossings or neither.
+    /// - At one fraction, exits from what was entered earlier come first. Then the order is by id, part and child, with
+    ///   an entry before its exit.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track_static(1, Shape::cuboid([2.0, 2.0, 0.125])?, Pose::from_position([0.0, 0.0, 8.0]))?;
+    /// tracker.advance(0.0)?;
+    ///
+    /// let mut crossings = Vec::new();
+    /// tracker.at(0.0)?.cast_ray_through(Ray::new([0.0; 3], [0.0, 0.0, 64.0]), &Filter::ALL, &mut crossings);
+    /// let [entry, exit] = crossings[..] else { panic!("a wall has two sides") };
+    /// assert!(entry.entering && !exit.entering && exit.hit.distance - entry.hit.distance == 0.25);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    pub fn cast_ray_through(&self, ray: Ray, filter: &Filter<'_>, crossings: &mut Vec<Crossing>) {
+        crossings.clear();
+        if ray.translation == Vec3::ZERO || misses_everything(self.world, &ray) {
+            return;
+        }
+        let mut rims = SmallVec::<[(Crossing, f32); 4]>::new();
+        self.search(QueryVolume::of_point(ray.origin, ray.translation), filter, &mut |part| {
+            match part.shape.bare_surface() {
+                Some(surface) => add_sheets(&ray, part, surface, crossings, &mut rims),
+                None => narrow::cross_pieces(&ray, part.shape, part.pose, &mut |entry, exit| {
+                    crossings.extend(entry.map(|entry| Crossing::new(part, entry, &ray, true, IN_ORDER)));
+                    crossings.extend(exit.map(|exit| {
+                        let is_graze = entry.is_some_and(|entry| entry.fraction == exit.fraction);
+                        Crossing::new(part, exit, &ray, false, if is_graze { IN_ORDER } else { EARLY_EXIT })
+                    }));
+                }),
+            }
+            Cast::Continue
+        });
+        add_rims(&mut rims, crossings);
+        crossings.sort_unstable_by_key(|&Crossing { ref hit, entering, turn }| {
+            (hit.fraction.abs().to_bits(), turn != EARLY_EXIT, hit.id, hit.part, turn, hit.child, !entering)
+        });
+        crossings.iter_mut().for_each(|crossing| crossing.turn = 0);
+    }
+}
+
+/// Adds the crossings of one mesh or heightfield, each with its turn.
+#[inline]
+fn add_sheets(
+    ray: &Ray,
+    part: &Candidate<'_>,
+    surface: &Surface,
+    crossings: &mut Vec<Crossing>,
+    rims: &mut SmallVec<[(Crossing, f32); 4]>,
+) {
+    let first = crossings.len();
+    narrow::cross_sheets(ray, (part.shape, surface), part.pose, |SheetCrossing { hit, is_front, rim }| {
+        let crossing = Crossing::new(part, hit, ray, is_front, if is_front { IN_ORDER } else { EARLY_EXIT });
+        match rim {
+            Some(reach) => rims.push((crossing, reach)),
+            None => crossings.push(crossing),
+        }
+    });
+    crossings[first..].sort_unstable_by_key(|crossing| (crossing.hit.fraction.abs().to_bits(), crossing.hit.child));
+    if crossings[first..].windows(2).any(|pair| is_tied(&pair[0], &pair[1])) {
+        let kept = settle_ties(&mut crossings[first..], surface);
+        crossings.truncate(first + kept);
+    }
+}
+
+/// Two triangles can round one point to neighbouring fractions.
+fn is_tied(nearer: &Crossing, farther: &Crossing) -> bool {
+    farther.hit.fraction <= nearer.hit.fraction.next_up()
+}
+
+/// Orders the crossings of one mesh that lie at one point so that entries and exits alternate, and drops grazes from
+/// outside. The crossings are nearest first. Returns how many are kept, at the start of the list.
+#[cold]
+fn settle_ties(crossings: &mut [Crossing], surface: &Surface) -> usize {
+    let (mut kept, mut start) = (0usize, 0);
+    while start < crossings.len() {
+        let end = start + 1 + crossings[start..].windows(2).take_while(|pair| is_tied(&pair[0], &pair[1])).count();
+        let mut expects_exit = match kept.checked_sub(1) {
+            Some(last) => crossings[last].entering,
+            None => starts_inside(&crossings[start..]),
+        };
+        let Hit { fraction, distance, .. } = crossings[start].hit;
+        crossings[start..end].sort_unstable_by_key(|crossing| crossing.hit.child);
+        let (is_mixed, first_kept) =
+            (crossings[start..end].iter().any(|other| other.entering != crossings[start].entering), kept);
+        while start < end {
+            let next = crossings[start..end].iter().position(|other| other.entering != expects_exit).unwrap_or(0);
+            crossings[start..=start + next].rotate_right(1);
+            let mut crossing = crossings[start];
+            (start, expects_exit) = (start + 1, crossing.entering);
+            if is_mixed {
+                (crossing.hit.fraction, crossing.hit.distance) = (fraction, distance);
+                let is_early = kept == first_kept && !crossing.entering;
+                crossing.turn = if is_early { EARLY_EXIT } else { IN_ORDER + (kept - first_kept) as u32 };
+            }
+            let ends_graze = |entry: &Crossing| {
+                entry.entering
+                    && !crossing.entering
+                    && narrow::are_one_graze(surface, [entry.hit.child, crossing.hit.child])
+            };
+            if crossings[first_kept..kept].last().is_some_and(ends_graze) {
+                kept -= 1;
+            } else {
+                crossings[kept] = crossing;
+                kept += 1;
+            }
+        }
+    }
+    kept
+}
+
+/// Whether the first point at which a mesh's crossings do not cancel has more exits than entries.
+fn starts_inside(crossings: &[Crossing]) -> bool {
+    let mut balances =
+        crossings.chunk_by(is_tied).map(|tied| tied.iter().map(|one| if one.entering { 1 } else { -1 }).sum::<i64>());
+    balances.find(|&balance| balance != 0).is_some_and(|balance| balance < 0)
+}
+
+/// Adds the crossings of rims where no neighbour has closed the gap, as between two meshes that rounding has parted.
+#[inline]
+fn add_rims(rims: &mut [(Crossing, f32)], crossings: &mut Vec<Crossing>) {
+    rims.sort_unstable_by_key(|(rim, _)| (rim.hit.id, rim.hit.part, rim.hit.child));
+    for &(rim, reach) in &*rims {
+        let closes_gap =
+            |other: &Crossing| other.entering == rim.entering && (other.hit.fraction - rim.hit.fraction).abs() <= reach;
+        if !crossings.iter().any(closes_gap) {
+            crossings.push(rim);
+        }
+    }
+}
