@@ -1,5 +1,9 @@
 //! Seeded scenes and brute-force models that backcast is tested against.
 
+// The page of recipes runs in the example's world.
+#[doc(hidden)]
+#[path = "../../crates/backcast/examples/armory/arena.rs"]
+pub mod arena;
 mod bits;
 mod boxes;
 mod brute_tracker;

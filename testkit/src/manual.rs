@@ -23,3 +23,6 @@ mod level {}
 
 #[doc = include_str!("../../docs/recipes.md")]
 mod recipes {}
+
+#[doc = include_str!("../../docs/weapons.md")]
+mod weapons {}

@@ -72,6 +72,13 @@ fn ask(tracker: &Tracker, now: f64, rng: &mut Rng, digest: &mut Digest) {
     rewind.cast_shape_all(shape, from, translation, &filter, Hits::OnePerBody, &mut hits);
     digest.each(hits, take_hit);
 
+    let mut crossings = Vec::new();
+    rewind.cast_ray_through(ray, &filter, &mut crossings);
+    digest.each(crossings, |digest, crossing| {
+        digest.number(crossing.entering);
+        take_hit(digest, crossing.hit);
+    });
+
     let mut overlaps = Vec::new();
     rewind.overlap(shape, pose, &filter, &mut overlaps);
     digest.each(overlaps, |digest, overlap| digest.number(overlap.id << 32 | u64::from(overlap.part)));
@@ -80,7 +87,12 @@ fn ask(tracker: &Tracker, now: f64, rng: &mut Rng, digest: &mut Digest) {
         digest.floats([nearest.distance].into_iter().chain(nearest.point));
     });
     if rng.chance(0.25) {
-        digest.each(tracker.sweep(shape, from, translation, time..time + 1.0, &filter).unwrap(), |digest, impact| {
+        let mut impacts = Vec::new();
+        let swing = [(time, from), (time + 0.5, Pose::new(pose.position(), rng.rotation())), (time + 1.0, pose)];
+        let swung = if rng.chance(0.5) { filter.clone().entering_only() } else { filter.clone() };
+        tracker.sweep_path_all(shape, &swing, &swung, Hits::EveryPart, &mut impacts).unwrap();
+        impacts.extend(tracker.sweep(shape, from, translation, time..time + 1.0, &filter).unwrap());
+        digest.each(impacts, |digest, impact| {
             digest.number(impact.time.to_bits());
             take_hit(digest, impact.hit);
         });

@@ -2,7 +2,7 @@
 
 use crate::rig::Rig;
 use crate::stage::*;
-use backcast::{Config, Error, Filter, Hits, Impact, Part, Pose, Shape, Tracker, narrow};
+use backcast::{Config, Error, Filter, Hits, Impact, Part, Pose, Ray, Shape, Tracker, narrow};
 use backcast_testkit::shapes::outward_mesh;
 use backcast_testkit::{BruteFilter, BruteTracker, Flight, Rng, Story, View, add_scaled};
 use std::collections::BTreeSet;
@@ -262,4 +262,53 @@ fn a_capsule_between_two_joints_ends_at_them() {
     }
     assert!(matches!(Part::capsule_between([f32::NAN; 3], [0.0; 3], 1.0), Err(Error::NotFinite { .. })));
     assert!(matches!(Part::capsule_between([1.0; 3], [0.0; 3], -1.0), Err(Error::OutOfRange { .. })));
+}
+
+/// The mover ends at the target's origin, which lies in it, so there must be an impact.
+#[test]
+fn no_size_or_place_within_the_limits_loses_an_impact() {
+    let (mut rng, mut crossings) = (Rng::new(5), Vec::new());
+    for round in 0..5000 {
+        let shape = |rng: &mut Rng| {
+            let scale = rng.pick(&[0.0, 1e-20, 1e-4, 1.0, 1.0, 1.0, 1e3, 1e14]);
+            let sizes = rng.point(0.0, 1.0).map(|c| c * scale * rng.pick(&[0.0, 1.0, 1.0, 1.0]));
+            let triangle = || Shape::mesh([[0.0; 3], [sizes[0], 0.0, 0.0], [0.0, sizes[1], sizes[2]]], [[0, 1, 2]]);
+            let shapes = [
+                Shape::sphere(sizes[0]),
+                Shape::capsule(sizes[0], sizes[1]),
+                Shape::cuboid(sizes),
+                Shape::cylinder(sizes[0], sizes[1]),
+                Shape::ellipsoid(sizes),
+                triangle(),
+            ];
+            rng.pick(&shapes).unwrap()
+        };
+        let (mover, target, far) = (shape(&mut rng), shape(&mut rng), rng.pick(&[0.0, 1.0, 1e4, 1e14]));
+        let (mut tracker, meeting) = (Tracker::new(Config::new(16.0, 1.0)).unwrap(), rng.pose(far));
+        let near = |rng: &mut Rng| {
+            Pose::new(add_scaled(meeting.position(), rng.pick(&[0.0, 1e-3, 5.0, 1e3]), rng.direction()), rng.rotation())
+        };
+        tracker.track(1, target.clone()).unwrap();
+        tracker.snapshot(1, near(&mut rng), 0.0).unwrap();
+        tracker.snapshot(1, meeting, 1.0).unwrap();
+        let path = [(0.0, near(&mut rng)), (1.0, Pose::new(meeting.position(), rng.rotation()))];
+        let [impact, entry] = [Filter::ALL, Filter::ALL.entering_only()]
+            .map(|filter| tracker.sweep_path(&mover, &path, &filter).unwrap());
+        let are_points = mover.bounding_radius().max(target.bounding_radius()) < 1e-19;
+        assert!(impact.is_some() || are_points, "round {round}: {mover:?} at {target:?} along {path:?}");
+        let way = add_scaled(path[1].1.position(), -1.0, path[0].1.position()).map(|c| c * rng.pick(&[1.0, 2.0, 1e20]));
+        tracker.at(1.0).unwrap().cast_ray_through(Ray::new(path[0].1.position(), way), &Filter::ALL, &mut crossings);
+        for hit in impact
+            .into_iter()
+            .chain(entry)
+            .map(|impact| impact.hit)
+            .chain(crossings.iter().map(|crossing| crossing.hit))
+        {
+            let numbers = [hit.point, hit.normal.unwrap_or_default()].concat();
+            assert!(
+                numbers.iter().all(|c| c.is_finite()) && (0.0..=1.0).contains(&hit.fraction),
+                "round {round}: {hit:?}"
+            );
+        }
+    }
 }

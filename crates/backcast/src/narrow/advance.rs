@@ -17,6 +17,9 @@ use crate::shape::Convex;
 /// is touched first, and a graze takes more steps.
 pub(super) const AIM: f64 = 0.875;
 
+/// A step tries this many times the span in which the gap would close at its last rate.
+const OVERSHOOT: f64 = 1.25;
+
 /// More than a half turn takes, even for a mover that hugs an edge all the way. Running out counts as a touch.
 pub(super) const MAX_STEPS: usize = 400_000;
 
@@ -84,6 +87,8 @@ pub(super) struct Advance<'m, 'a> {
     pub end: &'m Moment,
     /// The length of the next step that is tried.
     trial: f64,
+    /// The fraction and the gap before the last step.
+    last: Option<(f64, f64)>,
     /// The gap that counts as a touch.
     pub tolerance: f64,
 }
@@ -92,7 +97,7 @@ impl<'m, 'a> Advance<'m, 'a> {
     pub fn new(pieces: [Piece<'m, 'a>; 2], [start, end]: [&'m Moment; 2], tolerance: f64) -> Self {
         let convexes = [pieces[0].convex, pieces[1].convex];
         let tolerance = dmax(tolerance, 3.0 * Pair { a: &convexes[0], b: &convexes[1] }.tolerance());
-        Self { pieces, now: *start, convexes, end, trial: end.fraction - start.fraction, tolerance }
+        Self { pieces, now: *start, convexes, end, trial: end.fraction - start.fraction, last: None, tolerance }
     }
 
     /// The fraction of the first touch. It may pass over one beyond `limit`.
@@ -129,7 +134,7 @@ impl<'m, 'a> Advance<'m, 'a> {
         let plane = Plane::along(&pair, facet.front * 1f64.copysign(facet.front.dot(offset)));
         if plane.gap > clearance {
             self.step(plane, AIM * self.tolerance, 0.0)?;
-            self.trial = self.end.fraction - self.now.fraction;
+            (self.trial, self.last) = (self.end.fraction - self.now.fraction, None);
         }
         Some(())
     }
@@ -138,6 +143,12 @@ impl<'m, 'a> Advance<'m, 'a> {
     pub fn step(&mut self, plane: Plane, floor: f64, least: f64) -> Option<()> {
         let (from, end) = (self.now.fraction, self.end.fraction);
         (from < end).then_some(())?;
+        if let Some((before, gap)) = self.last.replace((from, plane.gap))
+            && gap > plane.gap
+        {
+            // Trying little more than the span in which the gap is closing makes the steps converge as Newton's do.
+            self.trial = dmin(self.trial, OVERSHOOT * (plane.gap - floor) * (from - before) / (gap - plane.gap));
+        }
         let ahead = self.moment_at(dmax(from + self.trial, from.next_up()));
         let span = ahead.fraction - from;
         let safe = self.safe_span(plane, floor, &ahead);

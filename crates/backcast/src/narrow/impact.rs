@@ -16,14 +16,15 @@ use std::cell::Cell;
 
 /// A gap counts as a touch within this share of the reach of each shape that turns...
 const CONTACT_SHARE: f64 = 5e-5;
-/// ...and of its arm, which leaves even two points a gap that `f64` can tell.
-const ARM_SHARE: f64 = 1e-8;
+/// ...and of the target's distance from its root, which leaves even two points a gap that `f64` can tell.
+const ARM_SHARE: f64 = 1e-11;
 
 /// More strides than this cost more than the pieces that they rule out.
 const MOST_STRIDES: f64 = 256.0;
 
 /// Two shapes that move, as a fraction runs from 0 to 1.
 pub(crate) struct Encounter<'a> {
+    /// Its movement is [rigid](Movement::rigid).
     pub mover: (&'a Shape, Movement),
     pub target: (&'a Shape, Movement),
     /// The target's pose at the start, as casts see it.
@@ -82,12 +83,16 @@ impl<'a> Encounter<'a> {
     fn advance(&self, limit: f32, entering_only: Option<EnteringOnly<'_, 'a>>) -> Option<ImpactAt> {
         let (anchor, shapes) = (self.target.1.root.start, [self.mover.0, self.target.0]);
         let (a, b) = (&self.mover.1.anchored(anchor), &self.target.1.anchored(anchor));
-        let share = |side: &(&Shape, Movement)| {
-            if turns(side) { CONTACT_SHARE * side.0.wide_reach() + ARM_SHARE * side.1.arm() } else { 0.0 }
-        };
-        let tolerance = share(&self.mover) + share(&self.target);
+        let (reach, ball) =
+            (|side: &(&Shape, Movement)| if turns(side) { side.0.wide_reach() } else { 0.0 }, b.straight_ball());
+        let tolerance =
+            CONTACT_SHARE * (reach(&self.mover) + reach(&self.target)) + ARM_SHARE * (ball.0.length() + ball.2);
         let padding = tolerance + entering_only.map_or(0.0, |rules| 2.0 * SKIN * rules.magnitude);
-        let [from, to] = self.while_near(padding)?;
+        let [from, to] = while_near(
+            a,
+            ball,
+            BOUNDING_SPHERE_GROWTH * (shapes[0].wide_reach() + shapes[1].wide_reach() + ball.2) + 2.0 * padding,
+        )?;
         let mut start = Moment::new([a, b], from);
         let stray = Stray::new(shapes[0], [a, b], &start, to - from);
         let (strides, best) = (stray.strides(shapes, to - from), Cell::new(f64::from(limit.next_up())));
@@ -124,20 +129,18 @@ impl<'a> Encounter<'a> {
         }
         None
     }
+}
 
-    /// The fractions between which the spheres around the two roots, which move in straight lines, overlap.
-    fn while_near(&self, padding: f64) -> Option<[f64; 2]> {
-        let ((a, mover), (b, target)) = (&self.mover, &self.target);
-        let reach = BOUNDING_SPHERE_GROWTH * (a.wide_reach() + b.wide_reach() + target.arm()) + 2.0 * padding;
-        let (offset, way) = (mover.root.start - target.root.start, mover.root.shift - target.root.shift);
-        if way.length_squared() == 0.0 {
-            return (offset.length() <= reach).then_some([0.0, 1.0]);
-        }
-        let abreast = -offset.dot(way) / way.length_squared();
-        let half_chord = ((reach * reach - (offset + way * abreast).length_squared()) / way.length_squared()).sqrt();
-        let (from, to) = (dmax(abreast - half_chord, 0.0), dmin(abreast + half_chord, 1.0));
-        (half_chord >= 0.0 && from <= to).then_some([from, to])
+/// The fractions between which a mover's origin is within `reach` of the centre of a [ball](Movement::straight_ball).
+fn while_near(mover: &Movement, (start, shift, _): (DVec3, DVec3, f64), reach: f64) -> Option<[f64; 2]> {
+    let (offset, way) = (mover.root.start - start, mover.root.shift - shift);
+    if way.length_squared() == 0.0 {
+        return (offset.length() <= reach).then_some([0.0, 1.0]);
     }
+    let abreast = -offset.dot(way) / way.length_squared();
+    let half_chord = ((reach * reach - (offset + way * abreast).length_squared()) / way.length_squared()).sqrt();
+    let (from, to) = (dmax(abreast - half_chord, 0.0), dmin(abreast + half_chord, 1.0));
+    (half_chord >= 0.0 && from <= to).then_some([from, to])
 }
 
 /// Whether turning changes the space that a shape takes up. It does not for a ball that turns about its centre.

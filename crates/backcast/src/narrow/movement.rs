@@ -7,7 +7,7 @@
 use crate::math::{DVec3, Frame, Glide, Pose, dmax, dmin};
 use crate::shape::{Convex, Core};
 
-/// A cylinder whose axis sways by less than this many radians turns into itself. It is the rounding of a rotation.
+/// A solid of revolution whose axis sways by less than this many radians turns into itself. It is the rounding of a rotation.
 const AXIS_ROUNDING: f64 = 5e-7;
 
 /// `root * local * offset`, as a fraction runs from 0 to 1.
@@ -59,10 +59,19 @@ impl Movement {
         self.local.map_or(0.0, |local| local.turn)
     }
 
-    /// How far the shape's origin can be from the root.
-    pub fn arm(&self) -> f64 {
-        let to_bone = self.local.map_or(0.0, |local| dmax(local.start.length(), local.position(1.0).length()));
-        to_bone + self.offset.map_or(0.0, |offset| DVec3::from(offset.position).length())
+    /// A ball that moves in a straight line and holds the shape's origin: its start, its shift and its radius.
+    pub fn straight_ball(&self) -> (DVec3, DVec3, f64) {
+        let offset = self.offset.map_or(0.0, |offset| DVec3::from(offset.position).length());
+        match &self.local {
+            None => (self.root.start, self.root.shift, offset),
+            Some(local) if self.root.turn == 0.0 => {
+                let root = self.root.frame(0.0);
+                (root.point_to_outer(local.start), self.root.shift + root.rotate(local.shift), offset)
+            }
+            Some(local) => {
+                (self.root.start, self.root.shift, offset + dmax(local.start.length(), local.position(1.0).length()))
+            }
+        }
     }
 
     /// With its positions counted from `anchor`.
@@ -132,18 +141,21 @@ impl Movement {
     /// Holds a piece's core, as far as turning changes the space that it takes up.
     pub(super) fn spindle_of(&self, stance: &Stance, piece: &Convex<'_>) -> Spindle {
         let (middle, up) = (piece.middle(), piece.frame.axes[1]);
+        let spins_about = |axis: DVec3| self.sway_of_direction(stance, axis, 1.0).speed <= AXIS_ROUNDING;
         let (half_axis, radius) = match piece.core {
             Core::Point => (DVec3::ZERO, 0.0),
             Core::Segment(half_height) => (up * half_height, 0.0),
-            Core::Cylinder { radius, half_height } => {
-                let is_spinning = self.sway_of_direction(stance, up, 1.0).speed <= AXIS_ROUNDING;
-                (up * half_height, if is_spinning { 0.0 } else { radius })
-            }
+            Core::Cylinder { radius, half_height } => (up * half_height, if spins_about(up) { 0.0 } else { radius }),
             Core::Cuboid(half_extents) => {
                 let longest = half_extents.axis_of(half_extents.max_element()).times(half_extents);
                 (piece.frame.rotate(longest), (half_extents - longest).length())
             }
-            Core::Ellipsoid(radii) => (DVec3::ZERO, radii.max_element()),
+            Core::Ellipsoid(radii @ DVec3 { x, y, z }) => {
+                let is_round = [y == z, z == x, x == y];
+                let is_unchanged =
+                    is_round == [true; 3] || (0..3).any(|axis| is_round[axis] && spins_about(piece.frame.axes[axis]));
+                (DVec3::ZERO, if is_unchanged { 0.0 } else { radii.max_element() })
+            }
             Core::Hull(hull) => (DVec3::ZERO, hull.size),
             Core::Triangle(corners) => {
                 let [a, b, c] = [DVec3::from(corners[0]), corners[1].into(), corners[2].into()];

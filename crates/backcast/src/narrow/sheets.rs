@@ -13,6 +13,10 @@ use crate::math::{DVec3, Frame, Pose, Ray, dmin};
 use crate::shape::Shape;
 use crate::surface::{Surface, Triangle};
 use crate::tree::Cast;
+use smallvec::SmallVec;
+
+/// This many triangles wait for their exact tests.
+const AT_ONCE: usize = 16;
 
 /// Splits an `f64` into two halves whose products are exact (Veltkamp).
 const SPLITTER: f64 = 134_217_729.0;
@@ -44,7 +48,7 @@ pub(crate) fn cross_sheets(
 ) {
     let (placement, path) = (Placement::new(shape, pose), Segment::from(*ray));
     let local = placement.localize(path);
-    surface.cast_ray_any(&placement.region(ray), 1.0, &mut |triangle: &Triangle, child| {
+    let mut test = |&(ref triangle, child): &(Triangle, u32)| {
         let found = match Crossing::if_clear(&local, triangle) {
             Some(clear) => clear.map(|crossing| {
                 let is_front = area_of(triangle).dot(local.translation) < 0.0;
@@ -60,8 +64,17 @@ pub(crate) fn cross_sheets(
             let entry = Entry { fraction, normal: Some(placement.to_world(front) + DVec3::ZERO) };
             report(SheetCrossing { hit: hit_on_ray(path, entry, child), is_front, rim });
         }
+    };
+    // Each exact test is one long chain of operations. Several in a row overlap, which they cannot within the walk.
+    let mut waiting = SmallVec::<[(Triangle, u32); AT_ONCE]>::new();
+    surface.cast_ray_any(&placement.region(ray), 1.0, &mut |triangle: &Triangle, child| {
+        if waiting.len() == AT_ONCE {
+            waiting.drain(..).for_each(|entry| test(&entry));
+        }
+        waiting.push((*triangle, child));
         Cast::Continue
     });
+    waiting.iter().for_each(test);
 }
 
 /// Whether a ray that crosses two triangles at one point only touches the edge or the corner that they share. Two sides

@@ -58,8 +58,9 @@ impl Rewind<'_> {
             });
             let touches = parts.filter_map(|(number, part)| {
                 let movement = interval.movement(number);
-                let reach = movement.root.shift.length() / 2.0 + movement.arm() + part.shape.wide_reach();
-                let (shape, from) = piece_near(ray, radius, movement.root.position(0.5).into(), reach as f32)?;
+                let (start, shift, arm) = movement.straight_ball();
+                let reach = shift.length() / 2.0 + arm + part.shape.wide_reach();
+                let (shape, from) = piece_near(ray, radius, (start + shift * 0.5).into(), reach as f32)?;
                 let (mover, target) =
                     ((&shape, Movement::rigid(Glide::straight(&from, DVec3::ZERO))), (&part.shape, movement));
                 Encounter { mover, target, target_pose: interval.pose(number, interval.start) }.first_impact(1.0, None)

@@ -41,6 +41,12 @@ impl Blend<'_> {
         }
     }
 
+    /// The position of [`Poses::local`], which needs no slerp.
+    pub fn local_position(&self, part: usize) -> Option<Vec3> {
+        let position = |blocks: &[Block]| Some(blocks.get(part / LANES)?.pose(part % LANES).position);
+        Some(position(self.locals[0])?.lerp(position(self.locals[1])?, self.local_alpha))
+    }
+
     /// Where a part's bone is in the world.
     pub fn bone(&self, part: usize) -> Pose {
         attach(self.root(), self.local(part))

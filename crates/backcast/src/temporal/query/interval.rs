@@ -1,12 +1,9 @@
-//! The intervals of time in which a body moves smoothly, and the parts that a moving shape may touch in one.
+//! The intervals of time in which a body moves smoothly.
 
-use super::volume::{QUERY_SLACK, QueryVolume};
-use crate::math::{DVec3, Glide, Pose, Vec3};
+use crate::math::{DVec3, Glide, Pose};
 use crate::narrow::Movement;
-use crate::simd::{LANES, Lanes, dispatch, f32x8, prelude::*};
 use crate::temporal::body::{Layout, State, TrackedBody};
-use crate::temporal::broad_phase::ROTATION_SLACK;
-use crate::temporal::history::{Arrival, Blend, Cursor, Poses};
+use crate::temporal::history::{Arrival, Blend, Cursor};
 
 /// From `start` to `end`, a body is present and has one shape and one pair of samples.
 #[derive(Clone, Copy)]
@@ -67,43 +64,8 @@ impl<'a> Interval<'a> {
         Movement { root, local, offset: part.has_offset.then_some(part.offset) }
     }
 
-    fn blend(&self, time: f64) -> Blend<'a> {
+    pub(super) fn blend(&self, time: f64) -> Blend<'a> {
         self.body.history.blend(self.cursor, time)
-    }
-
-    /// Offers `visit` each part that a ball may touch as it moves in a straight line, with the fraction before which it
-    /// cannot.
-    pub(super) fn cull_parts(&self, [from, to]: [DVec3; 2], radius: f32, visit: &mut dyn FnMut(usize, f32)) {
-        let blends = [self.blend(self.start), self.blend(self.end)];
-        let roots = [blends[0].root(), blends[1].root()];
-        let (start, end) = (from - roots[0].position.into(), to - roots[1].position.into());
-        let (mut way, turn) = (Vec3::from(end - start), roots[0].rotation.angle_bound(roots[1].rotation));
-        // The root's position was rounded at both ends.
-        let mut more = QUERY_SLACK * (roots[0].position.sum_of_magnitudes() + roots[1].position.sum_of_magnitudes());
-        if turn > 0.0 {
-            // In the root's frame the ball follows a curve, which strays from its chord by an eighth of its acceleration.
-            let (turn, farthest) = (turn + ROTATION_SLACK, start.length().max(end.length()) as f32);
-            more += turn * (turn * farthest + 2.0 * way.length()) / 8.0 + ROTATION_SLACK * farthest;
-            way = roots[0].rotation.rotate(roots[1].rotation.inverse().rotate(end.into())) - start.into();
-        }
-        let volume = QueryVolume::of_ball(from.into(), radius + more, way).filter(|_| more.is_finite());
-        let beam = volume.map_or(crate::simd::Beam::EVERYWHERE, |volume| volume.beam_within(&roots[0], 0.0));
-        for (group, spheres) in self.layout.spheres.iter().enumerate() {
-            let (lanes, entries) = dispatch!(simd => {
-                let (touched, entries) = match blends[0].local_rows(simd, group).zip(blends[1].local_rows(simd, group)) {
-                    Some(([a, b, c], [x, y, z])) => {
-                        let slide = ((x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c)).sqrt();
-                        let radii = f32x8::load_array_ref(simd, &spheres.reaches) + slide * (0.5 + ROTATION_SLACK);
-                        beam.entries([(a + x) * 0.5, (b + y) * 0.5, (c + z) * 0.5], radii)
-                    }
-                    None => beam.entries(spheres.center_rows(simd), f32x8::load_array_ref(simd, &spheres.radii)),
-                };
-                (touched.to_bitmask() as u8, entries.to_array())
-            });
-            for lane in Lanes(lanes).filter(|&lane| spheres.unused[lane] == 0) {
-                visit(group * LANES + lane, entries[lane]);
-            }
-        }
     }
 }
 

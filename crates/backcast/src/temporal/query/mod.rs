@@ -12,6 +12,7 @@ mod filter;
 mod hit;
 mod impacts;
 mod interval;
+mod interval_culler;
 mod level_batch;
 mod part_culler;
 mod path;

@@ -2,8 +2,9 @@
 
 use super::volume::QueryVolume;
 use crate::error::{Result, check_range};
-use crate::math::{Glide, Pose};
+use crate::math::{Aabb, Glide, Pose};
 use crate::shape::Shape;
+use crate::temporal::body::SHAPE_SLACK;
 use crate::temporal::clock::Clock;
 use crate::temporal::history::share;
 
@@ -11,6 +12,8 @@ use crate::temporal::history::share;
 #[derive(Clone, Copy)]
 pub(super) struct Leg<'a> {
     pub shape: &'a Shape,
+    /// Around the shape in its own frame, unless it is a ball.
+    pub own_box: Option<Aabb>,
     pub glide: Glide,
     pub times: [f64; 2],
     /// The first and last time of the whole path.
@@ -24,7 +27,15 @@ pub(super) struct Leg<'a> {
 impl<'a> Leg<'a> {
     /// The only leg of a path.
     pub fn alone(shape: &'a Shape, glide: Glide, times: [f64; 2]) -> Self {
-        Self { shape, glide, times, path_times: times, travelled: 0.0, magnitude: glide.start.abs().max_element() }
+        Self {
+            shape,
+            own_box: own_box(shape),
+            glide,
+            times,
+            path_times: times,
+            travelled: 0.0,
+            magnitude: glide.start.abs().max_element(),
+        }
     }
 
     pub fn is_last(&self) -> bool {
@@ -73,12 +84,17 @@ pub(super) fn legs<'a>(
         pose.validate()?;
         last = time;
     }
-    let (path_times, mut travelled, mut magnitude) = ([path[0].0, last], 0.0, 0f64);
+    let (own_box, path_times, mut travelled, mut magnitude) = (own_box(shape), [path[0].0, last], 0.0, 0f64);
     Ok(path.windows(2).map(move |pair| {
         let (glide, times) = (Glide::between(&pair[0].1, &pair[1].1), [pair[0].0, pair[1].0]);
         magnitude = magnitude.max(glide.start.abs().max_element());
-        let leg = Leg { shape, glide, times, path_times, travelled, magnitude };
+        let leg = Leg { shape, own_box, glide, times, path_times, travelled, magnitude };
         travelled += glide.shift.length();
         leg
     }))
+}
+
+#[inline]
+fn own_box(shape: &Shape) -> Option<Aabb> {
+    (!shape.is_ball()).then(|| shape.loose_aabb(Pose::IDENTITY).padded(SHAPE_SLACK * shape.reach()))
 }

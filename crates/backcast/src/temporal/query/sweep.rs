@@ -186,8 +186,8 @@ impl<'a> Sweep<'_, '_, 'a> {
 
     fn test_interval(&mut self, interval: &Interval<'a>) {
         let (id, times) = (interval.body.id, [interval.start, interval.end]);
-        let ends = times.map(|time| self.leg.glide.position(self.leg.fraction_at(time)));
-        interval.cull_parts(ends, self.leg.shape.reach(), &mut |number, entry| {
+        let leg = self.leg;
+        interval.cull_parts(&leg.during(times), (leg.shape.reach(), leg.own_box.as_ref()), &mut |number, entry| {
             let (part, deadline) = (&interval.layout.parts[number], self.impacts.deadline_for(id, number as u32));
             if deadline < times[0]
                 || entry > limit(times, deadline)

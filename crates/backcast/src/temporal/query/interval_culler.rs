@@ -1,0 +1,114 @@
+//! Finding the parts of one body that a moving shape may touch during an interval.
+//!
+//! Seen from a frame that turns by θ, a point at the distance d that moves by v has an acceleration of at most
+//! θ (θ d + 2 v), and strays from its chord by an eighth of that.
+
+use super::interval::Interval;
+use super::volume::{QUERY_SLACK, QueryVolume};
+use crate::math::{Aabb, DVec3, Glide, Pose, Vec3, max};
+use crate::simd::{Beam, LANES, Lanes, dispatch, f32x8, prelude::*};
+use crate::temporal::broad_phase::ROTATION_SLACK;
+use crate::temporal::history::Poses;
+
+impl Interval<'_> {
+    /// Offers `visit` each part that a shape may touch as it glides through the interval, with the fraction before which
+    /// it cannot. `own_box` is around the shape in its own frame, unless it is a ball.
+    pub(super) fn cull_parts(
+        &self,
+        mover: &Glide,
+        (radius, own_box): (f32, Option<&Aabb>),
+        visit: &mut dyn FnMut(usize, f32),
+    ) {
+        let [from, to] = [mover.start, mover.position(1.0)];
+        let blends = [self.blend(self.start), self.blend(self.end)];
+        let roots = [blends[0].root(), blends[1].root()];
+        let (start, end) = (from - roots[0].position.into(), to - roots[1].position.into());
+        let (mut way, turn) = (Vec3::from(end - start), roots[0].rotation.angle_bound(roots[1].rotation));
+        // The root's position was rounded at both ends.
+        let mut more = QUERY_SLACK * (roots[0].position.sum_of_magnitudes() + roots[1].position.sum_of_magnitudes());
+        if turn > 0.0 {
+            let (turn, farthest) = (turn + ROTATION_SLACK, start.length().max(end.length()) as f32);
+            more += stray(turn, farthest, way.length()) + ROTATION_SLACK * farthest;
+            way = roots[0].rotation.rotate(roots[1].rotation.inverse().rotate(end.into())) - start.into();
+        }
+        let volume = QueryVolume::of_ball(from.into(), radius + more, way).filter(|_| more.is_finite());
+        let beam = volume.map_or(Beam::EVERYWHERE, |volume| volume.beam_within(&roots[0], 0.0));
+        let boxed = own_box.map(|own_box| BoxedMover::new(own_box, mover, (&roots, turn), [start, end], more));
+        for (group, spheres) in self.layout.spheres.iter().enumerate() {
+            let (lanes, entries) = dispatch!(simd => {
+                let (touched, entries) = match blends[0].local_rows(simd, group).zip(blends[1].local_rows(simd, group)) {
+                    Some(([a, b, c], [x, y, z])) => {
+                        let slide = ((x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c)).sqrt();
+                        let radii = f32x8::load_array_ref(simd, &spheres.reaches) + slide * (0.5 + ROTATION_SLACK);
+                        beam.entries([(a + x) * 0.5, (b + y) * 0.5, (c + z) * 0.5], radii)
+                    }
+                    None => beam.entries(spheres.center_rows(simd), f32x8::load_array_ref(simd, &spheres.radii)),
+                };
+                (touched.to_bitmask() as u8, entries.to_array())
+            });
+            for lane in Lanes(lanes).filter(|&lane| spheres.unused[lane] == 0) {
+                let number = group * LANES + lane;
+                let may_touch =
+                    |boxed: &BoxedMover<'_>| match blends.each_ref().map(|blend| blend.local_position(number)) {
+                        [Some(from), Some(to)] => boxed.may_touch([from, to], spheres.reaches[lane]),
+                        _ => boxed.may_touch([self.layout.parts[number].offset.position; 2], spheres.radii[lane]),
+                    };
+                if boxed.as_ref().is_none_or(may_touch) {
+                    visit(number, entries[lane]);
+                }
+            }
+        }
+    }
+}
+
+/// A shape's own box, as it moves past a body. The ball around a blade meets nearly every part, and this box few.
+struct BoxedMover<'b> {
+    own_box: &'b Aabb,
+    /// At both ends of the interval, the body's root in the shape's frame.
+    roots: [Pose; 2],
+    turn: f32,
+    root_turn: f32,
+    /// How far the shape's origin and the root move against each other.
+    travel: f32,
+    slack: f32,
+}
+
+impl<'b> BoxedMover<'b> {
+    /// `offsets` lead from the root to the shape at both ends.
+    fn new(
+        own_box: &'b Aabb,
+        mover: &Glide,
+        (roots, root_turn): (&[Pose; 2], f32),
+        offsets: [DVec3; 2],
+        slack: f32,
+    ) -> Self {
+        let roots = [0, 1].map(|end| {
+            let undo = Pose { position: Vec3::ZERO, rotation: mover.pose(end as f64).rotation.inverse() };
+            undo * Pose { position: (-offsets[end]).into(), ..roots[end] }
+        });
+        Self {
+            own_box,
+            roots,
+            turn: mover.turn as f32,
+            root_turn,
+            travel: (offsets[1] - offsets[0]).length() as f32,
+            slack,
+        }
+    }
+
+    /// For a sphere whose centre moves between two points of the root's frame.
+    fn may_touch(&self, centers: [Vec3; 2], radius: f32) -> bool {
+        let [from, to] = [self.roots[0].to_world(centers[0]), self.roots[1].to_world(centers[1])];
+        let farthest = |points: [Vec3; 2]| max(points[0].length(), points[1].length());
+        let (arm, slide) = (farthest(centers), (centers[1] - centers[0]).length());
+        let in_world = stray(self.root_turn, arm, slide);
+        let from_shape = stray(self.turn, farthest([from, to]) + in_world, self.travel + slide + self.root_turn * arm);
+        let rounding = self.slack + 4.0 * ROTATION_SLACK * (arm + farthest(self.roots.map(|root| root.position)));
+        let way = Aabb { min: from.min(to), max: from.max(to) }.padded(radius + in_world + from_shape + rounding);
+        !(from_shape + rounding).is_finite() || way.min.all_le(self.own_box.max) && self.own_box.min.all_le(way.max)
+    }
+}
+
+fn stray(turn: f32, distance: f32, travel: f32) -> f32 {
+    turn * (turn * distance + 2.0 * travel) / 8.0
+}

@@ -1,0 +1,128 @@
+//! The tracker, and the calls that concern it as a whole.
+
+use crate::error::Result;
+use crate::memory::Census;
+use crate::temporal::config::Config;
+use crate::temporal::record::Writer;
+use crate::temporal::world::World;
+use std::fmt;
+
+#[cfg(doc)]
+use crate::{Body, Error, Shape};
+
+/// Records where bodies were over a window of time, and answers exact queries at any time in it.
+///
+/// Ids are your own. Time is in any unit: seconds, or ticks with a fraction. A query is right straight after any call
+/// that records, and any number of threads may query at once.
+///
+/// ```
+/// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
+///
+/// let mut tracker = Tracker::new(Config::new(0.25, 60.0))?;
+/// tracker.track(7, Shape::capsule(0.3, 0.6)?)?;
+/// tracker.snapshot(7, Pose::from_position([0.0, 0.0, 10.0]), 1.0)?;
+/// tracker.snapshot(7, Pose::from_position([2.0, 0.0, 10.0]), 1.2)?;
+///
+/// let shot = Ray::new([1.0, 0.0, 0.0], [0.0, 0.0, 100.0]);
+/// assert_eq!(tracker.at(1.1)?.cast_ray(shot, &Filter::ALL).map(|hit| hit.id), Some(7));
+/// assert_eq!(tracker.at(1.2)?.cast_ray(shot, &Filter::ALL), None);
+/// # Ok::<(), backcast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Tracker(pub(super) Writer);
+
+/// # The tracker as a whole
+impl Tracker {
+    /// A tracker with no bodies and no time.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] or [`Error::OutOfRange`] for a setting outside the range that [`Config`] gives.
+    pub fn new(config: Config) -> Result<Self> {
+        config.validate().map(|()| Self(Writer::new(config)))
+    }
+
+    /// Forgets every body, and the time.
+    pub fn clear(&mut self) {
+        self.0 = Writer::new(self.world().config);
+    }
+
+    /// How far back a rewind can reach.
+    pub fn window(&self) -> f64 {
+        self.world().config.window
+    }
+
+    /// The latest time that a successful call was given and no rollback has undone, or `None` before the first.
+    #[inline]
+    pub fn now(&self) -> Option<f64> {
+        let clock = &self.world().clock;
+        clock.has_started().then_some(clock.now())
+    }
+
+    /// The earliest time that [`at`](Self::at) accepts, or `None` before the clock has started. It is `now - window`,
+    /// but a [rollback](Self::roll_back) does not move it back.
+    #[inline]
+    pub fn oldest(&self) -> Option<f64> {
+        self.now().map(|_| self.world().clock.oldest().max(f64::MIN))
+    }
+
+    /// The number of tracked ids, whether their bodies are present or not.
+    pub fn len(&self) -> usize {
+        self.world().len()
+    }
+
+    /// Whether no id is tracked.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether this id is tracked.
+    pub fn contains(&self, id: u64) -> bool {
+        self.world().find(id).is_some()
+    }
+
+    /// Whether this id was given to [`track_static`](Self::track_static).
+    pub fn is_static(&self, id: u64) -> bool {
+        self.world().is_static(id)
+    }
+
+    /// The tracked ids, in no set order.
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.world().iter().map(|body| body.id)
+    }
+
+    /// The bytes that dropping the tracker would free, spare room included. What it shares with a clone, or with a
+    /// [`Body`] or a [`Shape`] that you still hold, does not count. It takes time linear in the number of bodies.
+    pub fn byte_count(&self) -> usize {
+        let mut census = Census::default();
+        self.0.count_bytes(&mut census);
+        size_of::<Self>() + census.bytes
+    }
+
+    /// Checks the internal rules of every hierarchy. It is for tests.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidTree`], which is a fault in backcast.
+    pub fn validate(&self) -> Result<()> {
+        self.world().validate()
+    }
+
+    #[inline]
+    pub(crate) fn world(&self) -> &World {
+        self.0.world()
+    }
+
+    /// A tracker with no bodies, whose window runs from `oldest` to `now`.
+    pub(crate) fn with_clock(config: Config, now: f64, oldest: Option<f64>) -> Result<Self> {
+        let mut tracker = Self::new(config)?;
+        tracker.advance(now)?;
+        oldest.map_or(Ok(()), |oldest| tracker.0.forget_before(oldest)).map(|()| tracker)
+    }
+}
+
+impl fmt::Debug for Tracker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.world().fmt(f)
+    }
+}
