@@ -149,12 +149,12 @@ fn a_terrain_is_crossed_once_through_any_edge_or_corner_and_as_its_mesh_is() {
 
 #[test]
 fn no_ray_passes_between_sheets_that_their_poses_put_flush() {
-    let (mut rng, tile) = (Rng::new(3), Shape::heightfield(2, [16.0; 2], [0.0; 4]).unwrap());
-    for turns in 0..4 {
+    let (mut rng, tile) = (Rng::new(3), Shape::heightfield(2, [16.1; 2], [0.0; 4]).unwrap());
+    for turns in 0..60 {
         let pose = Pose::new(if turns == 0 { [0.0; 3] } else { rng.point(-500.0, 500.0) }, quarter_turns(turns));
-        let level = placed(&[(tile.clone(), Pose::IDENTITY), (tile.clone(), at(16.0, 0.0, 0.0))], pose);
-        for _ in 0..3000 {
-            let seam = pose.transform_point([16.0, 0.0, rng.range(1.0, 15.0)]);
+        let level = placed(&[(tile.clone(), Pose::IDENTITY), (tile.clone(), at(16.1, 0.0, 0.0))], pose);
+        for _ in 0..500 {
+            let seam = pose.transform_point([16.1, 0.0, rng.range(1.0, 15.0)]);
             let from = add_scaled(seam, 1.0, [rng.range(-4.0, 4.0), 2.0, rng.range(-4.0, 4.0)]);
             let crossings = level.through(ray_between(from, seam, 2.0));
             assert!(

@@ -123,6 +123,35 @@ fn many_more_paths_agree_with_small_steps_through_time() {
     run(1000..1250);
 }
 
+/// A small part whirls about near a wall, so that it often dips in and out between two samples.
+#[test]
+fn a_bone_that_slides_and_turns_in_a_turning_root_is_never_struck_late() {
+    let (mut rng, mut strikes) = (Rng::new(6), 0);
+    for _ in 0..4000 {
+        let mut tracker = Tracker::new(Config::new(16.0, 1.0)).unwrap();
+        let (shape, offset) = (Shape::capsule(0.01, rng.pick(&[0.0, 0.3])).unwrap(), rng.pick(&[0.0, 1.0]));
+        tracker.track(1, Part::new(shape.clone()).offset(rng.pose(offset))).unwrap();
+        let (turn, [x, y, z], slide) = (rng.pick(&[0.2, 1.0]), rng.direction().map(|c| c * 0.5), rng.point(-2.0, 2.0));
+        for side in [-1.0, 1.0] {
+            let root = Pose::new([0.0; 3], [x * turn * side, y * turn * side, z * turn * side, 1.0]);
+            tracker
+                .snapshot_parts(1, root, &[Pose::new(slide.map(|c| c * side), rng.rotation())], side.into())
+                .unwrap();
+        }
+        let (wall, place) = (Shape::cuboid([20.0, 20.0, 1.0]).unwrap(), Pose::new([0.0; 3], rng.rotation()));
+        let times = Vec::from_iter((0..=100).map(|step| f64::from(step) / 50.0 - 1.0));
+        let pose_at = |time: f64| tracker.at(time).unwrap().part(1, 0).unwrap().1;
+        let height_at = |time: f64| shape.aabb(place.inverse() * pose_at(time)).max()[2];
+        // The wall's face lies just below the highest point of the part's way.
+        let face = times.iter().map(|&time| height_at(time)).fold(f32::MIN, f32::max) - 0.002;
+        let path = [-1.0, 1.0].map(|time| (time, place * at(0.0, 0.0, face + 1.0)));
+        let impact = tracker.sweep_path(&wall, &path, &Filter::ALL).unwrap().expect("the part dips into the wall");
+        assert!(times.iter().all(|&time| time >= impact.time || height_at(time) < face + 1e-5), "{impact:?}");
+        strikes += usize::from(impact.time > -1.0);
+    }
+    assert!(strikes > 2000, "{strikes}");
+}
+
 /// Two shapes start far apart, and tumble through each other.
 #[test]
 fn with_entering_only_a_turning_shape_is_stopped_when_it_first_goes_in() {
