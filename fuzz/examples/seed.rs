@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use backcast::{Aabb, Body, Capture, Config, Filter, Mask, Part, Pose, Ray, Shape, Tracker, Tree};
-use backcast_fuzz::{FILE_SEPARATOR, TRACE_FILES};
+use backcast_fuzz::{BLOCK_SEPARATOR, FILE_SEPARATOR, TRACE_FILES};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -12,7 +12,25 @@ const HOME: &str = env!("CARGO_MANIFEST_DIR");
 fn main() -> Result<()> {
     seed_traces()?;
     seed_trees()?;
-    seed_captures()
+    seed_captures()?;
+    seed_samples()
+}
+
+/// The committed captures, and the committed recording as it is and as the payloads of its blocks.
+fn seed_samples() -> Result<()> {
+    let sample = |name| fs::read(Path::new(HOME).join("../testkit/samples").join(name));
+    for name in ["v1.capture", "v2.capture"] {
+        seed("capture", name)?.write_all(&sample(name)?)?;
+    }
+    let (file, mut payloads) = (sample("v1.recording")?, Vec::new());
+    let mut blocks = &file[12..];
+    while let [a, b, _, _, _, _, rest @ ..] = blocks {
+        let (payload, after) = rest.split_at(u16::from_le_bytes([*a, *b]).into());
+        payloads.push(payload);
+        blocks = &after[4..];
+    }
+    seed("recording", "file")?.write_all(&file)?;
+    Ok(seed("recording", "blocks")?.write_all(&payloads.join(BLOCK_SEPARATOR))?)
 }
 
 fn seed(target: &str, name: impl ToString) -> Result<File> {
@@ -101,7 +119,11 @@ fn seed_captures() -> Result<()> {
         let view = tracker.between(0.0, 2.0, 0.1)?.and_at(Mask::any(2), 1.5)?;
         capture.add_shot(&view, ray, 0.2, &Filter::ALL.mask(Mask::any(3)).live_only())?;
         capture.set_name(1, Some(0), "head");
-        capture.save(seed("capture", index)?)?;
+        let mut file = Vec::new();
+        capture.save(&mut file)?;
+        seed("capture", index)?.write_all(&file)?;
+        // A capture's payload is also a recording's block.
+        seed("recording", index)?.write_all(&file[20..file.len() - 4])?;
     }
     Ok(())
 }

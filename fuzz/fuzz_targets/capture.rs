@@ -5,7 +5,7 @@ use backcast::{Aabb, Capture, Cast, Filter, Pose, draw};
 use backcast_fuzz::reframed;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    if let Ok(capture) = Capture::load(input).or_else(|_| Capture::load(&reframed(b"BKCTCAPT", input)[..])) {
+    if let Ok(capture) = Capture::load(input).or_else(|_| Capture::load(&reframed(b"BKCTCAPT", 2, input)[..])) {
         exercise(&capture);
     }
 });

@@ -8,14 +8,34 @@ const HEADER_BYTES: usize = 20;
 const CHECKSUM_BYTES: usize = 4;
 /// Parts the files of a trace within one input.
 pub const FILE_SEPARATOR: u8 = 0x1c;
-/// The order in which they stand there.
+/// Parts the blocks of a recording within one input.
+pub const BLOCK_SEPARATOR: &[u8] = b"-BLOCK-";
+/// The order in which the files of a trace stand there.
 pub const TRACE_FILES: [&str; 5] = ["shapes.csv", "poses.csv", "shots.csv", "events.csv", "level.obj"];
 
-/// The input with a right header and checksum in place of its own, so that a mutation reaches the parser.
-pub fn reframed(magic: &[u8; 8], input: &[u8]) -> Vec<u8> {
+/// The input with a right header and checksum in place of its own, so that a mutation reaches the parser. It keeps its
+/// version if that is one of those up to `newest`.
+pub fn reframed(magic: &[u8; 8], newest: u8, input: &[u8]) -> Vec<u8> {
     let payload = input.get(HEADER_BYTES..input.len().saturating_sub(CHECKSUM_BYTES)).unwrap_or_default();
-    let mut file = [magic, &1u32.to_le_bytes()[..], &(payload.len() as u64).to_le_bytes(), payload].concat();
+    let version = u32::from(input.get(magic.len()).map_or(newest, |&version| version.clamp(1, newest)));
+    let mut file = [magic, &version.to_le_bytes()[..], &(payload.len() as u64).to_le_bytes(), payload].concat();
     file.extend(crc32fast::hash(&file).to_le_bytes());
+    file
+}
+
+/// A recording whose blocks are the pieces of the input between [`BLOCK_SEPARATOR`]s.
+pub fn as_recording(input: &[u8]) -> Vec<u8> {
+    let (mut file, mut hasher, mut rest) = (b"BKCTRECD\x01\0\0\0".to_vec(), crc32fast::Hasher::new(), Some(input));
+    hasher.update(&file);
+    while let Some(pieces) = rest {
+        let end = pieces.windows(BLOCK_SEPARATOR.len()).position(|bytes| bytes == BLOCK_SEPARATOR);
+        let payload = &pieces[..end.unwrap_or(pieces.len())];
+        let [a, b, c, d, e, ..] = (payload.len() as u64).to_le_bytes();
+        let block = [&[a, b, c, d, e, !(a ^ b ^ c ^ d ^ e)], payload].concat();
+        hasher.update(&block);
+        file.extend(block.into_iter().chain(hasher.clone().finalize().to_le_bytes()));
+        rest = end.map(|end| &pieces[end + BLOCK_SEPARATOR.len()..]);
+    }
     file
 }
 

@@ -30,3 +30,24 @@ pub fn resealed(mut file: Vec<u8>) -> Vec<u8> {
     *checksum = crc32fast::hash(covered).to_le_bytes();
     file
 }
+
+/// Where each block of a recording starts, and then where the last whole one ends.
+pub fn block_starts(file: &[u8]) -> Vec<usize> {
+    const FRAMING_BYTES: usize = 10;
+    let next = |&start: &usize| {
+        let length = file.get(start..start + 5)?.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+        Some(start + length + FRAMING_BYTES).filter(|&end| end <= file.len())
+    };
+    std::iter::successors(Some(12), next).collect()
+}
+
+/// Like [`resealed`], for a recording.
+pub fn with_blocks_resealed(mut file: Vec<u8>) -> Vec<u8> {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&file[..12]);
+    for &[start, end] in block_starts(&file).array_windows() {
+        hasher.update(&file[start..end - 4]);
+        file[end - 4..end].copy_from_slice(&hasher.clone().finalize().to_le_bytes());
+    }
+    file
+}

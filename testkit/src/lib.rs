@@ -14,6 +14,7 @@ mod manual;
 mod rng;
 pub mod shapes;
 mod small_capture;
+mod small_recording;
 mod story;
 
 pub use bits::Bits;
@@ -25,4 +26,5 @@ pub use brute_tracker::{
 pub use brute_tree::{BoxCast, BruteTree, Entry, distance_squared};
 pub use rng::Rng;
 pub use small_capture::{level_capture, saved, small_capture};
+pub use small_recording::small_recording;
 pub use story::Story;

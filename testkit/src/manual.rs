@@ -26,3 +26,6 @@ mod recipes {}
 
 #[doc = include_str!("../../docs/weapons.md")]
 mod weapons {}
+
+#[doc = include_str!("../../docs/recording.md")]
+mod recording {}

@@ -2,6 +2,7 @@
 //! its plain one.
 
 mod calls;
+mod disputes;
 mod field;
 mod frames;
 mod shots;
@@ -28,6 +29,7 @@ pub(crate) fn run(runner: &mut Runner) {
     calls::run(runner);
     sweeps::run(runner);
     time::run(runner);
+    disputes::run(runner);
 }
 
 /// Races the two cases of a scene. `set_up` returns what runs one round of a case and gives its checksum.

@@ -14,6 +14,7 @@ Examples:
   backcast demo --out match            Save it as a trace
   backcast replay match > shots.csv    Resolve every shot of a trace
   backcast explain match 12            Say why shot 12 hit or missed
+  backcast diagnose match              Look for an error in its lag compensation
   backcast inspect level.tree          Describe a saved tree"
 )]
 pub struct Arguments {
@@ -25,10 +26,12 @@ pub struct Arguments {
 pub enum Command {
     /// Simulate a laggy firefight, and count the hits with and without rewinding
     Demo(Demo),
-    /// Resolve every shot of a trace or a capture
+    /// Resolve every shot of a trace, a capture or a recording
     Replay(Replay),
     /// Say why one shot hit or missed
     Explain(Explain),
+    /// Find what is wrong with the lag compensation of a whole match
+    Diagnose(Diagnose),
     /// Describe a saved tree, or the tree of a list of boxes
     Inspect(Inspect),
 }
@@ -50,7 +53,8 @@ pub enum TextFormat {
 Examples:
   backcast demo
   backcast demo --html demo.html
-  backcast demo --players 32 --seed 7 --out match")]
+  backcast demo --players 32 --seed 7 --out match
+  backcast demo --seconds 90 --record match.recording")]
 pub struct Demo {
     /// Players, each of 16 hitboxes
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(2..=64))]
@@ -64,6 +68,9 @@ pub struct Demo {
     /// Save the match in this folder, as a trace that `replay` reads
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Save the match in this file, as a server's recording
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// Write a page that shows the match in 3D
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
@@ -75,18 +82,21 @@ pub struct Demo {
 /// What to play, and how.
 #[derive(Args)]
 pub struct Input {
-    /// A trace's folder, or a capture file
+    /// A trace's folder, or the file of a capture or a recording
     #[arg(value_name = "TRACE")]
     pub path: PathBuf,
-    /// Seconds of history that the server keeps [default: 1]
+    /// History that the server keeps, in the trace's unit of time [default: 1 second]
     #[arg(long, value_name = "S", value_parser = positive, allow_negative_numbers = true)]
     pub window: Option<f64>,
-    /// Rewind every shot by these seconds, whatever its `rewind` column says
+    /// Rewind every shot by this time, whatever its `rewind` column says
     #[arg(long, value_name = "S", value_parser = finite, allow_negative_numbers = true)]
     pub rewind: Option<f64>,
     /// Time buckets in the window; changes the speed, never an answer
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
     pub buckets: Option<u32>,
+    /// How long one unit of the match's time is, such as 1/60 for a server that counts ticks
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = time_unit, allow_negative_numbers = true)]
+    pub time_unit: f64,
 }
 
 #[derive(Args)]
@@ -133,6 +143,24 @@ pub struct Explain {
 }
 
 #[derive(Args)]
+#[command(mut_arg("path", |path| path.value_name("MATCH")), after_help = "\
+It tries every shot at earlier and later times, and reports any error in the rewind that explains the misses.
+
+Examples:
+  backcast diagnose match
+  backcast diagnose match.recording --time-unit 1/60 --html report.html")]
+pub struct Diagnose {
+    #[command(flatten)]
+    pub input: Input,
+    /// Write a page that plots the hit rate against the change of rewind
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Form of the standard output
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: TextFormat,
+}
+
+#[derive(Args)]
 #[command(after_help = "\
 Examples:
   backcast inspect level.tree
@@ -154,4 +182,11 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     Some(finite(text)?).filter(|&value| value > 0.0).ok_or("it must be above 0")
+}
+
+/// A number, or one divided by another.
+fn time_unit(text: &str) -> Result<f64, &'static str> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let seconds = positive(above)? / positive(below)?;
+    Some(seconds).filter(|seconds| (1e-12..=1e6).contains(seconds)).ok_or("it must be from 1e-12 to 1e6")
 }

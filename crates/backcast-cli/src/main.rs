@@ -1,12 +1,14 @@
 //! The `backcast` program: runs a command, and turns its result into a message and an exit code.
 
 mod arguments;
+mod bodies;
 mod commands;
 mod demo;
+mod diagnosis;
 mod folder;
 mod output;
 mod page;
-mod recording;
+mod replayable;
 mod report;
 mod terminal;
 mod trace;
@@ -20,6 +22,7 @@ fn main() -> ExitCode {
         Command::Demo(arguments) => commands::demo::run(&arguments),
         Command::Replay(arguments) => commands::replay::run(&arguments),
         Command::Explain(arguments) => commands::explain::run(&arguments),
+        Command::Diagnose(arguments) => commands::diagnose::run(&arguments),
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
     };
     match result {

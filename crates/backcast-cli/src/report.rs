@@ -1,50 +1,51 @@
 //! Outcomes as CSV and JSON, and a playback's summary.
 
-use crate::recording::Recording;
+use crate::replayable::{Names, Replayable};
 use crate::terminal::{self, counted};
 use crate::trace::fired::Outcome;
 use crate::trace::playback::Played;
+use anyhow::Result;
 use serde_json::{Map, Value, json};
-use std::io::{self, Write};
+use std::io::Write;
 use std::time::Duration;
 
 /// Rises when a field of any command's JSON changes its meaning or goes away.
 pub const JSON_VERSION: u32 = 1;
 
-pub fn write_csv(out: &mut impl Write, recording: &Recording, played: &Played) -> io::Result<()> {
+pub fn write_csv(out: &mut impl Write, replayable: &Replayable, played: &Played) -> Result<()> {
     writeln!(out, "shot,result,owner,hitbox,distance,x,y,z")?;
-    for (number, outcome) in played.outcomes.iter().enumerate() {
+    replayable.for_each_outcome(played, |number, outcome| {
         write!(out, "{number},{},", outcome.word())?;
         match outcome.victim() {
-            Some(hit) => write!(out, "{},{},", hit.id, recording.hitbox_id(hit.id, hit.part))?,
+            Some(hit) => write!(out, "{},{},", hit.id, replayable.names().hitbox_id(hit.id, hit.part))?,
             None => write!(out, ",,")?,
         }
         match outcome.impact().map(|hit| (hit.distance, hit.point)) {
             Some((distance, [x, y, z])) => writeln!(out, "{distance:.4},{x:.4},{y:.4},{z:.4}")?,
             None => writeln!(out, ",,,")?,
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// One object, written a shot a line so that it never has to be whole in memory.
-pub fn write_json(out: &mut impl Write, recording: &Recording, played: &Played) -> io::Result<()> {
+pub fn write_json(out: &mut impl Write, replayable: &Replayable, played: &Played) -> Result<()> {
     let counts: Map<_, _> = tally(played).map(|(word, count)| (word.into(), count.into())).collect();
     write!(out, r#"{{"version":{JSON_VERSION},"summary":{},"shots":["#, Value::from(counts))?;
-    for (number, outcome) in played.outcomes.iter().enumerate() {
-        let shot = merged(json!({ "shot": number }), outcome_json(recording, outcome));
-        write!(out, "{}\n{}", if number > 0 { "," } else { "" }, terminal::json(&shot))?;
-    }
-    writeln!(out, "\n]}}")
+    replayable.for_each_outcome(played, |number, outcome| {
+        let shot = merged(json!({ "shot": number }), outcome_json(replayable.names_at(number), outcome));
+        Ok(write!(out, "{}\n{}", if number > 0 { "," } else { "" }, terminal::json(&shot))?)
+    })?;
+    Ok(writeln!(out, "\n]}}")?)
 }
 
-pub fn outcome_json(recording: &Recording, outcome: &Outcome) -> Value {
+pub fn outcome_json(names: Names<'_>, outcome: &Outcome) -> Value {
     let (victim, impact) = (outcome.victim(), outcome.impact());
     json!({
         "result": outcome.word(),
         "owner": victim.map(|hit| hit.id),
-        "hitbox": victim.map(|hit| recording.hitbox_id(hit.id, hit.part)),
-        "name": victim.and_then(|hit| recording.hitbox_name(hit.id, hit.part)),
+        "hitbox": victim.map(|hit| names.hitbox_id(hit.id, hit.part)),
+        "name": victim.and_then(|hit| names.hitbox(hit.id, hit.part)),
         "distance": impact.map(|hit| decimal(hit.distance)),
         "point": impact.map(|hit| hit.point.map(decimal)),
     })
@@ -63,20 +64,22 @@ pub fn decimal(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(value.into())
 }
 
-pub fn note_summary(played: &Played) {
+pub fn note_summary(played: &Played, time_unit: f64) {
     let counts = tally(played).filter(|&(word, count)| count > 0 || matches!(word, "hit" | "miss"));
     let counts: Vec<_> = counts.map(|(word, count)| format!("{count} {word}")).collect();
-    terminal::note(format_args!("{}: {}", counted(played.outcomes.len(), "shot"), counts.join(", ")));
+    terminal::note(format_args!("{}: {}", counted(played.shot_count(), "shot"), counts.join(", ")));
     if played.frames > 0 {
+        // A recording's playback cannot tell the tracker's share of a frame from that of reading it.
+        let per_frame = Some(microseconds_each(played.recording, played.frames as usize)).filter(|&cost| cost > 0.0);
         terminal::note(format_args!(
-            "{} over {:.1} s; {:.2} µs to record a frame, {:.2} µs to resolve a shot",
+            "{} over {:.1} s; {}{:.2} µs to resolve a shot",
             counted(played.frames as usize, "frame"),
-            played.span.end - played.span.start,
-            microseconds_each(played.recording, played.frames as usize),
-            microseconds_each(played.resolving, played.outcomes.len()),
+            (played.span.end - played.span.start) * time_unit,
+            per_frame.map(|cost| format!("{cost:.2} µs to record a frame, ")).unwrap_or_default(),
+            microseconds_each(played.resolving, played.shot_count()),
         ));
     }
-    if played.outcomes.contains(&Outcome::TooOld) {
+    if played.counts[Outcome::TooOld.kind()] > 0 {
         terminal::note("a longer --window would resolve the shots that are too_old");
     }
 }
@@ -86,5 +89,5 @@ pub fn microseconds_each(total: Duration, count: usize) -> f64 {
 }
 
 fn tally(played: &Played) -> impl Iterator<Item = (&'static str, usize)> {
-    Outcome::WORDS.into_iter().map(|word| (word, played.outcomes.iter().filter(|shot| shot.word() == word).count()))
+    Outcome::WORDS.into_iter().zip(played.counts)
 }

@@ -9,7 +9,7 @@ import { boxOfHitboxes, byBody, outlineAt } from "./scene.js";
 /** @import { Label } from "./labels.js" */
 /** @import { Vec } from "./math.js" */
 /** @import { Picture } from "./renderer.js" */
-/** @import { Hitbox, Scene, Shot } from "./scene.js" */
+/** @import { Hitbox, Level, Scene, Shot } from "./scene.js" */
 /** @typedef {{server: boolean, bounds: boolean, level: boolean}} Options */
 
 /** Seconds for which a shot stays visible as the match plays. */
@@ -78,7 +78,7 @@ export function compose(scene, time, focus, options) {
     const colour = body !== target?.body ? "body" : part === target.part ? struck : "seen";
     addHitbox(picture, picture.solids, hitbox, rgba(colour));
   }
-  if (options.level && scene.statics.length > 0) addLevel(picture, scene);
+  if (options.level && scene.statics.length > 0) addLevel(picture, scene.levelAt(time));
   if (picture.level.length === 0) picture.floor = focus?.floor ?? scene.ground;
   if (options.bounds) {
     const exact = isAsSeen && target?.bounds;
@@ -96,11 +96,11 @@ function addHitbox(picture, models, { track: { shape }, pose }, colour) {
   else picture.lines.push({ ends: outlineAt(shape, pose), colour, width: 1.5 });
 }
 
-/** @type {(picture: Picture, scene: Scene) => void} */
-function addLevel(picture, scene) {
+/** @type {(picture: Picture, level: Level) => void} */
+function addLevel(picture, { statics, lines }) {
   const colour = rgba("level");
-  picture.level = scene.statics.flatMap(({ shape: { mesh }, pose }) => (mesh ? [{ mesh, pose, colour }] : []));
-  picture.lines.push({ ends: scene.staticLines, colour: rgba("dim", 0.35), width: 1 });
+  picture.level = statics.flatMap(({ shape: { mesh }, pose }) => (mesh ? [{ mesh, pose, colour }] : []));
+  picture.lines.push({ ends: lines, colour: rgba("dim", 0.35), width: 1 });
 }
 
 /** @type {(picture: Picture, scene: Scene, focus: Focus, options: Options) => void} */

@@ -14,8 +14,8 @@ import { Timeline } from "./timeline.js";
 /** @type {(scene: Scene, shot: Shot) => void} */
 function showCard(scene, shot) {
   showResult(byId("verdict"), shot);
-  const by = shot.shooter === null ? "" : ` by ${scene.nameOf(shot.shooter)}`;
-  byId("heading").textContent = `Shot ${shot.number}${by} at ${shot.time.toFixed(3)} s`;
+  const by = shot.shooter === null ? "" : ` by ${shot.shooterName}`;
+  byId("heading").textContent = `Shot ${shot.number}${by} at ${shot.time.toFixed(3)} s${scene.onServerClock(shot.time)}`;
   byId("sentence").textContent = shot.sentence;
   fillTerms(byId("facts"), [
     ["Rewound by", `${((shot.time - shot.seenAt) * 1000).toFixed(0)} ms`],

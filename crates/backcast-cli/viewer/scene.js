@@ -1,4 +1,4 @@
-// A recording as `src/page` packs it, and the state of its world at any time.
+// A match as `src/page` packs it, and the state of its world at any time.
 
 import { blend, boxAround, centreOf, lastUpTo, normalized, subtract, transform } from "./math.js";
 import { decode } from "./page.js";
@@ -11,6 +11,7 @@ import { decode } from "./page.js";
  * @property {number} time When the server had it.
  * @property {number} seenAt The time of the world that the shooter saw.
  * @property {string | null} shooter
+ * @property {string | null} shooterName
  * @property {Vec} origin
  * @property {Vec} translation
  * @property {number} radius
@@ -21,21 +22,23 @@ import { decode } from "./page.js";
  * @property {string} sentence
  * @property {string} withoutRewind
  * @property {boolean} needsRewind
- * @property {[number, Pose][]} [poses] By track: the world that it saw, if that is not simply the one at `seenAt`.
+ * @property {[number, Pose][]} [poses] By track: the bodies that it may have seen otherwise than they are at `seenAt`.
  */
 /**
  * @typedef {object} PackedWorld Binary data is little-endian, in base 64.
  * @property {string} title
- * @property {number[]} span
+ * @property {number[]} span In seconds, as is every time in a page.
+ * @property {number} timeUnit How many seconds one unit of the server's clock is.
  * @property {{normals: string, triangles: string}} probe For the shapes that have no triangles of their own.
  * @property {{outline: string, vertices: string | null, triangles?: string}[]} shapes
  * @property {{id: string, name: string, bounds: string}[]} bodies
  * @property {{body: string, part: number, shape: number, samples: string}[]} tracks
- * @property {{shape: number, pose: Pose}[]} statics
+ * @property {{shape: number, pose: Pose, from: number | null, until: number | null}[]} statics
  */
 /** @typedef {{outline: Float32Array, mesh: Mesh | null, box: Box}} Shape */
 /** @typedef {{body: string, part: number, shape: Shape, samples: Records}} Track */
 /** @typedef {{track: Track, pose: Pose}} Hitbox */
+/** @typedef {{statics: {shape: Shape, pose: Pose}[], lines: Float32Array}} Level `lines` outline those with no mesh. */
 
 const RECORD_BYTES = 32;
 const Arrival = { blend: 0, jump: 1, vanish: 2 };
@@ -91,6 +94,12 @@ class Records {
 }
 
 export class Scene {
+  /**
+   * The level that was last asked for, with the index of the change that made it.
+   * @type {[number, Level] | null}
+   */
+  #level = null;
+
   /** @param {{world: PackedWorld, shots: Shot[]}} data */
   constructor({ world, shots }) {
     const probe = {
@@ -105,13 +114,17 @@ export class Scene {
     });
     this.title = world.title;
     this.span = world.span;
+    this.timeUnit = world.timeUnit;
     this.shots = shots;
     this.shotsByTime = shots.toSorted((a, b) => a.time - b.time);
     this.bodies = new Map(world.bodies.map(({ id, name, bounds }) => [id, { name, bounds: new Records(bounds) }]));
     /** @type {Track[]} */
     this.tracks = world.tracks.map((track) => ({ ...track, shape: shapes[track.shape], samples: new Records(track.samples) }));
-    this.statics = world.statics.map(({ shape, pose }) => ({ shape: shapes[shape], pose }));
-    this.staticLines = new Float32Array(this.statics.flatMap(({ shape, pose }) => (shape.mesh ? [] : outlineAt(shape, pose))));
+    this.statics = world.statics.map(({ shape, pose, from, until }) => (
+      { shape: shapes[shape], pose, from: from ?? -Infinity, until: until ?? Infinity }
+    ));
+    /** The times at which a static appears or goes, rising. */
+    this.levelChanges = Float64Array.from(new Set(this.statics.flatMap(({ from, until }) => [from, until]))).sort();
     this.ticks = tickTimes(this.tracks);
     const boxes = this.#bodyBoxes();
     /** Roughly, where the whole match takes place. */
@@ -138,7 +151,28 @@ export class Scene {
 
   /** @param {Shot} shot */
   hitboxesSeenBy(shot) {
-    return shot.poses?.map(([track, pose]) => ({ track: this.tracks[track], pose })) ?? this.hitboxesAt(shot.seenAt);
+    const own = (shot.poses ?? []).map(([track, pose]) => ({ track: this.tracks[track], pose }));
+    const replaced = new Set(own.map(({ track }) => track.body));
+    return [...this.hitboxesAt(shot.seenAt).filter(({ track }) => !replaced.has(track.body)), ...own];
+  }
+
+  /** @param {number} time */
+  levelAt(time) {
+    const change = lastUpTo(this.levelChanges.length, (index) => this.levelChanges[index], time);
+    if (this.#level?.[0] !== change) {
+      const statics = this.statics.filter(({ from, until }) => from <= time && time < until);
+      const lines = new Float32Array(statics.flatMap(({ shape, pose }) => (shape.mesh ? [] : outlineAt(shape, pose))));
+      this.#level = [change, { statics, lines }];
+    }
+    return this.#level[1];
+  }
+
+  /**
+   * What the server's clock showed, to follow a time in seconds. It is empty if that clock counts seconds too.
+   * @param {number} time
+   */
+  onServerClock(time) {
+    return this.timeUnit === 1 ? "" : ` (tick ${Number((time / this.timeUnit).toFixed(2))})`;
   }
 
   /**

@@ -97,7 +97,7 @@ export class ShotList {
   #describe(shot) {
     const gap = shot.gap && Math.hypot(...subtract(shot.gap[0], shot.gap[1])).toFixed(3);
     const prefix = shot.result === "hit" ? "" : gap ? `${gap} from ` : "short of ";
-    const by = shot.shooter === null ? "" : ` · by ${this.scene.nameOf(shot.shooter)}`;
+    const by = shot.shooter === null ? "" : ` · by ${shot.shooterName}`;
     return [shot.target ? prefix + shot.target.name : shot.sentence, `#${shot.number} · ${shot.time.toFixed(2)} s${by}`];
   }
 

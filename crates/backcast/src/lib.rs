@@ -46,7 +46,8 @@ pub use shape::{Form, Shape};
 pub use simd::forced::{__simd_levels, __with_simd_level};
 pub use surface::Cell;
 pub use temporal::{
-    Body, Candidate, Capture, CapturedShot, Config, Crossing, Explanation, Filter, Hit, Hits, Impact, LagPolicy,
-    NearMiss, Nearest, Overlap, Part, PassedOver, Rejection, Rewind, Sample, Snapshot, Tracker,
+    Body, Candidate, Capture, CapturedShot, Change, Config, Crossing, Explanation, Filter, Hit, Hits, Impact,
+    LagPolicy, NearMiss, Nearest, Overlap, Part, PassedOver, Playback, Played, Recorder, Rejection, Rewind, Sample,
+    Snapshot, Tick, Tracker,
 };
 pub use tree::{Cast, Mask, Proxy, ProxyId, Rebuild, Stats, Tree};

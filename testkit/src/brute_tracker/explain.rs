@@ -1,6 +1,7 @@
 //! What an explanation must say, worked out from every part.
 
 use super::{BruteFilter, BruteHit, SeenPart, World};
+use crate::Bits;
 use backcast::{Pose, Ray, Shape, narrow};
 
 /// The exact parts of an `Explanation`, and the distance of its near miss.
@@ -10,17 +11,18 @@ pub struct BruteExplanation {
     pub hit: Option<BruteHit>,
     /// The hits before it that the filter refuses.
     pub passed_over: Vec<BruteHit>,
-    /// The first accepted hit beyond it on another body that is not static.
+    /// The first accepted hit beyond it that is neither on the level nor on the victim.
     pub behind: Option<BruteHit>,
-    /// Whether `hit` is on a static.
+    /// Whether `hit` is on the level.
     pub blocked: bool,
-    /// The least distance to an accepted part that is not static, if a near miss is due.
+    /// The least distance to an accepted part that is not of the level, if a near miss is due.
     pub near_miss: Option<f32>,
 }
 
 impl World {
-    /// Explains a ray, or with a `radius` a moving sphere.
-    pub fn explain(&self, ray: Ray, radius: f32, filter: &BruteFilter) -> BruteExplanation {
+    /// Explains a ray, or with a `radius` a moving sphere. The level is the statics and the scenery.
+    pub fn explain(&self, ray: Ray, radius: f32, filter: &BruteFilter, scenery: Bits) -> BruteExplanation {
+        let is_level = |part: &SeenPart| part.is_static || scenery.accepts(part.category);
         let crossed = if radius == 0.0 {
             self.cast_ray(ray)
         } else {
@@ -32,10 +34,11 @@ impl World {
         let first = crossed.iter().position(|hit| struck(hit).is_some()).unwrap_or(crossed.len());
         let (passed_over, onward) = crossed.split_at(first);
         let hit = onward.first().copied();
-        let blocked = hit.is_some_and(|hit| struck(&hit).is_some_and(|part| part.is_static));
-        let is_behind = |next: &&BruteHit| next.id != onward[0].id && struck(next).is_some_and(|part| !part.is_static);
+        let blocked = hit.is_some_and(|hit| struck(&hit).is_some_and(is_level));
+        let is_behind =
+            |next: &&BruteHit| (blocked || next.id != onward[0].id) && struck(next).is_some_and(|part| !is_level(part));
         let behind = onward.iter().find(is_behind).copied();
-        let gaps = accepted.0.iter().filter(|part| !part.is_static).map(|part| segment_distance(ray, radius, part));
+        let gaps = accepted.0.iter().filter(|part| !is_level(part)).map(|part| segment_distance(ray, radius, part));
         let is_due = hit.is_none() || (blocked && behind.is_none());
         let near_miss = if is_due { gaps.min_by(f32::total_cmp) } else { None };
         BruteExplanation { hit, passed_over: passed_over.to_vec(), behind, blocked, near_miss }

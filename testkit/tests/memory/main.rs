@@ -5,6 +5,7 @@ mod level;
 mod local_poses;
 mod past_bodies;
 mod peaks;
+mod recording;
 mod refusals;
 mod repeats;
 mod rollback;

@@ -3,13 +3,14 @@
 use crate::rig::{Rig, leeway};
 use crate::stage::*;
 use backcast::{Explanation, Filter, Mask, NearMiss, Part, Ray, Rejection};
-use backcast_testkit::{BruteFilter, BruteHit, BruteTracker, View, World, add_scaled, segment_distance};
+use backcast_testkit::{Bits, BruteFilter, BruteHit, BruteTracker, View, World, add_scaled, segment_distance};
 
 struct Shot {
     ray: Ray,
     radius: f32,
     view: View,
     filter: BruteFilter,
+    scenery: Bits,
 }
 
 impl Shot {
@@ -19,7 +20,7 @@ impl Shot {
     }
 
     fn check(&self, explanation: &Explanation, world: &World) {
-        let right = world.explain(self.ray, self.radius, &self.filter);
+        let right = world.explain(self.ray, self.radius, &self.filter, self.scenery);
         let hits = (explanation.hit.map(BruteHit::from), explanation.behind.map(BruteHit::from), explanation.blocked);
         let (accepted, normal) = (world.filtered(&self.filter), explanation.hit.and_then(|hit| hit.normal));
         let first = right.hit.map(|own| accepted.across_seams(own, normal, self.ray.translation()));
@@ -32,7 +33,10 @@ impl Shot {
         assert_eq!(explanation.near_miss.is_some(), right.near_miss.is_some());
         if let (Some(miss), Some(least)) = (&explanation.near_miss, right.near_miss) {
             let leeway = self.leeway() + 1e-6 * least;
-            let part = accepted.find(miss.id, miss.part).filter(|part| !part.is_static).unwrap();
+            let part = accepted
+                .find(miss.id, miss.part)
+                .filter(|part| !part.is_static && !self.scenery.accepts(part.category))
+                .unwrap();
             let between = add_scaled(miss.point, -1.0, miss.ray_point).iter().map(|c| c * c).sum::<f32>().sqrt();
             for distance in [miss.distance, segment_distance(self.ray, self.radius, part)] {
                 assert!((distance - least).abs() <= leeway, "{miss:?}, but the least is {least}");
@@ -46,7 +50,7 @@ impl Shot {
         let (oldest, now) = brute.span().unwrap();
         let body_at = |time: f64| {
             let mut world = brute.world(&View::at(time.clamp(oldest, now))).filtered(&self.filter);
-            world.0.retain(|part| part.id == miss.id);
+            world.0.retain(|part| part.id == miss.id && !self.scenery.accepts(part.category));
             world
         };
         if let Some(time) = miss.time_offset.map(|offset| self.view.time + offset) {
@@ -63,7 +67,9 @@ impl Shot {
             let hits_when_nudged = |nudge: usize| {
                 let mut origin = self.ray.origin();
                 origin[nudge % 3] += if nudge < 3 { self.leeway() } else { -self.leeway() };
-                body.explain(Ray::new(origin, self.ray.translation()), self.radius, &self.filter).hit.is_some()
+                body.explain(Ray::new(origin, self.ray.translation()), self.radius, &self.filter, self.scenery)
+                    .hit
+                    .is_some()
             };
             assert!(!(0..6).all(hits_when_nudged), "hits at {time}, not {}, but {miss:?}", self.view.time);
         }
@@ -73,14 +79,15 @@ impl Shot {
 fn run(seeds: std::ops::Range<u64>) {
     let mut seen = [0; 5];
     for seed in seeds {
-        let mut rig = Rig::new(seed, 8);
+        let (mut rig, scenery) = (Rig::new(seed, 8), [Bits::Any(0), Bits::Any(0), Bits::All(0b11)][seed as usize % 3]);
+        rig.set_scenery(scenery.mask());
         for _ in 0..30 {
             rig.play(10);
             let story = &mut rig.story;
             let (view, filter, radius) = (story.view(), story.filter(), story.rng.pick(&[0.0, 0.0, 0.2]));
             // Aimed at the world of another moment, as a wrongly rewound shot is.
             let aimed_at = View::at(story.time());
-            let shot = Shot { ray: story.ray(&story.brute.world(&aimed_at)), radius, view, filter };
+            let shot = Shot { ray: story.ray(&story.brute.world(&aimed_at)), radius, view, filter, scenery };
             let mut answers = Vec::new();
             rig.each(|tracker| {
                 let (rewind, filter) = (shot.view.rewind(tracker), shot.filter.filter());

@@ -1,6 +1,6 @@
 //! One story told to several trackers that differ in everything that must not matter.
 
-use backcast::{Config, Pose, Tracker};
+use backcast::{Config, Mask, Pose, Tracker};
 use backcast_testkit::{Call, Posed, Story};
 
 /// The bucket counts and paddings in play.
@@ -77,6 +77,10 @@ impl Rig {
             assert_eq!(refused, self.story.brute.refused(), "{call:?}");
             assert_eq!(result.is_ok(), accepted, "{result:?} for {call:?}");
         }
+    }
+
+    pub fn set_scenery(&mut self, mask: Mask) {
+        self.trackers.iter_mut().for_each(|(tracker, _)| tracker.set_scenery(mask));
     }
 
     /// Runs `check` on every tracker.

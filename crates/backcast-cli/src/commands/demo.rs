@@ -4,7 +4,7 @@ use crate::arguments::{Demo, TextFormat};
 use crate::demo::{self, HITBOXES_PER_PLAYER, LAG, LEVEL_HEADING, TICK_RATE};
 use crate::folder::{FILES, Folder};
 use crate::page;
-use crate::recording::Recording;
+use crate::replayable::Replayable;
 use crate::report::{JSON_VERSION, microseconds_each};
 use crate::terminal::{self, say};
 use crate::trace::fired::{Fired, Outcome};
@@ -30,13 +30,19 @@ pub fn run(arguments: &Demo) -> Result<()> {
     };
     demo::simulate(arguments, scratch.path())?;
     let settings = Settings { window: demo::WINDOW, rewind: None, buckets: None };
-    let recording = Recording::open_trace(scratch.path(), settings)?;
-    let (played, bands) = recording.play(Bands::default)?;
+    let trace = Replayable::open_trace(scratch.path(), settings)?;
+    let (played, bands) = trace.play(Bands::default)?;
+    let files = [&arguments.html, &arguments.record];
+    if let Some(out) =
+        arguments.out.as_ref().filter(|out| files.into_iter().flatten().any(|path| path.starts_with(out)))
+    {
+        fs::create_dir_all(out).with_context(|| format!("cannot write {}", out.display()))?;
+    }
     if let Some(path) = &arguments.html {
-        if let Some(out) = arguments.out.as_ref().filter(|out| path.starts_with(out)) {
-            fs::create_dir_all(out).with_context(|| format!("cannot write {}", out.display()))?;
-        }
-        page::replay::write(path, "demo", &recording)?;
+        page::replay::write(path, "demo", &trace)?;
+    }
+    if let Some(path) = &arguments.record {
+        demo::write_recording(path, &trace)?;
     }
     if let Some(out) = &arguments.out {
         fs::create_dir_all(out)
@@ -47,7 +53,7 @@ pub fn run(arguments: &Demo) -> Result<()> {
         TextFormat::Text => print_text(arguments, &played, &bands)?,
         TextFormat::Json => say(as_json(arguments, &played, &bands))?,
     }
-    match (&arguments.html, &arguments.out) {
+    match (&arguments.html, arguments.out.as_ref().or(arguments.record.as_ref())) {
         (Some(path), _) => terminal::note(format_args!("next: open {} in a browser", path.display())),
         (None, Some(out)) => terminal::note(format_args!("next: backcast explain {} 0", out.display())),
         (None, None) => terminal::note("next: add --html demo.html to see it in 3D"),

@@ -1,8 +1,9 @@
 //! `backcast explain`: why one shot ended as it did, and a capture of it.
 
 use crate::arguments::{Explain, TextFormat};
+use crate::bodies::part_count;
 use crate::output;
-use crate::recording::Recording;
+use crate::replayable::{Names, Replayable};
 use crate::report::{JSON_VERSION, decimal, merged, outcome_json};
 use crate::terminal::{self, counted};
 use crate::trace::Watcher;
@@ -13,23 +14,32 @@ use serde_json::{Value, json};
 
 pub fn run(arguments: &Explain) -> Result<()> {
     output::check_is_not_input(arguments.capture.as_deref(), &arguments.input.path)?;
-    let recording = &Recording::open(&arguments.input)?;
-    let (number, count, input) = (arguments.shot, recording.shot_count(), arguments.input.path.display());
+    let replayable = &Replayable::open(&arguments.input)?;
+    let (number, count, input) = (arguments.shot, replayable.shot_count(), arguments.input.path.display());
+    if number >= count {
+        replayable.check_is_sound()?;
+    }
     ensure!(number < count, "there is no shot {number}: {input} has {}, counted from 0", counted(count, "shot"));
 
-    let (_, witness) = recording.play(|| Witness { recording, arguments, lines: Vec::new(), capture: None })?;
+    let (_, witness) = replayable.play(|| Witness {
+        names: replayable.names_at(number),
+        arguments,
+        lines: Vec::new(),
+        capture: None,
+    })?;
     if let Some(path) = &arguments.capture {
         let capture = witness.capture.with_context(|| {
             format!("shot {number} lies outside the window, so there is no world to capture; see --window")
         })?;
         output::write_file(path, |out| Ok(capture.save(out)?))?;
     }
-    Ok(witness.lines.iter().try_for_each(terminal::say)?)
+    witness.lines.iter().try_for_each(terminal::say)?;
+    replayable.check_is_sound()
 }
 
 /// Waits for the shot in question.
 struct Witness<'a> {
-    recording: &'a Recording,
+    names: Names<'a>,
     arguments: &'a Explain,
     lines: Vec<String>,
     capture: Option<Capture>,
@@ -39,32 +49,46 @@ impl Watcher for Witness<'_> {
     fn shot(&mut self, shot: &Fired<'_>, outcome: &Outcome) -> Result<()> {
         if shot.number == self.arguments.shot {
             self.lines = match self.arguments.format {
-                TextFormat::Text => as_text(self.recording, shot),
-                TextFormat::Json => vec![terminal::json(&as_json(self.recording, shot, outcome))],
+                TextFormat::Text => as_text(self.names, shot),
+                TextFormat::Json => vec![terminal::json(&as_json(self.names, shot, outcome))],
             };
             if self.arguments.capture.is_some() {
-                self.capture = capture(self.recording, shot)?;
+                self.capture = capture(self.names, shot)?;
             }
         }
         Ok(())
     }
 }
 
-fn as_text(recording: &Recording, shot: &Fired<'_>) -> Vec<String> {
-    let by = shot.shooter.map(|id| format!(" by {}", recording.describe_body(id))).unwrap_or_default();
-    vec![
-        format!("shot {}: {}", shot.number, recording.sentence(shot, shot.explain().as_ref())),
-        format!("fired{by} at {:.3}, rewound by {:.3} to {:.3}", shot.time, shot.time - shot.seen_at, shot.seen_at),
-        format!("without rewinding: {}", recording.describe_outcome(&shot.resolve_without_rewind())),
-    ]
+fn as_text(names: Names<'_>, shot: &Fired<'_>) -> Vec<String> {
+    let by = shot.shooter.map(|id| format!(" by {}", names.describe_body(id))).unwrap_or_default();
+    let explanation = shot.explain();
+    let rewound = |to: f64| format!("rewound by {:.3} to {to:.3}", shot.time - to);
+    let mut lines = vec![
+        format!("shot {}: {}", shot.number, names.sentence(shot, explanation.as_ref())),
+        format!("fired{by} at {:.3}, {}", shot.time, rewound(shot.seen_at)),
+    ];
+    if let Some((owner, part, time)) = target(shot, explanation.as_ref()).filter(|target| target.2 != shot.seen_at) {
+        lines.push(format!("but {} is {}", names.describe_hitbox(shot, owner, part), rewound(time)));
+    }
+    lines.push(format!("without rewinding: {}", names.describe_outcome(shot, &shot.resolve_without_rewind())));
+    lines
 }
 
-fn as_json(recording: &Recording, shot: &Fired<'_>, outcome: &Outcome) -> Value {
+/// The id and the part that a shot hit, or nearly, and the time at which it saw that. `and_at` can make this another than its own.
+fn target(shot: &Fired<'_>, explanation: Option<&Explanation>) -> Option<(u64, u32, f64)> {
+    let Explanation { hit, blocked, behind, near_miss, .. } = explanation?;
+    let struck = if *blocked { behind } else { hit }.map(|hit| (hit.id, hit.part));
+    let (owner, part) = struck.or(near_miss.map(|miss| (miss.id, miss.part)))?;
+    Some((owner, part, shot.rewind.as_ref()?.time_of(owner, part)?))
+}
+
+fn as_json(names: Names<'_>, shot: &Fired<'_>, outcome: &Outcome) -> Value {
     let part = |owner, part, distance, point: [f32; 3]| {
         json!({
             "owner": owner,
-            "hitbox": recording.hitbox_id(owner, part),
-            "name": recording.hitbox_name(owner, part),
+            "hitbox": names.hitbox_id(owner, part),
+            "name": names.hitbox(owner, part),
             "distance": decimal(distance),
             "point": point.map(decimal),
         })
@@ -78,16 +102,17 @@ fn as_json(recording: &Recording, shot: &Fired<'_>, outcome: &Outcome) -> Value 
     let passed_over = explanation.iter().flat_map(|explanation| &explanation.passed_over);
     let passed_over = passed_over.map(|part| merged(crossed(&part.hit), json!({ "reason": word_for(part.reason) })));
     let details = json!({
-        "explanation": recording.sentence(shot, explanation),
+        "explanation": names.sentence(shot, explanation),
         "shooter": shot.shooter,
         "time": shot.time,
         "rewound_to": shot.seen_at,
+        "target_rewound_to": target(shot, explanation).map(|(_, _, time)| time),
         "near_miss": near_miss,
         "behind": explanation.and_then(|explanation| explanation.behind.as_ref()).map(crossed),
         "passed_over": passed_over.collect::<Vec<_>>(),
-        "without_rewind": outcome_json(recording, &shot.resolve_without_rewind()),
+        "without_rewind": outcome_json(names, &shot.resolve_without_rewind()),
     });
-    merged(merged(json!({ "version": JSON_VERSION, "shot": shot.number }), outcome_json(recording, outcome)), details)
+    merged(merged(json!({ "version": JSON_VERSION, "shot": shot.number }), outcome_json(names, outcome)), details)
 }
 
 fn word_for(reason: Rejection) -> &'static str {
@@ -101,19 +126,12 @@ fn word_for(reason: Rejection) -> &'static str {
 }
 
 /// The tracker as it is now, with this shot and the names of all that it holds.
-fn capture(recording: &Recording, shot: &Fired<'_>) -> Result<Option<Capture>> {
+fn capture(names: Names<'_>, shot: &Fired<'_>) -> Result<Option<Capture>> {
     let Some(world) = &shot.rewind else { return Ok(None) };
     let mut capture = Capture::new(shot.tracker);
-    capture.add_shot(world, shot.ray, shot.radius, &shot.filter)?;
-    for id in shot.tracker.ids() {
-        if let Some(name) = recording.body_name(id) {
-            capture.set_name(id, None, name);
-        }
-        for part in (0..).take_while(|&part| shot.tracker.part_pose_at(id, part, shot.time).is_some()) {
-            if let Some(name) = recording.hitbox_name(id, part) {
-                capture.set_name(id, Some(part), name);
-            }
-        }
+    capture.add_shot_by(shot.shooter, shot.time, world, shot.ray, shot.radius, &shot.filter)?;
+    for id in shot.tracker.ids().chain(shot.shooter) {
+        names.of_body(id, part_count(shot.tracker, id)).for_each(|(part, name)| capture.set_name(id, part, name));
     }
     Ok(Some(capture))
 }

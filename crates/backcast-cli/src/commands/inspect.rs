@@ -61,7 +61,9 @@ fn load(path: &Path) -> Result<(&'static str, Tree)> {
     let mut start = Vec::new();
     let rest = File::open(path).and_then(|file| (&file).take(SNIFFED_BYTES).read_to_end(&mut start).map(|_| file));
     let reader = BufReader::new(start.as_slice().chain(rest.with_context(|| format!("cannot read {label}"))?));
-    ensure!(!start.starts_with(b"BKCTCAPT"), "{label} is a capture; `backcast replay` and `backcast explain` read it");
+    for (magic, kind) in [(b"BKCTCAPT", "capture"), (b"BKCTRECD", "recording")] {
+        ensure!(!start.starts_with(magic), "{label} is a {kind}; `backcast replay` and `backcast explain` read it");
+    }
     if start.starts_with(b"BKCTTREE") {
         Ok(("backcast_tree", Tree::load(reader).context(label)?))
     } else if start.windows(4).any(|bytes| bytes == [0; 4]) {

@@ -2,6 +2,7 @@
 
 mod arena;
 mod player;
+mod recording;
 mod skeleton;
 mod stance;
 mod timing;
@@ -15,6 +16,7 @@ use backcast::{Body, Config, Filter, Pose, Ray, Tracker};
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 use player::Player;
+pub use recording::write_recording;
 pub use skeleton::HITBOXES_PER_PLAYER;
 use skeleton::{CHEST, HEAD, HITBOXES, PELVIS};
 use std::fs::File;

@@ -13,6 +13,7 @@ const SHARED_MODULES: [&str; 5] = viewer_files!("math.js", "page.js", "camera.js
 pub const REPLAY: [&str; 7] =
     viewer_files!("replay.html", "scene.js", "picture.js", "labels.js", "shot-list.js", "timeline.js", "replay.js");
 pub const TREE: [&str; 2] = viewer_files!("tree.html", "tree.js");
+pub const DIAGNOSIS: [&str; 2] = viewer_files!("diagnosis.html", "diagnosis.js");
 
 /// What a page calls its input: the last part of its path, which gives nothing else away when the page is shared.
 pub fn title_of(input: &Path) -> String {

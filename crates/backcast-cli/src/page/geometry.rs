@@ -17,12 +17,16 @@ const SEGMENTS: u32 = 20;
 const PROBE_DISTANCE: f32 = 100.0;
 /// In radii of the shape: a surface that strays further than this from it has bridged a hollow, and is dropped.
 const HOLLOW_DEPTH: f32 = 0.01;
+/// Of shapes that have one size but are no clones, only the latest few are remembered.
+const MOST_ALIKE: usize = 64;
 
 /// The shapes of a page, each held once.
 #[derive(Default)]
 pub struct Geometries {
     pub shapes: Vec<Value>,
     pub byte_count: usize,
+    /// By the bits of their boxes and radii: the shapes that were added, so that a clone costs nothing.
+    index_by_shape: HashMap<[u32; 7], Vec<(Shape, usize)>>,
     index_by_outline: HashMap<Vec<u32>, usize>,
     /// By the bits of the vertices, and the triangles.
     index_by_mesh: HashMap<[Vec<[u32; 3]>; 2], usize>,
@@ -30,6 +34,21 @@ pub struct Geometries {
 
 impl Geometries {
     pub fn add(&mut self, shape: &Shape) -> usize {
+        let bounds = shape.aabb(Pose::IDENTITY);
+        let ([a, b, c], [d, e, f]) = (bounds.min(), bounds.max());
+        let key = [a, b, c, d, e, f, shape.bounding_radius()].map(f32::to_bits);
+        let mut known = self.index_by_shape.get(&key).into_iter().flatten();
+        if let Some(&(_, index)) = known.find(|(other, _)| other.is_clone_of(shape)) {
+            return index;
+        }
+        let index = self.add_by_content(shape);
+        let known = self.index_by_shape.entry(key).or_default();
+        known.truncate(MOST_ALIKE - 1);
+        known.insert(0, (shape.clone(), index));
+        index
+    }
+
+    fn add_by_content(&mut self, shape: &Shape) -> usize {
         if let Form::Mesh { child_count, .. } | Form::Heightfield { child_count, .. } = shape.form() {
             return self.add_triangles((0..child_count).filter_map(|child| shape.triangle(child)));
         }

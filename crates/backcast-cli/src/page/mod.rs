@@ -1,9 +1,11 @@
-//! Puts the viewer's source and a recording's data together as one page that needs no other file.
+//! Puts the viewer's source and a match's data together as one page that needs no other file.
 
+pub mod diagnosis;
 mod document;
 mod encoding;
 mod geometry;
 pub mod replay;
+mod stored_world;
 mod tracks;
 pub mod tree;
 

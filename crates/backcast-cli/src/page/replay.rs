@@ -3,68 +3,56 @@
 use super::document::{self, REPLAY};
 use super::encoding::corners;
 use super::geometry;
-use super::tracks::{Arrival, Tracks, pose_json};
-use crate::recording::Recording;
+use super::stored_world::StoredWorld;
+use super::tracks::{Arrival, BYTE_LIMIT, Tracks};
+use crate::replayable::{Form, Replayable};
 use crate::report::{decimal, merged};
-use crate::trace::Watcher;
 use crate::trace::fired::{Fired, Outcome};
 use crate::trace::playback::Played;
+use crate::trace::{Trace, Watcher};
 use anyhow::{Result, ensure};
-use backcast::{Pose, Tracker};
+use backcast::{Change, Pose, Tracker};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::{ops::Range, path::Path};
 
-/// Of data in a page. A browser holds it several times over, and refuses a string of 512 MiB.
-const BYTE_LIMIT: usize = 200 << 20;
-/// A capture does not tell when it was sampled, so the page holds its window at even steps: this many at most,
-const CAPTURE_STEPS: usize = 240;
-/// and fewer if they would come to more poses than this.
-const CAPTURE_POSES: usize = 500_000;
-
-/// Plays the recording and writes its page.
-pub fn write(path: &Path, title: &str, recording: &Recording) -> Result<Played> {
-    let (played, mut recorder) = recording.play(|| Recorder::new(recording))?;
-    recorder.check_size()?;
-    recorder.shots.sort_unstable();
+/// Plays the match and writes its page.
+pub fn write(path: &Path, title: &str, replayable: &Replayable) -> Result<Played> {
+    let (played, mut page) = replayable.play(|| Page::new(replayable))?;
+    page.check_size()?;
+    page.shots.sort_unstable();
+    let span = page.span.unwrap_or([played.span.start, played.span.end].map(|time| page.tracks.page_time(time)));
     let about =
-        json!({ "title": title, "span": [played.span.start, played.span.end], "probe": geometry::probe_json() });
-    let shots: Vec<_> = recorder.shots.iter().map(|(_, shot)| shot.as_str()).collect();
-    let world = merged(about, recorder.tracks.to_json(recording));
+        json!({ "title": title, "span": span, "timeUnit": replayable.time_unit, "probe": geometry::probe_json() });
+    let shots: Vec<_> = page.shots.iter().map(|(_, shot)| shot.as_str()).collect();
+    let world = merged(about, page.tracks.to_json(replayable.names()));
     document::write(path, &REPLAY, &format!(r#"{{"world":{world},"shots":[{}]}}"#, shots.join(",")))?;
     Ok(played)
 }
 
-struct Recorder<'a> {
-    recording: &'a Recording,
+struct Page<'a> {
+    replayable: &'a Replayable,
     tracks: Tracks,
+    /// It stays empty for a trace.
+    stored: StoredWorld,
     /// Each shot's number and JSON.
     shots: Vec<(usize, String)>,
     shot_bytes: usize,
     /// Frames whose bucket bounds are not noted yet. They wait to the end of the window, as their bucket still grows.
     frames: VecDeque<f64>,
+    /// For a recording, whose clock may start over: the first and the last of the page's times.
+    span: Option<[f64; 2]>,
 }
 
-impl<'a> Recorder<'a> {
-    fn new(recording: &'a Recording) -> Self {
-        let mut tracks = Tracks::default();
-        match recording {
-            Recording::Trace { trace, .. } => {
-                for owner in &trace.roster.owners {
-                    for (hitbox, part) in trace.roster.hitboxes[owner.hitboxes.clone()].iter().zip(0..) {
-                        // Past the limit, the first pose ends the playback with an error.
-                        if tracks.byte_count() <= BYTE_LIMIT {
-                            let geometry = tracks.geometries.add(&hitbox.shape);
-                            tracks.add(owner.id, part, geometry);
-                        }
-                    }
-                }
-                let level = trace.level.as_ref().map(|level| (tracks.geometries.add_level(level), Pose::IDENTITY));
-                tracks.statics.extend(level);
-            }
-            Recording::Capture(capture) => sample_window(capture.tracker(), &mut tracks),
+impl<'a> Page<'a> {
+    fn new(replayable: &'a Replayable) -> Self {
+        let (mut tracks, mut stored) = (Tracks::new(replayable.time_unit), StoredWorld::default());
+        match &replayable.form {
+            Form::Trace { trace, .. } => add_roster(trace, &mut tracks),
+            Form::Capture(capture) => stored = StoredWorld::of_capture(capture.tracker(), &mut tracks),
+            Form::Recording(_) => {}
         }
-        Self { recording, tracks, shots: Vec::new(), shot_bytes: 0, frames: VecDeque::new() }
+        Self { replayable, tracks, stored, shots: Vec::new(), shot_bytes: 0, frames: VecDeque::new(), span: None }
     }
 
     fn check_size(&self) -> Result<()> {
@@ -74,13 +62,32 @@ impl<'a> Recorder<'a> {
     }
 
     fn sample_bounds_before(&mut self, tracker: &Tracker, time: f64) {
+        let Form::Trace { trace, .. } = &self.replayable.form else { return };
         while let Some(frame) = self.frames.pop_front_if(|frame| *frame < time) {
-            tracker.at(frame).iter().for_each(|world| self.tracks.sample_bounds(world));
+            let owners = || trace.roster.owners.iter().map(|owner| &owner.id);
+            tracker.at(frame).iter().for_each(|world| self.tracks.sample_bounds(world, owners()));
         }
     }
 }
 
-impl Watcher for Recorder<'_> {
+/// A hitbox's track has the number of its place in the roster.
+fn add_roster(trace: &Trace, tracks: &mut Tracks) {
+    for owner in &trace.roster.owners {
+        for (hitbox, part) in trace.roster.hitboxes[owner.hitboxes.clone()].iter().zip(0..) {
+            // Past the limit, the first pose ends the playback with an error.
+            if !tracks.is_full() {
+                let geometry = tracks.geometries.add(&hitbox.shape);
+                tracks.add(owner.id, part, geometry);
+            }
+        }
+    }
+    if let Some(level) = &trace.level {
+        let geometry = tracks.geometries.add_level(level);
+        tracks.add_static(geometry, Pose::IDENTITY, f64::NEG_INFINITY);
+    }
+}
+
+impl Watcher for Page<'_> {
     fn before_frame(&mut self, tracker: &Tracker, time: f64) {
         self.sample_bounds_before(tracker, time - tracker.window());
         self.frames.push_back(time);
@@ -98,12 +105,26 @@ impl Watcher for Recorder<'_> {
         Ok(())
     }
 
+    fn tick(&mut self, tracker: &Tracker, changes: &[Change]) -> Result<()> {
+        let Form::Recording(_) = self.replayable.form else { return Ok(()) };
+        self.stored.follow(tracker, changes, &mut self.tracks);
+        if let Some((oldest, now)) = tracker.oldest().zip(tracker.now()) {
+            // The bucket at the start of the window has stopped growing.
+            tracker.at(oldest).iter().for_each(|world| self.tracks.sample_bounds(world, self.stored.present()));
+            let sampled =
+                changes.iter().map(|change| if let Change::Snapshot { time, .. } = change { *time } else { now });
+            let [start, end] = [sampled.fold(now, f64::min).max(oldest), now].map(|time| self.tracks.page_time(time));
+            self.span = Some(self.span.map_or([start, end], |[first, last]| [first.min(start), last.max(end)]));
+        }
+        self.check_size()
+    }
+
     fn shot(&mut self, shot: &Fired<'_>, outcome: &Outcome) -> Result<()> {
-        let mut value = shot_json(self.recording, shot, outcome);
-        // A captured shot may see a world that no single time gives, as with `between` and `and_at`.
-        if let (Recording::Capture(_), Some(world)) = (self.recording, &shot.rewind) {
-            let poses = self.tracks.poses_in(shot.tracker, world);
-            value["poses"] = poses.iter().map(|(track, pose)| json!([track, pose_json(pose)])).collect();
+        let (mut value, target) = shot_json(self.replayable, &self.tracks, shot, outcome);
+        if let (Form::Capture(_) | Form::Recording(_), Some(world), Some(target)) =
+            (&self.replayable.form, &shot.rewind, target)
+        {
+            value["poses"] = self.stored.as_seen(shot.tracker, (world, shot.ray), target, &mut self.tracks);
         }
         let text = value.to_string();
         self.shot_bytes += text.len();
@@ -116,47 +137,44 @@ impl Watcher for Recorder<'_> {
     }
 }
 
-fn sample_window(tracker: &Tracker, tracks: &mut Tracks) {
-    let Some(present) = tracker.now().and_then(|now| tracker.at(now).ok()) else { return };
-    tracks.add_statics(tracker, &present, BYTE_LIMIT);
-    let steps = (CAPTURE_POSES / tracks.poses_in(tracker, &present).len().max(1)).clamp(1, CAPTURE_STEPS);
-    // After a rollback the window is shorter than it was set.
-    let length = tracker.oldest().map_or(0.0, |oldest| present.time() - oldest).min(tracker.window());
-    for step in (0..=steps).rev() {
-        let time = present.time() - length * (step as f64 / steps as f64);
-        tracker.at_clamped(time).iter().for_each(|world| tracks.sample_world(tracker, world));
-    }
-}
-
-fn shot_json(recording: &Recording, shot: &Fired<'_>, outcome: &Outcome) -> Value {
-    let explanation = shot.explain();
+/// Also returns the id and the part that the shot hit, or nearly.
+fn shot_json(
+    replayable: &Replayable,
+    tracks: &Tracks,
+    shot: &Fired<'_>,
+    outcome: &Outcome,
+) -> (Value, Option<(u64, u32)>) {
+    let (names, explanation) = (replayable.names_at(shot.number), shot.explain());
     let near_miss = explanation.as_ref().and_then(|explanation| explanation.near_miss.as_ref());
     let shielded = explanation.as_ref().and_then(|explanation| explanation.behind.as_ref());
     let target = outcome.victim().or(shielded).map(|hit| (hit.id, hit.part));
-    let target = target.or(near_miss.map(|miss| (miss.id, miss.part))).map(|(owner, part)| {
+    let target = target.or(near_miss.map(|miss| (miss.id, miss.part)));
+    let described = target.map(|(owner, part)| {
         let bounds = shot.rewind.as_ref().and_then(|world| world.bounds(owner));
         json!({
             "body": owner.to_string(),
             "part": part,
-            "name": recording.describe_hitbox(owner, part),
+            "name": names.describe_hitbox(shot, owner, part),
             "bounds": bounds.map(|bounds| corners(&bounds).map(decimal).collect::<Value>()),
         })
     });
     let unrewound = shot.resolve_without_rewind();
-    json!({
+    let value = json!({
         "number": shot.number,
-        "time": shot.time,
-        "seenAt": shot.seen_at,
+        "time": tracks.page_time(shot.time),
+        "seenAt": tracks.page_time(shot.seen_at),
         "shooter": shot.shooter.map(|id| id.to_string()),
+        "shooterName": shot.shooter.map(|id| names.describe_body(id)),
         "origin": shot.ray.origin().map(decimal),
         "translation": shot.ray.translation().map(decimal),
         "radius": decimal(shot.radius),
         "result": outcome.word(),
         "fraction": outcome.impact().map(|hit| decimal(hit.fraction)),
-        "target": target,
+        "target": described,
         "gap": near_miss.map(|miss| [miss.point, miss.ray_point].map(|point| point.map(decimal))),
-        "sentence": recording.sentence(shot, explanation.as_ref()),
-        "withoutRewind": recording.describe_outcome(&unrewound),
+        "sentence": names.sentence(shot, explanation.as_ref()),
+        "withoutRewind": names.describe_outcome(shot, &unrewound),
         "needsRewind": outcome.victim().is_some() && unrewound.victim().is_none(),
-    })
+    });
+    (value, target)
 }

@@ -1,18 +1,25 @@
 //! How each hitbox and each body's bucket bounds change over time, packed as `viewer/scene.js` reads them.
+//!
+//! Times come in the match's own unit, and are stored as the page's seconds.
 
 use super::encoding::{binary, corners};
 use super::geometry::Geometries;
-use crate::recording::Recording;
+use crate::replayable::Names;
 use crate::report::decimal;
-use backcast::{Aabb, Candidate, Cast, Filter, Pose, Rewind, Shape, Tracker};
+use backcast::{Aabb, Pose, Rewind};
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
+/// Of data in a page. A browser holds it several times over, and refuses a string of 512 MiB.
+pub const BYTE_LIMIT: usize = 200 << 20;
 /// The size of a sample and of a box, each with its time.
 const RECORD_BYTES: usize = 32;
+/// About what a track or a static takes as JSON.
+const ENTRY_BYTES: usize = 160;
 
 /// How a hitbox comes to a sample from the one before.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Arrival {
     Blend = 0,
     Jump = 1,
@@ -20,115 +27,170 @@ pub enum Arrival {
     Vanish = 2,
 }
 
+/// A sample or a box, which starts with its time. A sample ends with its arrival.
+type Record = [u8; RECORD_BYTES];
+
 /// One hitbox with one shape.
 struct Track {
     owner: u64,
     part: u32,
     geometry: usize,
-    samples: Vec<u8>,
-    /// `None` while it is absent.
-    pose: Option<Pose>,
+    samples: Vec<Record>,
 }
 
-#[derive(Default)]
+struct Static {
+    geometry: usize,
+    pose: Pose,
+    /// Either end may be infinite.
+    lifetime: Range<f64>,
+}
+
 pub struct Tracks {
     pub geometries: Geometries,
-    /// Geometries, and where they stand.
-    pub statics: Vec<(usize, Pose)>,
+    statics: Vec<Static>,
     tracks: Vec<Track>,
     /// By owner: the latest box, and the records of all.
-    bounds: BTreeMap<u64, (Option<Aabb>, Vec<u8>)>,
+    bounds: BTreeMap<u64, (Option<Aabb>, Vec<Record>)>,
     record_count: usize,
-    /// For captures, whose tracker stays as it is, so that a shape's address stands for the shape.
-    geometry_by_address: HashMap<*const Shape, usize>,
-    track_by_part: HashMap<(u64, u32, usize), usize>,
+    /// How many seconds one unit of the match's time is.
+    time_unit: f64,
+    /// In the match's unit.
+    delay: f64,
+}
+
+fn record(time: f64, fields: impl Iterator<Item = u8>) -> Record {
+    let mut record = [0; RECORD_BYTES];
+    record.iter_mut().zip(time.to_le_bytes().into_iter().chain(fields)).for_each(|(place, byte)| *place = byte);
+    record
+}
+
+fn time_of(record: &Record) -> f64 {
+    f64::from_le_bytes(std::array::from_fn(|index| record[index]))
+}
+
+fn is_vanishing(sample: &Record) -> bool {
+    sample.ends_with(&(Arrival::Vanish as u32).to_le_bytes())
 }
 
 impl Tracks {
+    pub fn new(time_unit: f64) -> Self {
+        let (geometries, statics, tracks, bounds) = Default::default();
+        Self { geometries, statics, tracks, bounds, record_count: 0, time_unit, delay: 0.0 }
+    }
+
     pub fn byte_count(&self) -> usize {
-        self.record_count * RECORD_BYTES + self.geometries.byte_count
+        let entries = self.tracks.len() + self.statics.len();
+        self.record_count * RECORD_BYTES + entries * ENTRY_BYTES + self.geometries.byte_count
+    }
+
+    /// Whether it is over the limit, so that nothing more is worth adding.
+    pub fn is_full(&self) -> bool {
+        self.byte_count() > BYTE_LIMIT
+    }
+
+    pub fn page_time(&self, time: f64) -> f64 {
+        (time + self.delay) * self.time_unit
+    }
+
+    /// Shows all later times this much later.
+    pub fn delay_by(&mut self, delay: f64) {
+        self.delay += delay;
     }
 
     /// Tracks are numbered in the order in which they are added.
     pub fn add(&mut self, owner: u64, part: u32, geometry: usize) -> usize {
         self.bounds.entry(owner).or_default();
-        self.tracks.push(Track { owner, part, geometry, samples: Vec::new(), pose: None });
+        self.tracks.push(Track { owner, part, geometry, samples: Vec::new() });
         self.tracks.len() - 1
     }
 
+    /// Statics are numbered likewise.
+    pub fn add_static(&mut self, geometry: usize, pose: Pose, from: f64) -> usize {
+        self.statics.push(Static { geometry, pose, lifetime: self.page_time(from)..f64::INFINITY });
+        self.statics.len() - 1
+    }
+
+    pub fn end_static(&mut self, entry: usize, time: f64) {
+        self.statics[entry].lifetime.end = self.statics[entry].lifetime.end.min(self.page_time(time));
+    }
+
     pub fn sample(&mut self, track: usize, time: f64, pose: Pose, arrival: Arrival) {
-        let track = &mut self.tracks[track];
-        track.pose = (!matches!(arrival, Arrival::Vanish)).then_some(pose);
-        track.samples.extend(time.to_le_bytes());
-        track.samples.extend(pose.position().into_iter().flat_map(f32::to_le_bytes));
         let rotation = pose.rotation().map(|component| (component * f32::from(i16::MAX)).round() as i16);
-        track.samples.extend(rotation.into_iter().flat_map(i16::to_le_bytes));
-        track.samples.extend((arrival as u32).to_le_bytes());
+        let fields = pose.position().into_iter().flat_map(f32::to_le_bytes);
+        let fields =
+            fields.chain(rotation.into_iter().flat_map(i16::to_le_bytes)).chain((arrival as u32).to_le_bytes());
+        let sample = record(self.page_time(time), fields);
+        self.tracks[track].samples.push(sample);
         self.record_count += 1;
     }
 
+    /// Like [`Self::sample`], in place of the track's samples from this time on.
+    pub fn replace_from(&mut self, track: usize, time: f64, pose: Pose, arrival: Arrival) {
+        self.cut(track, self.page_time(time).next_down());
+        let was_absent = self.tracks[track].samples.last().is_none_or(is_vanishing);
+        self.sample(track, time, pose, if was_absent { Arrival::Jump } else { arrival });
+    }
+
+    /// Makes a track absent from this time on.
+    pub fn vanish(&mut self, track: usize, time: f64) {
+        self.cut(track, self.page_time(time).next_down());
+        if !self.tracks[track].samples.last().is_none_or(is_vanishing) {
+            self.sample(track, time, Pose::IDENTITY, Arrival::Vanish);
+        }
+    }
+
+    /// Undoes all that happened after a time.
+    pub fn roll_back(&mut self, time: f64) {
+        let time = self.page_time(time);
+        (0..self.tracks.len()).for_each(|track| self.cut(track, time));
+        for Static { lifetime, .. } in &mut self.statics {
+            if lifetime.start > time {
+                lifetime.end = lifetime.start;
+            } else if lifetime.end > time {
+                lifetime.end = f64::INFINITY;
+            }
+        }
+    }
+
+    /// Drops a track's samples after one of the page's times.
+    fn cut(&mut self, track: usize, page_time: f64) {
+        while self.tracks[track].samples.pop_if(|sample| time_of(sample) > page_time).is_some() {
+            self.record_count -= 1;
+        }
+    }
+
     /// Notes the boxes of the bucket that this rewind reads, where they have changed.
-    pub fn sample_bounds(&mut self, world: &Rewind<'_>) {
-        for (&owner, (latest, records)) in &mut self.bounds {
-            if let Some(bounds) = world.bounds(owner).filter(|&bounds| latest.replace(bounds) != Some(bounds)) {
-                records.extend(world.time().to_le_bytes());
-                records.extend(corners(&bounds).flat_map(f32::to_le_bytes));
+    pub fn sample_bounds<'a>(&mut self, world: &Rewind<'_>, owners: impl IntoIterator<Item = &'a u64>) {
+        let time = self.page_time(world.time());
+        for &owner in owners {
+            if let Some((latest, records)) = self.bounds.get_mut(&owner)
+                && records.last().is_none_or(|last| time_of(last) <= time)
+                && let Some(bounds) = world.bounds(owner).filter(|&bounds| latest.replace(bounds) != Some(bounds))
+            {
+                records.push(record(time, corners(&bounds).flat_map(f32::to_le_bytes)));
                 self.record_count += 1;
             }
         }
     }
 
-    /// Notes every part of a capture's world that has changed.
-    pub fn sample_world(&mut self, tracker: &Tracker, world: &Rewind<'_>) {
-        let poses = self.poses_in(tracker, world);
-        for track in 0..self.tracks.len() {
-            match poses.get(&track).copied() {
-                pose if pose == self.tracks[track].pose => {}
-                Some(pose) => self.sample(track, world.time(), pose, Arrival::Jump),
-                None => self.sample(track, world.time(), Pose::IDENTITY, Arrival::Vanish),
-            }
-        }
-        self.sample_bounds(world);
-    }
-
-    /// The poses of a capture's moving parts, by track. Parts not seen before get a track.
-    pub fn poses_in(&mut self, tracker: &Tracker, world: &Rewind<'_>) -> BTreeMap<usize, Pose> {
-        let mut poses = BTreeMap::new();
-        visit_parts(world, |part| {
-            if !tracker.is_static(part.id) {
-                let geometry = self.geometry_by_address.entry(part.shape);
-                let key = (part.id, part.part, *geometry.or_insert_with(|| self.geometries.add(part.shape)));
-                let track = self.track_by_part.get(&key).copied().unwrap_or_else(|| self.add(key.0, key.1, key.2));
-                self.track_by_part.insert(key, track);
-                poses.insert(track, part.pose);
-            }
-        });
-        poses
-    }
-
-    /// It stops once the page is over `byte_limit`. Scaled copies are small in a capture, but each is a whole mesh here.
-    pub fn add_statics(&mut self, tracker: &Tracker, world: &Rewind<'_>, byte_limit: usize) {
-        visit_parts(world, |part| {
-            if tracker.is_static(part.id) && self.byte_count() <= byte_limit {
-                self.statics.push((self.geometries.add(part.shape), part.pose));
-            }
-        });
-    }
-
     /// Ids are text, because JavaScript's numbers cannot hold every `u64`.
-    pub fn to_json(&self, recording: &Recording) -> Value {
+    pub fn to_json(&self, names: Names<'_>) -> Value {
         let bodies = self.bounds.iter().map(|(&id, (_, records))| {
-            json!({ "id": id.to_string(), "name": recording.describe_body(id), "bounds": binary(records) })
+            json!({ "id": id.to_string(), "name": names.describe_body(id), "bounds": binary(records.as_flattened()) })
         });
         let tracks = self.tracks.iter().map(|track| {
             json!({
                 "body": track.owner.to_string(),
                 "part": track.part,
                 "shape": track.geometry,
-                "samples": binary(&track.samples),
+                "samples": binary(track.samples.as_flattened()),
             })
         });
-        let statics = self.statics.iter().map(|(geometry, pose)| json!({ "shape": geometry, "pose": pose_json(pose) }));
+        // JSON has no infinity, and writes null for it.
+        let statics = self.statics.iter().filter(|entry| !entry.lifetime.is_empty()).map(|entry| {
+            let Static { geometry, pose, lifetime } = entry;
+            json!({ "shape": geometry, "pose": pose_json(pose), "from": lifetime.start, "until": lifetime.end })
+        });
         json!({
             "shapes": self.geometries.shapes,
             "bodies": bodies.collect::<Value>(),
@@ -140,12 +202,4 @@ impl Tracks {
 
 pub fn pose_json(pose: &Pose) -> Value {
     json!({ "position": pose.position().map(decimal), "rotation": pose.rotation().map(decimal) })
-}
-
-fn visit_parts(world: &Rewind<'_>, mut visit: impl FnMut(Candidate<'_>)) {
-    let everywhere = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
-    world.candidates(everywhere, [0.0; 3], &Filter::ALL, |part| {
-        visit(part);
-        Cast::Continue
-    });
 }

@@ -1,4 +1,4 @@
-//! A shot at the moment when the server resolves it, whether it comes from a trace or from a capture.
+//! A shot at the moment when the server resolves it, whether it comes from a trace, a capture or a recording.
 
 use backcast::{Explanation, Filter, Hit, Pose, Ray, Rejection, Rewind, Shape, Tracker};
 
@@ -7,7 +7,7 @@ use backcast::{Explanation, Filter, Hit, Pose, Ray, Rejection, Rewind, Shape, Tr
 pub enum Outcome {
     Hit(Hit),
     Miss,
-    /// By something static.
+    /// By the level: something static, or scenery.
     Blocked(Hit),
     TooOld,
     TooNew,
@@ -18,12 +18,17 @@ impl Outcome {
     pub const WORDS: [&str; 5] = ["hit", "miss", "blocked", "too_old", "too_new"];
 
     pub fn word(&self) -> &'static str {
+        Self::WORDS[self.kind()]
+    }
+
+    /// Its place in [`Self::WORDS`].
+    pub fn kind(&self) -> usize {
         match self {
-            Self::Hit(_) => "hit",
-            Self::Miss => "miss",
-            Self::Blocked(_) => "blocked",
-            Self::TooOld => "too_old",
-            Self::TooNew => "too_new",
+            Self::Hit(_) => 0,
+            Self::Miss => 1,
+            Self::Blocked(_) => 2,
+            Self::TooOld => 3,
+            Self::TooNew => 4,
         }
     }
 
@@ -32,7 +37,7 @@ impl Outcome {
         if let Self::Hit(hit) | Self::Blocked(hit) = self { Some(hit) } else { None }
     }
 
-    /// The hit, if it was on a body that moves.
+    /// The hit, unless it was on the level.
     pub fn victim(&self) -> Option<&Hit> {
         if let Self::Hit(hit) = self { Some(hit) } else { None }
     }
@@ -81,15 +86,20 @@ impl Fired<'_> {
         let Some(world) = world else {
             return if self.tracker.now().is_some_and(|now| time < now) { Outcome::TooOld } else { Outcome::TooNew };
         };
+        self.cast_in(world)
+    }
+
+    /// What the shot would do in another view of its tracker.
+    pub fn cast_in(&self, world: &Rewind<'_>) -> Outcome {
         let hit = if self.radius > 0.0 {
             let start = Pose::from_position(self.ray.origin());
-            let ball = Shape::sphere(self.radius).expect("both readers refuse a radius that is no sphere's");
+            let ball = Shape::sphere(self.radius).expect("every reader refuses a radius that is no sphere's");
             world.cast_shape(&ball, start, self.ray.translation(), &self.filter)
         } else {
             world.cast_ray(self.ray, &self.filter)
         };
         match hit {
-            Some(hit) if self.tracker.is_static(hit.id) => Outcome::Blocked(hit),
+            Some(hit) if world.is_level(hit.id, hit.part) => Outcome::Blocked(hit),
             Some(hit) => Outcome::Hit(hit),
             None => Outcome::Miss,
         }

@@ -12,16 +12,28 @@ use backcast::Filter;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Played {
-    /// In the order of the shots.
+    /// In the order of the shots. A recording keeps none, as it can be of any length.
     pub outcomes: Vec<Outcome>,
+    /// How many shots had each of [`Outcome::WORDS`].
+    pub counts: [usize; Outcome::WORDS.len()],
     pub frames: u64,
     /// From the first frame to the last.
     pub span: Range<f64>,
     /// Spent within the tracker, as is the next.
     pub recording: Duration,
     pub resolving: Duration,
+}
+
+impl Played {
+    pub fn count(&mut self, outcome: &Outcome) {
+        self.counts[outcome.kind()] += 1;
+    }
+
+    pub fn shot_count(&self) -> usize {
+        self.counts.iter().sum()
+    }
 }
 
 /// Streams the poses. If they turn out not to be in time order, it sorts them and starts over with a new watcher.
@@ -111,6 +123,7 @@ impl<'a, W: Watcher> Playback<'a, W> {
             let outcome = fired.resolve();
             self.played.resolving += start.elapsed();
             self.watcher.shot(&fired, &outcome)?;
+            self.played.count(&outcome);
             self.played.outcomes[number] = outcome;
         }
         Ok(())

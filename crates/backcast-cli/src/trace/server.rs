@@ -8,7 +8,7 @@ use super::settings::Settings;
 use super::shapes::Roster;
 use super::watcher::Watcher;
 use anyhow::{Result, bail, ensure};
-use backcast::{Body, Config, Part, Pose, Snapshot, Tracker};
+use backcast::{Body, Change, Config, Part, Pose, Snapshot, Tracker};
 use std::time::{Duration, Instant};
 
 /// A guess at the frame rate. It only sizes the tracker's first allocation.
@@ -33,6 +33,8 @@ pub struct Server<'a> {
     owners: Vec<OwnerState>,
     /// The owners that the current frame has rows for.
     frame: Vec<usize>,
+    /// The same, for the watcher.
+    changes: Vec<Change>,
     /// By hitbox, as are the next.
     poses: Vec<Pose>,
     /// The time and line of the row that gave the pose.
@@ -51,6 +53,7 @@ impl<'a> Server<'a> {
             events: &trace.events,
             owners: vec![OwnerState::default(); roster.owners.len()],
             frame: Vec::new(),
+            changes: Vec::new(),
             poses: vec![Pose::IDENTITY; roster.hitboxes.len()],
             origins: vec![None; roster.hitboxes.len()],
             unchecked_poses: 0,
@@ -95,6 +98,7 @@ impl<'a> Server<'a> {
 
     /// Records the frame, applies its deaths and advances the clock.
     pub fn end_frame(&mut self, time: f64, watcher: &mut impl Watcher) -> Result<()> {
+        self.changes.clear();
         for &index in &self.frame {
             let (owner, state) = (&self.roster.owners[index], std::mem::take(&mut self.owners[index]));
             if state.gained_a_hitbox {
@@ -107,6 +111,7 @@ impl<'a> Server<'a> {
                 watcher.posed(hitbox, time, self.poses[hitbox], state.jumps_next)?;
             }
             self.unchecked_poses += owner.hitboxes.len();
+            self.changes.push(Change::Snapshot { id: owner.id, time });
         }
 
         let owners = self.frame.drain(..).map(|index| &self.roster.owners[index]);
@@ -125,6 +130,7 @@ impl<'a> Server<'a> {
         for event in due.iter().filter(|event| event.time == time && event.kind == Kind::Death) {
             self.apply(event, watcher)?;
         }
+        watcher.tick(&self.tracker, &self.changes)?;
         self.check_memory()
     }
 

@@ -2,12 +2,17 @@
 
 use super::fired::{Fired, Outcome};
 use anyhow::Result;
-use backcast::{Pose, Tracker};
+use backcast::{Change, Pose, Tracker};
 use std::ops::Range;
 
-/// Sees more of a playback than its outcomes. Hitboxes are indices into the roster.
+/// Sees more of a playback than its outcomes. Hitboxes are indices into a trace's roster.
 pub trait Watcher {
-    /// Called before the tracker hears of the frame at `time`.
+    /// Called once the tracker has heard of a trace's frame, or of a recording's tick. A trace's changes are its snapshots.
+    fn tick(&mut self, _tracker: &Tracker, _changes: &[Change]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Only a trace calls this and the next two. This one comes before the tracker hears of the frame at `time`.
     fn before_frame(&mut self, _tracker: &Tracker, _time: f64) {}
 
     fn posed(&mut self, _hitbox: usize, _time: f64, _pose: Pose, _is_jump: bool) -> Result<()> {

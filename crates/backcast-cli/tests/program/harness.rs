@@ -103,6 +103,15 @@ impl Sandbox {
         value
     }
 
+    /// The data in the page that a command writes.
+    #[track_caller]
+    pub fn page_data(&self, arguments: &str) -> Value {
+        self.output(&format!("{arguments} --html page.html"));
+        let page = self.read("page.html");
+        let data = page.split_once(r#"type="application/json">"#).unwrap().1.split_once("</script>").unwrap().0;
+        serde_json::from_str(data).unwrap()
+    }
+
     /// The output's row for one shot, without its number.
     #[track_caller]
     pub fn row(&self, options: &str, shot: usize) -> String {

@@ -2,6 +2,7 @@
 
 mod captures;
 mod demo;
+mod diagnose;
 mod explain;
 mod forms;
 mod harness;
@@ -9,4 +10,5 @@ mod inspect;
 mod limits;
 mod mistakes;
 mod outputs;
+mod recordings;
 mod replay;

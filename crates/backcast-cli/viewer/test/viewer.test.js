@@ -218,6 +218,36 @@ pageTest("a capture's heightfields are drawn as surfaces, without their holes", 
   assert.notDeepEqual(await view.screenshot(), withLevel);
 });
 
+pageTest("a recording in ticks shows its shots in seconds, with the names that held then", () => {
+  return `${pageOf("replay", path.join(ROOT, "testkit/samples/v1.recording"), "--time-unit", "1/60")}#shot=0`;
+}, async (page) => {
+  assert.equal(await textOf(page, "#heading"), "Shot 0 by owner 7 at 0.100 s (tick 6)");
+  assert.match(await textOf(page, "#sentence, #facts dd"), /^hit head of Ada at 9.500\|17 ms\|/);
+  assert.ok((await pixelsOf(page, "part")).count > 300);
+  const withLevel = await imageOf(page);
+  await page.uncheck("#show-level");
+  assert.notEqual(await imageOf(page), withLevel);
+  await page.click("#shot-5");
+  assert.match(await textOf(page, "#sentence"), /^hit head of Bo/);
+  assert.ok((await pixelsOf(page, "part")).count > 300);
+});
+
+pageTest("a diagnosis plots the hit rate, which peaks at the error that it found", () => {
+  backcast("demo", "--seconds", "10", "--players", "2", "--out", "duel");
+  const shots = path.join(SCRATCH, "duel/shots.csv");
+  writeFileSync(shots, readFileSync(shots, "utf8").replace(/[\d.]+(?=,100$)/gm, (rewind) => `${Number(rewind) + 0.1}`));
+  return pageOf("diagnose", "duel");
+}, async (page) => {
+  assert.match(await textOf(page, ".finding h2"), /^Every rewind is (9\d|10\d)\.\d ms \([56]\.\d ticks\) too long$/);
+  const points = (await page.getAttribute("#plot polyline", "points")).split(" ").map((point) => point.split(",").map(Number));
+  const [peak] = points.toSorted((a, b) => a[1] - b[1]);
+  const found = Number(await page.getAttribute("#plot [stroke-dasharray]", "x1"));
+  assert.ok(Math.abs(peak[0] - found) < 40 && found < points[60][0] - 100, `${peak[0]}, ${found}`);
+  await page.setViewportSize({ width: 390, height: 720 });
+  await drawn(page);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
 pageTest("the demo opens on a shot that only rewinding hits", () => pageOf("demo", "--seconds", "3"), async (page) => {
   assert.match(await textOf(page, "#verdict, #facts dd"), /^hit\|\d+ ms\|(miss|blocked)/);
   assert.equal(await textOf(page, "#summary"), "10 bodies · 160 hitboxes · 3.0 s");

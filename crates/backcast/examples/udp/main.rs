@@ -2,6 +2,8 @@
 //!
 //! The client aims at the middle of what it sees. The server rewinds to that view, so the shots hit, though the target
 //! has long moved on. It runs for three seconds.
+//!
+//! Give it a file's name, and the server records the match there for `backcast replay` and `backcast diagnose`.
 
 mod client;
 mod link;
@@ -9,7 +11,8 @@ mod server;
 
 use link::Link;
 use serde::{Deserialize, Serialize};
-use std::{thread, time::Instant};
+use std::io::{self, Write};
+use std::{env, fs::File, thread, time::Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -40,9 +43,15 @@ fn ticks_since(start: Instant) -> f64 {
 }
 
 fn main() -> Result<()> {
+    let recording: Box<dyn Write> = match env::args_os().nth(1) {
+        Some(path) => {
+            Box::new(File::create(&path).map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+        }
+        None => Box::new(io::sink()),
+    };
     let (server_end, client_end) = Link::pair()?;
     let client = thread::spawn(|| client::run(client_end));
-    let score = server::run(server_end)?;
+    let score = server::run(server_end, recording)?;
     let fired = client.join().expect("the client does not panic")?;
 
     println!("{fired} shots fired, {} arrived, {} with a plausible time", score.arrived, score.believed);

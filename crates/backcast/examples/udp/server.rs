@@ -1,10 +1,11 @@
 //! The server: it moves the target, records it, and judges each shot in the world that the client saw.
 
 use crate::{INTERPOLATION_DELAY, Input, Link, MATCH_TICKS, Result, State, ticks_since};
-use backcast::{Config, Filter, LagPolicy, Pose, Ray, Shape, Tracker};
+use backcast::{Config, Filter, LagPolicy, Pose, Ray, Recorder, Shape, Tracker};
 use glam::Vec3;
-use std::time::Instant;
+use std::{io::Write, time::Instant};
 
+const SHOOTER: u64 = 0;
 const TARGET: u64 = 1;
 
 /// In ticks, like every time here.
@@ -24,15 +25,19 @@ fn target_at(tick: u32) -> Vec3 {
     Vec3::new(1.5 * sine, 1.5 * cosine, 20.0)
 }
 
-pub fn run(mut link: Link) -> Result<Score> {
+pub fn run(mut link: Link, recording: impl Write) -> Result<Score> {
     let mut tracker = Tracker::new(Config::new(MAX_REWIND, 1.0))?;
     tracker.track(TARGET, Shape::sphere(0.12)?)?;
+    let mut recorder = Recorder::new(recording)?;
+    recorder.set_name(SHOOTER, None, "the client");
+    recorder.set_name(TARGET, None, "the target");
     let policy = LagPolicy::new(INTERPOLATION_DELAY, MAX_REWIND).tolerance(3.0);
     let (start, mut round_trip, mut score) = (Instant::now(), 0.0, Score::default());
 
     for tick in 0..MATCH_TICKS {
         let (now, target) = (f64::from(tick), target_at(tick));
         tracker.snapshot(TARGET, Pose::from_position(target), now)?;
+        recorder.update(&tracker)?;
         link.send(&State { tick, target: target.into() })?;
 
         while ticks_since(start) < now + 1.0 {
@@ -45,6 +50,7 @@ pub fn run(mut link: Link) -> Result<Score> {
                     let view = tracker.between(from, to, alpha)?;
                     // The client picks the direction. The origin and the range are the server's.
                     let shot = Ray::new(Vec3::ZERO, Vec3::from(aim).normalize() * 100.0);
+                    recorder.add_shot_by(Some(SHOOTER), now, &view, shot, 0.0, &Filter::ALL)?;
                     score.arrived += 1;
                     score.believed += u32::from(granted == claimed);
                     score.hits += u32::from(view.cast_ray_any(shot, &Filter::ALL));
@@ -54,5 +60,6 @@ pub fn run(mut link: Link) -> Result<Score> {
             }
         }
     }
+    recorder.finish()?;
     Ok(score)
 }

@@ -137,11 +137,28 @@ impl fmt::Debug for Pose {
     }
 }
 
+impl Pose {
+    /// Its size in a file.
+    pub(crate) const BYTES: usize = 28;
+
+    /// Writes its form in a file, which is its seven numbers in order.
+    #[inline(always)]
+    pub(crate) fn write_bytes(&self, bytes: &mut [u8; Self::BYTES]) {
+        let (position, rotation) = bytes.as_chunks_mut().0.split_at_mut(3);
+        position.copy_from_slice(&self.position().map(f32::to_le_bytes));
+        rotation.copy_from_slice(&self.rotation().map(f32::to_le_bytes));
+    }
+}
+
 impl Field for Pose {
+    #[inline]
     fn encode(self, out: &mut Encoder) {
-        out.put((self.position(), self.rotation()));
+        let mut bytes = [0; Self::BYTES];
+        self.write_bytes(&mut bytes);
+        out.0.extend_from_slice(&bytes);
     }
 
+    #[inline]
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         let (position, rotation): ([f32; 3], [f32; 4]) = input.take()?;
         Ok(Self::new(position, rotation))

@@ -5,9 +5,8 @@
 
 use super::{Hull, Kind, Shape, coordinate};
 use crate::error::{Result, invalid_shape};
-use crate::file::{Decoder, Encoder, invalid};
+use crate::file::{Decoder, Encoder, Numbered, Numbering, invalid};
 use crate::surface::{Cell, Heightfield, Surface, Triangles};
-use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 const SPHERE: u8 = 0;
@@ -25,10 +24,10 @@ const REPEAT: u8 = 10;
 /// A cell is stored as its place in this list.
 const CELLS: [Cell; 3] = [Cell::Plain, Cell::Flipped, Cell::Hole];
 
-/// Writes the shapes of one file. They must outlive it, as it knows their data by its address.
+/// Writes the shapes of one file.
 #[derive(Default)]
 pub(crate) struct ShapeWriter {
-    numbers: FxHashMap<usize, u64>,
+    pub written: Numbering,
 }
 
 impl ShapeWriter {
@@ -67,20 +66,19 @@ impl ShapeWriter {
         }
     }
 
-    fn write_once<T>(
+    fn write_once<T: Send + Sync + 'static>(
         &mut self,
         out: &mut Encoder,
         data: &Arc<T>,
         tag: u8,
         fields: impl FnOnce(&mut Self, &mut Encoder),
     ) {
-        let address = Arc::as_ptr(data).addr();
-        if let Some(&number) = self.numbers.get(&address) {
+        if let Some(number) = self.written.number_of(data) {
             return out.put((REPEAT, number));
         }
         out.put(tag);
         fields(self, out);
-        self.numbers.insert(address, self.numbers.len() as u64);
+        self.written.add(data);
     }
 }
 
@@ -93,7 +91,7 @@ fn write_heightfield(out: &mut Encoder, field: &Heightfield) {
 /// Reads the shapes of one file.
 #[derive(Default)]
 pub(crate) struct ShapeReader {
-    numbered: Vec<Shape>,
+    pub numbered: Numbered<Shape>,
 }
 
 impl ShapeReader {
@@ -147,7 +145,7 @@ impl ShapeReader {
             ELLIPSOID => Shape::ellipsoid(input.take::<[f32; 3]>()?),
             HULL => self.number(Ok(Shape::new(Kind::Hull(Arc::new(Hull::with_corners(input.take_list(point)?)?))))),
             REPEAT => {
-                let earlier = usize::try_from(input.take::<u64>()?).ok().and_then(|number| self.numbered.get(number));
+                let earlier = self.numbered.get(input.take()?);
                 earlier.cloned().ok_or_else(|| invalid("it repeats a shape that it does not hold"))
             }
             _ => Err(invalid(format_args!("{tag} is not the tag of a convex shape"))),
@@ -155,7 +153,7 @@ impl ShapeReader {
     }
 
     fn number(&mut self, shape: Result<Shape>) -> Result<Shape> {
-        shape.inspect(|shape| self.numbered.push(shape.clone()))
+        shape.inspect(|shape| self.numbered.add(shape.clone()))
     }
 }
 

@@ -4,6 +4,7 @@ use super::bounds::round_up;
 use super::{Kind, Shape};
 use crate::math::Pose;
 use crate::surface::Triangles;
+use std::sync::Arc;
 
 /// A shape's kind and sizes, without its margin. The fields are the arguments of the constructor of the same name.
 ///
@@ -104,6 +105,30 @@ impl Shape {
     pub fn triangle(&self, child: u32) -> Option<[[f32; 3]; 3]> {
         let Kind::Surface(surface) = &self.kind else { return None };
         surface.triangle(child)
+    }
+
+    /// Whether the two are known to be one shape, without a look at their points: they have the same sizes, scale and
+    /// margin, and share any points that they have. Clones do, and so do shapes that were loaded from clones. It lets a
+    /// renderer upload a mesh once.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        let is_same_kind = match (&self.kind, &other.kind) {
+            (Kind::Sphere { radius: a }, Kind::Sphere { radius: b }) => a == b,
+            (Kind::Capsule { radius: a, half_height: c }, Kind::Capsule { radius: b, half_height: d })
+            | (Kind::Cylinder { radius: a, half_height: c }, Kind::Cylinder { radius: b, half_height: d }) => {
+                (a, c) == (b, d)
+            }
+            (Kind::Cuboid(a), Kind::Cuboid(b)) | (Kind::Ellipsoid(a), Kind::Ellipsoid(b)) => a == b,
+            (Kind::Hull(a), Kind::Hull(b)) => Arc::ptr_eq(a, b),
+            (Kind::Compound(a), Kind::Compound(b)) => Arc::ptr_eq(a, b),
+            (Kind::Surface(a), Kind::Surface(b)) => match (&a.triangles, &b.triangles) {
+                _ if a.scale != b.scale => false,
+                (Triangles::Mesh(a), Triangles::Mesh(b)) => Arc::ptr_eq(a, b),
+                (Triangles::Heightfield(a), Triangles::Heightfield(b)) => Arc::ptr_eq(a, b),
+                _ => false,
+            },
+            _ => false,
+        };
+        is_same_kind && self.margin == other.margin
     }
 
     /// The distance from the shape's origin to its farthest point, margin included, rounded up.

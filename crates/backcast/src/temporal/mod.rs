@@ -10,6 +10,7 @@ mod clock;
 mod config;
 mod explain;
 mod history;
+mod journal;
 mod lag_policy;
 mod query;
 mod record;
@@ -18,7 +19,7 @@ mod tracker;
 mod world;
 
 pub use body::{Body, Part};
-pub use capture::{Capture, CapturedShot};
+pub use capture::{Capture, CapturedShot, Change, Playback, Played, Recorder, Tick};
 pub use config::Config;
 pub use explain::{Explanation, NearMiss, PassedOver, Rejection};
 pub use lag_policy::LagPolicy;

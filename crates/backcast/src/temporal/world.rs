@@ -4,11 +4,12 @@ use super::body::{Registry, TrackedBody};
 use super::broad_phase::{BroadPhase, WindowProxy, WindowTree};
 use super::clock::Clock;
 use super::config::Config;
+use super::journal::Journals;
 use super::statics::Statics;
 use crate::error::Result;
 use crate::memory::Census;
 use crate::simd::Bounds;
-use crate::tree::Tree;
+use crate::tree::{Mask, Tree};
 use std::{fmt, sync::OnceLock};
 
 pub(crate) struct World {
@@ -19,13 +20,17 @@ pub(crate) struct World {
     pub statics: Statics,
     /// Empty until it is asked for.
     pub window_tree: OnceLock<WindowTree>,
+    /// The categories that explanations count as the level.
+    pub scenery: Mask,
+    /// One for each recorder that follows this world.
+    pub journals: Journals,
 }
 
 impl World {
     pub fn new(config: Config) -> Self {
         let (clock, broad_phase) = (Clock::new(config.window), BroadPhase::new(config.bucket_duration()));
-        let (bodies, statics, window_tree) = Default::default();
-        Self { config, clock, bodies, broad_phase, statics, window_tree }
+        let (bodies, statics, window_tree, journals) = Default::default();
+        Self { config, clock, bodies, broad_phase, statics, window_tree, scenery: Mask::any(0), journals }
     }
 
     /// The number of tracked ids.
@@ -44,6 +49,11 @@ impl World {
 
     pub fn is_static(&self, id: u64) -> bool {
         self.statics.get(id).is_some()
+    }
+
+    /// Whether a part of this body and category counts as the level.
+    pub fn is_level(&self, id: u64, category: u64) -> bool {
+        self.scenery.matches(category) || self.is_static(id)
     }
 
     pub fn tree(&self) -> &Tree {
@@ -73,6 +83,7 @@ impl World {
         census.bytes += self.broad_phase.byte_count() + self.window_tree.get().map_or(0, WindowTree::byte_count);
         self.bodies.count_bytes(census);
         self.statics.count_bytes(census);
+        self.journals.count_bytes(census);
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -83,10 +94,11 @@ impl World {
 }
 
 impl Clone for World {
-    /// The window tree has a proxy for every static body, so a clone builds its own if it is asked for one.
+    /// The window tree has a proxy for every static body, so a clone builds its own if it is asked for one. No
+    /// recorder follows a clone.
     fn clone(&self) -> Self {
         let (bodies, broad_phase, statics) = (self.bodies.clone(), self.broad_phase.clone(), self.statics.clone());
-        Self { bodies, broad_phase, statics, window_tree: OnceLock::new(), ..*self }
+        Self { bodies, broad_phase, statics, window_tree: OnceLock::new(), journals: Journals::default(), ..*self }
     }
 }
 

@@ -55,13 +55,16 @@ impl Timeline {
     }
 
     /// The bodies that hold at `time` or later, each with the time at which it ends. The last never does.
-    pub fn since(&self, time: f64) -> impl Iterator<Item = (&Layout, f64)> {
+    pub fn bodies_since(&self, time: f64) -> impl Iterator<Item = (&Body, f64)> {
         let past = self.past.iter().flat_map(move |past| {
-            past.bodies
-                .range(past.bodies.partition_point(|&(end, _)| end <= time)..)
-                .map(|(end, body)| (&*body.0, *end))
+            past.bodies.range(past.bodies.partition_point(|&(end, _)| end <= time)..).map(|(end, body)| (body, *end))
         });
-        past.chain([(&*self.current.0, f64::INFINITY)])
+        past.chain([(&self.current, f64::INFINITY)])
+    }
+
+    /// The layouts of [`Self::bodies_since`].
+    pub fn since(&self, time: f64) -> impl Iterator<Item = (&Layout, f64)> {
+        self.bodies_since(time).map(|(body, end)| (&*body.0, end))
     }
 
     /// The time from which the body that holds at `time` has held, or minus infinity if that is before the window.

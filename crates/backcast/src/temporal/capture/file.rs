@@ -1,16 +1,22 @@
 //! A capture as a whole, and its file.
 
-use super::calls;
+use super::catalog::Catalog;
+use super::names::{Names, put_name};
+use super::record_reader::{Record, RecordReader};
+use super::refusals::Asking;
 use super::shots::{CapturedShot, Shot};
+use super::{version_1, window};
 use crate::error::Result;
-use crate::file::{Format, invalid};
+use crate::file::{Decoder, Encoder, Format, invalid};
 use crate::math::Ray;
 use crate::temporal::query::{Filter, Rewind};
 use crate::temporal::tracker::Tracker;
-use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
 const FORMAT: Format = Format { magic: *b"BKCTCAPT", version: 2, name: "capture" };
+
+/// Asking a closure about this many static bodies takes some microseconds, and lets its answers serve other rays too.
+const MOST_STATICS_ASKED: usize = 1024;
 
 /// A tracker's window and some shots, which can be saved, loaded anywhere, and resolved to the same bits. It turns a
 /// dispute into a regression test, and the `backcast` program opens it.
@@ -36,25 +42,54 @@ const FORMAT: Format = Format { magic: *b"BKCTCAPT", version: 2, name: "capture"
 pub struct Capture {
     tracker: Tracker,
     shots: Vec<Shot>,
-    names: BTreeMap<(u64, Option<u32>), String>,
+    names: Names,
 }
 
 impl Capture {
     /// Copies a tracker as it is now. The copy shares the static bodies, and can be saved on another thread while the
     /// server goes on.
     pub fn new(tracker: &Tracker) -> Self {
-        Self { tracker: tracker.clone(), shots: Vec::new(), names: BTreeMap::new() }
+        Self { tracker: tracker.clone(), shots: Vec::new(), names: Names::new() }
     }
 
     /// Adds a shot: a ray, or with a `radius` above 0 a sphere cast along it, at the times of `rewind`, which must lie in
-    /// the captured window. A closure in the filter is asked about every part now, and its answers are kept.
+    /// the captured window.
+    ///
+    /// A closure in the filter is asked about every part now, and its answers are kept. Of a level of over 1,024 static
+    /// bodies, it is asked only about the parts along the shot.
     ///
     /// # Errors
     ///
     /// Those of [`Tracker::at`] for a time outside the captured window, and those of [`Shape::sphere`](crate::Shape::sphere).
     pub fn add_shot(&mut self, rewind: &Rewind<'_>, ray: Ray, radius: f32, filter: &Filter<'_>) -> Result<()> {
-        self.shots.push(Shot::new(&self.tracker, &rewind.view, ray, radius, filter)?);
+        let shot = self.shot(rewind, ray, radius, filter)?;
+        self.shots.push(shot);
         Ok(())
+    }
+
+    /// Like [`add_shot`](Self::add_shot), with the shooter's id, if it has one, and the time at which the server had the shot.
+    ///
+    /// # Errors
+    ///
+    /// Those of `add_shot`, and [`Error::NotFinite`](crate::Error::NotFinite) for the time.
+    pub fn add_shot_by(
+        &mut self,
+        shooter: Option<u64>,
+        server_time: f64,
+        rewind: &Rewind<'_>,
+        ray: Ray,
+        radius: f32,
+        filter: &Filter<'_>,
+    ) -> Result<()> {
+        let shot = self.shot(rewind, ray, radius, filter)?.by(shooter, server_time)?;
+        self.shots.push(shot);
+        Ok(())
+    }
+
+    fn shot(&self, rewind: &Rewind<'_>, ray: Ray, radius: f32, filter: &Filter<'_>) -> Result<Shot> {
+        let world = self.tracker.world();
+        let asking = if world.statics.len() > MOST_STATICS_ASKED { Asking::AlongShot } else { Asking::WholeLevel };
+        Shot::new(&Rewind { world, view: rewind.view.clone() }, ray, radius, filter, asking)
     }
 
     /// Names a body, or one of its parts, for those who open the capture.
@@ -84,12 +119,11 @@ impl Capture {
     /// [`Error::Io`](crate::Error::Io) if the writer fails.
     pub fn save(&self, writer: impl Write) -> Result<()> {
         FORMAT.write(writer, |out| {
-            calls::encode(self.tracker.world(), out);
-            out.put_list(self.shots.iter(), |out, shot| shot.encode(out));
-            out.put_list(self.names.iter(), |out, (&key, name)| {
-                out.put(key);
-                out.put_list(name.bytes(), |out, byte| out.put(byte));
-            });
+            let mut calls = window::encode(self.tracker.world(), Encoder::default()).calls;
+            Catalog::default().define(&mut calls, out);
+            out.0.append(&mut calls.out.0);
+            self.shots.iter().for_each(|shot| shot.encode(out));
+            self.names.iter().for_each(|(&(id, part), name)| put_name(out, id, part, name));
         })
     }
 
@@ -101,13 +135,28 @@ impl Capture {
     /// or [`Error::Io`](crate::Error::Io) if the reader fails.
     pub fn load(reader: impl Read) -> Result<Self> {
         FORMAT.read(reader, |input, version| {
-            let tracker = calls::decode(input, version)?;
-            let shots = input.take_list(|input| Shot::decode(input, version, &tracker))?;
-            let names = input.take_list(|input| {
-                let (key, name) = (input.take()?, String::from_utf8(input.take_list(|input| input.take())?));
-                Ok((key, name.map_err(|_| invalid("a name is not UTF-8"))?))
-            })?;
-            Ok(Self { tracker, shots, names: names.into_iter().collect() })
+            let (tracker, shots, names) = if version == 1 { version_1::decode(input) } else { decode(input) }?;
+            shots.iter().try_for_each(|shot| shot.check(tracker.world()))?;
+            Ok(Self { tracker, shots, names })
         })
     }
+}
+
+fn decode(input: &mut Decoder<'_>) -> Result<(Tracker, Vec<Shot>, Names)> {
+    let (mut reader, mut shots, mut names, mut clock) = (RecordReader::new(0.0), Vec::new(), Names::new(), None);
+    while !input.0.is_empty() {
+        match reader.read(input)? {
+            Record::Shot(shot) => shots.push(*shot),
+            Record::Name { id, part, name } => _ = names.insert((id, part), name.to_owned()),
+            Record::End => return Err(invalid("it holds the end of a recording")),
+            Record::Other => reader.changes.clear(),
+        }
+        // While the clock stands, all samples fall in one bucket, so the work of loading follows the file's size.
+        let now = reader.tracker().map(Tracker::now);
+        if clock.is_some() && now != clock {
+            return Err(invalid("it holds a time beyond its own clock"));
+        }
+        clock = now;
+    }
+    Ok((reader.into_tracker()?, shots, names))
 }

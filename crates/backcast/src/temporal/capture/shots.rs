@@ -1,12 +1,15 @@
-//! A shot within a capture.
+//! A shot within a capture or a recording.
 
-use crate::error::Result;
+use super::refusals::{Asking, refusals};
+use crate::error::{Result, check_finite};
 use crate::file::{Decoder, Encoder};
 use crate::math::Ray;
 use crate::shape::Shape;
 use crate::temporal::explain::Explanation;
-use crate::temporal::query::{Filter, Hit, Layer, Predicate, Projectile, Rewind, Selection, View};
+use crate::temporal::journal::Tag;
+use crate::temporal::query::{Filter, Hit, Layer, PartRange, Predicate, Projectile, Rewind, Selection, View};
 use crate::temporal::tracker::Tracker;
+use crate::temporal::world::World;
 
 #[derive(Clone, Debug)]
 pub(super) struct Shot {
@@ -15,11 +18,13 @@ pub(super) struct Shot {
     radius: f32,
     /// Without its closure.
     filter: Filter<'static>,
-    /// The ids and parts that the closure refused, in order.
-    refused: Vec<(u64, u32)>,
+    /// What the closure refused, in order.
+    refused: Vec<PartRange>,
+    shooter: Option<u64>,
+    server_time: Option<f64>,
 }
 
-/// A shot of a [`Capture`](crate::Capture).
+/// A shot of a [`Capture`](crate::Capture) or of a [`Playback`](crate::Playback).
 #[derive(Clone, Copy, Debug)]
 pub struct CapturedShot<'a> {
     pub(super) tracker: &'a Tracker,
@@ -35,6 +40,21 @@ impl<'a> CapturedShot<'a> {
     /// The radius of the sphere that is cast, or 0 for a ray.
     pub fn radius(&self) -> f32 {
         self.shot.radius
+    }
+
+    /// Who fired it, if `add_shot_by` was told.
+    pub fn shooter(&self) -> Option<u64> {
+        self.shot.shooter
+    }
+
+    /// When the server had it, if it was added by `add_shot_by`.
+    pub fn server_time(&self) -> Option<f64> {
+        self.shot.server_time
+    }
+
+    /// The tracker that it meets.
+    pub fn tracker(&self) -> &'a Tracker {
+        self.tracker
     }
 
     /// The captured world at the shot's times.
@@ -59,34 +79,31 @@ impl<'a> CapturedShot<'a> {
 }
 
 impl Shot {
-    pub fn new(tracker: &Tracker, view: &View, ray: Ray, radius: f32, filter: &Filter<'_>) -> Result<Self> {
-        let mut refused = Vec::new();
-        if !matches!(filter.predicate, Predicate::None) {
-            let parts =
-                tracker.world().iter().flat_map(|body| (0..body.part_count() as u32).map(|part| (body.id, part)));
-            refused.extend(parts.filter(|&(id, part)| !filter.predicate.accepts(id, part)));
-        }
-        let filter = Filter {
-            excluded: filter.excluded.clone(),
-            mask: filter.mask,
-            live_only: filter.live_only,
-            entering_only: filter.entering_only,
-            predicate: Predicate::None,
-        };
-        Self { view: view.clone(), ray, radius, filter, refused }.checked(tracker)
+    pub fn new(rewind: &Rewind<'_>, ray: Ray, radius: f32, filter: &Filter<'_>, asking: Asking) -> Result<Self> {
+        let Filter { ref excluded, mask, live_only, entering_only, predicate } = *filter;
+        let filter = Filter { excluded: excluded.clone(), mask, live_only, entering_only, predicate: Predicate::None };
+        let (view, refused) = (rewind.view.clone(), Vec::new());
+        let shot = Self { view, ray, radius, filter, refused, shooter: None, server_time: None };
+        shot.check(rewind.world)?;
+        Ok(Self { refused: refusals(rewind, ray, radius, predicate, asking), ..shot })
     }
 
-    fn checked(mut self, tracker: &Tracker) -> Result<Self> {
+    pub fn by(self, shooter: Option<u64>, server_time: f64) -> Result<Self> {
+        Ok(Self { shooter, server_time: Some(check_finite("the server's time", server_time)?), ..self })
+    }
+
+    /// Refuses a shot that could not be fired in this world.
+    pub fn check(&self, world: &World) -> Result<()> {
         Shape::sphere(self.radius)?;
         let View { time, blend, ref layers, .. } = self.view;
         let (to, alpha) = blend.unwrap_or((time, 0.0));
-        tracker.between(time, to, alpha)?;
-        layers.iter().try_for_each(|layer| tracker.world().clock.check_in_window(layer.time))?;
-        self.refused.sort_unstable();
-        Ok(self)
+        Rewind::between(world, time, to, alpha)?;
+        layers.iter().try_for_each(|layer| world.clock.check_in_window(layer.time))
     }
 
+    /// Writes a whole record.
     pub fn encode(&self, out: &mut Encoder) {
+        out.put_tag(Tag::Shot);
         out.put((self.ray, self.radius));
         out.put((self.view.requested, self.view.time));
         out.put(self.view.blend);
@@ -95,22 +112,26 @@ impl Shot {
         out.put(self.filter.entering_only);
         out.put_list(self.filter.excluded.iter().copied(), Encoder::put);
         out.put_list(self.refused.iter().copied(), Encoder::put);
+        out.put((self.shooter, self.server_time));
     }
 
-    pub fn decode(input: &mut Decoder<'_>, version: u32, tracker: &Tracker) -> Result<Self> {
+    /// Reads a record's fields, as a capture of this version has them. The shot is yet to be [checked](Self::check).
+    pub fn decode(input: &mut Decoder<'_>, version: u32) -> Result<Self> {
         let ((ray, radius), (requested, time)) = input.take()?;
         let (blend, layers) = (input.take()?, input.take_list(|input| decode_layer(input, version))?.into());
         let view = View { requested, time, blend, layers };
         let (mask, live_only) = input.take()?;
         let entering_only = version >= 2 && input.take()?;
-        let filter = Filter {
-            excluded: input.take_list(Decoder::take)?.into(),
-            mask,
-            live_only,
-            entering_only,
-            predicate: Predicate::None,
-        };
-        Self { view, ray, radius, filter, refused: input.take_list(Decoder::take)? }.checked(tracker)
+        let excluded = input.take_list(Decoder::take)?.into();
+        let filter = Filter { excluded, mask, live_only, entering_only, predicate: Predicate::None };
+        let mut refused: Vec<PartRange> = input.take_list(|input| match version {
+            1 => input.take().map(|(id, part)| (id, [part, part])),
+            _ => input.take(),
+        })?;
+        refused.sort_unstable();
+        let (shooter, server_time) = if version >= 2 { input.take()? } else { (None, None) };
+        let shot = Self { view, ray, radius, filter, refused, shooter, server_time: None };
+        if let Some(time) = server_time { shot.by(shooter, time) } else { Ok(shot) }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::near_miss::NearMiss;
 use crate::math::Ray;
 use crate::shape::Shape;
-use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, Rewind};
+use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, QueryVolume, Rewind, keep_first};
 use crate::tree::Cast;
 
 /// Why a shot hit or missed. It prints as a sentence.
@@ -25,11 +25,11 @@ use crate::tree::Cast;
 pub struct Explanation {
     /// What the cast returns.
     pub hit: Option<Hit>,
-    /// Whether `hit` is on a static body.
+    /// Whether `hit` is on the level: a static body, or [scenery](crate::Tracker::set_scenery).
     pub blocked: bool,
-    /// The first accepted hit beyond `hit` on another body that is not static: what `hit` stood in the way of.
+    /// The first accepted hit beyond `hit` that is neither on the level nor on the victim: what `hit` stood in the way of.
     pub behind: Option<Hit>,
-    /// The nearest accepted part that is not static, if the shot touches no such part.
+    /// The nearest accepted part that is not of the level, if the shot touches no such part.
     pub near_miss: Option<NearMiss>,
     /// The parts that the shot crossed before `hit` but could not hit, nearest first.
     pub passed_over: Vec<PassedOver>,
@@ -62,8 +62,8 @@ pub enum Rejection {
 }
 
 impl Rewind<'_> {
-    /// Explains what [`cast_ray`](Self::cast_ray) returns. It takes time linear in the number of parts, so it is for
-    /// disputes and not for every shot.
+    /// Explains what [`cast_ray`](Self::cast_ray) returns. Its cost follows the parts near the shot, and not the size of
+    /// the level. A miss costs about as much as a hundred casts.
     pub fn explain(&self, ray: Ray, filter: &Filter<'_>) -> Explanation {
         self.explain_sphere(ray, 0.0, filter)
     }
@@ -72,32 +72,59 @@ impl Rewind<'_> {
     /// finds nothing.
     pub fn explain_sphere(&self, ray: Ray, radius: f32, filter: &Filter<'_>) -> Explanation {
         let Ok(ball) = Shape::sphere(radius) else { return Explanation::default() };
-        let (projectile, mut crossed) = (Projectile::ball(ray, &ball), Vec::new());
+        let projectile = Projectile::ball(ray, &ball);
         let Some(volume) = projectile.volume() else { return Explanation::default() };
-        let mut visit = |part: &Candidate<'_>| {
-            crossed.extend(
-                projectile.hit(part, 1.0, &Accepted { rewind: self, filter }).map(|hit| (hit, rejection(filter, part))),
-            );
-            Cast::Continue
-        };
-        let everything = Filter::ALL;
-        self.search_by(Criteria { offers_disabled: true, ..Criteria::new(&volume, &everything, 1.0) }, &mut visit);
-        crossed.sort_by(|a, b| a.0.order(&b.0));
-
-        let mut accepted = crossed.iter().filter(|(_, reason)| reason.is_none()).map(|&(hit, _)| hit);
-        // Only the cast itself corrects its normal for the parts that meet there.
-        let hit = accepted.next().and_then(|_| self.first_hit(projectile, filter));
-        let behind =
-            accepted.find(|other| hit.is_some_and(|hit| hit.id != other.id) && !self.world.is_static(other.id));
-        let blocked = hit.is_some_and(|hit| self.world.is_static(hit.id));
+        let hit = self.first_hit(projectile, filter);
+        let blocked = hit.is_some_and(|hit| self.is_level(hit.id, hit.part));
+        let behind = hit.and_then(|hit| self.behind(projectile, &volume, filter, (!blocked).then_some(hit.id)));
         let touches_no_body = hit.is_none() || (blocked && behind.is_none());
         Explanation {
             hit,
             blocked,
             behind,
             near_miss: touches_no_body.then(|| self.near_miss(ray, radius, filter)).flatten(),
-            passed_over: crossed.iter().map_while(|&(hit, reason)| Some(PassedOver { hit, reason: reason? })).collect(),
+            passed_over: self.passed_over(projectile, &volume, filter, hit),
         }
+    }
+
+    /// The first accepted hit that is neither on the level nor on the victim.
+    fn behind(
+        &self,
+        projectile: Projectile<'_>,
+        volume: &QueryVolume,
+        filter: &Filter<'_>,
+        victim: Option<u64>,
+    ) -> Option<Hit> {
+        let mut first = None;
+        self.search_by(Criteria { skips_statics: true, ..Criteria::new(volume, filter, 1.0) }, &mut |part| {
+            if Some(part.id) == victim || self.world.is_level(part.id, part.category) {
+                return Cast::Continue;
+            }
+            keep_first(&mut first, projectile.hit(part, 1.0, &Accepted { rewind: self, filter }))
+        });
+        first
+    }
+
+    fn passed_over(
+        &self,
+        projectile: Projectile<'_>,
+        volume: &QueryVolume,
+        filter: &Filter<'_>,
+        end: Option<Hit>,
+    ) -> Vec<PassedOver> {
+        let (everything, mut passed) = (Filter::ALL, Vec::new());
+        let criteria = Criteria::new(volume, &everything, end.map_or(1.0, |end| end.fraction));
+        self.search_by(Criteria { offers_disabled: true, ..criteria }, &mut |part| {
+            if let Some(reason) = rejection(filter, part)
+                && let Some(hit) = projectile.hit(part, 1.0, &Accepted { rewind: self, filter })
+                && end.is_none_or(|end| hit.order(&end).is_lt())
+            {
+                passed.push(PassedOver { hit, reason });
+            }
+            Cast::Continue
+        });
+        passed.sort_by(|a, b| a.hit.order(&b.hit));
+        passed
     }
 }
 

@@ -3,8 +3,17 @@
 use crate::math::{Aabb, DVec3, Glide, Pose, Ray, Vec3};
 use crate::narrow::{self, Encounter, Movement};
 use crate::shape::Shape;
-use crate::temporal::query::{Filter, Interval, Rewind, intervals};
+use crate::temporal::query::{Criteria, Filter, Interval, QueryVolume, Rewind, intervals};
 use crate::tree::Cast;
+
+/// The search for the nearest part doubles its width this often, and then looks at every part.
+const MOST_TUBES: usize = 16;
+/// Its first width, where the bodies are points.
+const LEAST_WIDTH: f32 = 1e-3;
+/// A gap that is worked out is true to well within this share of itself and of the shapes' sizes.
+const GAP_SLACK: f32 = 1e-3;
+/// The piece of a shot that is tested is rounded by less than this share of its coordinates.
+const PLACE_SLACK: f32 = 1e-6;
 
 /// The part that a shot came nearest to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,22 +37,53 @@ pub struct NearMiss {
 }
 
 impl Rewind<'_> {
+    /// Searches ever wider tubes around the shot, until one holds a part.
     pub(super) fn near_miss(&self, ray: Ray, radius: f32, filter: &Filter<'_>) -> Option<NearMiss> {
-        let mut nearest: Option<NearMiss> = None;
-        self.candidates(Aabb::new([f32::MIN; 3], [f32::MAX; 3]), [0.0; 3], filter, |found| {
-            let (id, part, pose) = (found.id, found.part, found.pose);
-            let piece =
-                (!self.world.is_static(id)).then(|| piece_near(ray, radius, pose.position, found.shape.reach()));
-            if let Some(gap) =
-                piece.flatten().and_then(|(piece, place)| narrow::distance(&piece, place, found.shape, pose))
+        // Any body tells the scale of the game's lengths.
+        let size = self.world.bodies.all().first()?.timeline.current().0.parts[0].shape.reach();
+        let (mut nearest, mut width) = (None::<NearMiss>, size.max(LEAST_WIDTH));
+        let is_settled = (0..MOST_TUBES).any(|_| {
+            let tube = QueryVolume::of_ball(ray.origin, (radius + width) * (1.0 + GAP_SLACK), ray.translation);
+            self.find_nearer(tube, ray, radius, filter, &mut nearest);
+            let gap = nearest.map_or(f32::INFINITY, |miss| miss.distance + rounding_at(miss.pose.position));
+            let searched = width;
+            width = gap.min(2.0 * width);
+            gap <= searched
+        });
+        if !is_settled {
+            let everywhere = QueryVolume::of_box(Aabb::new([f32::MIN; 3], [f32::MAX; 3]), Vec3::ZERO);
+            self.find_nearer(everywhere, ray, radius, filter, &mut nearest);
+        }
+        nearest.map(|miss| NearMiss { time_offset: self.time_offset(ray, radius, &miss, filter), ..miss })
+    }
+
+    /// Replaces `nearest` with any part in the volume that is nearer to the shot.
+    fn find_nearer(
+        &self,
+        volume: Option<QueryVolume>,
+        ray: Ray,
+        radius: f32,
+        filter: &Filter<'_>,
+        nearest: &mut Option<NearMiss>,
+    ) {
+        let Some(volume) = &volume else { return };
+        self.search_by(Criteria { skips_statics: true, ..Criteria::new(volume, filter, 1.0) }, &mut |found| {
+            let (id, part, pose, reach) = (found.id, found.part, found.pose, found.shape.reach());
+            let may_be_nearer = |best: NearMiss| {
+                let within = (best.distance + radius + reach) * (1.0 + GAP_SLACK) + rounding_at(pose.position);
+                (best.id, best.part) != (id, part) && distance_to(ray, pose.position) <= within.into()
+            };
+            if nearest.is_none_or(may_be_nearer)
+                && !self.world.is_level(id, found.category)
+                && let Some((piece, place)) = piece_near(ray, radius, pose.position, reach)
+                && let Some(gap) = narrow::distance(&piece, place, found.shape, pose)
                 && nearest.is_none_or(|best| (gap.distance, id, part) < (best.distance, best.id, best.part))
             {
                 let (distance, point, ray_point) = (gap.distance, gap.point_b, gap.point_a);
-                nearest = Some(NearMiss { id, part, distance, point, ray_point, pose, time_offset: None });
+                *nearest = Some(NearMiss { id, part, distance, point, ray_point, pose, time_offset: None });
             }
             Cast::Continue
         });
-        nearest.map(|miss| NearMiss { time_offset: self.time_offset(ray, radius, &miss, filter), ..miss })
     }
 
     fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
@@ -53,6 +93,7 @@ impl Rewind<'_> {
             let (id, earliest) = (body.id, interval.start.min(interval.end));
             let parts = interval.layout.parts.iter().enumerate().filter(|&(number, part)| {
                 part.enabled
+                    && !self.world.scenery.matches(part.category)
                     && filter.accepts_body(id, body.life.has_died_since(earliest))
                     && filter.accepts_part(id, number as u32, part.category)
             });
@@ -73,6 +114,18 @@ impl Rewind<'_> {
         let later = intervals(body, [seen, clock.now()], seen).find_map(first_touch);
         earlier.into_iter().chain(later).min_by(|a, b| a.abs().total_cmp(&b.abs()))
     }
+}
+
+fn rounding_at(point: Vec3) -> f32 {
+    (point * PLACE_SLACK).sum_of_magnitudes()
+}
+
+/// From a point to the nearest point of a ray.
+fn distance_to(ray: Ray, point: Vec3) -> f64 {
+    let (offset, translation) = (DVec3::from(point) - DVec3::from(ray.origin), DVec3::from(ray.translation));
+    let squared = translation.length_squared();
+    let fraction = if squared > 0.0 { (offset.dot(translation) / squared).clamp(0.0, 1.0) } else { 0.0 };
+    (offset - translation * fraction).length()
 }
 
 /// As a capsule, the piece of a shot that is nearest to anything within `reach` of `center`. Exact tests are accurate

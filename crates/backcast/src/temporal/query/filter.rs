@@ -29,9 +29,12 @@ pub struct Filter<'a> {
 pub(crate) enum Predicate<'a> {
     None,
     Closure(&'a (dyn Fn(u64, u32) -> bool + Sync)),
-    /// The ids and parts that a closure refused when its shot was captured, in order.
-    Refusing(&'a [(u64, u32)]),
+    /// What a closure refused when its shot was stored, in order.
+    Refusing(&'a [PartRange]),
 }
+
+/// A body's id, and its parts from one number to another, both included.
+pub(crate) type PartRange = (u64, [u32; 2]);
 
 impl Predicate<'_> {
     #[inline]
@@ -39,9 +42,15 @@ impl Predicate<'_> {
         match self {
             Self::None => true,
             Self::Closure(accepts) => accepts(id, part),
-            Self::Refusing(refused) => refused.binary_search(&(id, part)).is_err(),
+            Self::Refusing(refused) => !is_among(refused, id, part),
         }
     }
+}
+
+#[inline(never)]
+fn is_among(ranges: &[PartRange], id: u64, part: u32) -> bool {
+    let after = ranges.partition_point(|&(other, [first, _])| (other, first) <= (id, part));
+    ranges[..after].last().is_some_and(|&(other, [_, last])| other == id && part <= last)
 }
 
 impl<'a> Filter<'a> {
@@ -112,6 +121,11 @@ impl<'a> Filter<'a> {
     pub fn matching(mut self, accepts: &'a (dyn Fn(u64, u32) -> bool + Sync)) -> Self {
         self.predicate = Predicate::Closure(accepts);
         self
+    }
+
+    /// The ids that [`excluding`](Self::excluding) was given, in order.
+    pub fn get_excluded(&self) -> &[u64] {
+        &self.excluded
     }
 
     #[inline]

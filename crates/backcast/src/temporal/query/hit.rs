@@ -70,7 +70,7 @@ pub enum Hits {
 
 /// The volume's slack keeps a part that would tie from being clipped.
 #[inline(always)]
-pub(super) fn keep_first(first: &mut Option<Hit>, hit: Option<Hit>) -> Cast {
+pub(crate) fn keep_first(first: &mut Option<Hit>, hit: Option<Hit>) -> Cast {
     match hit {
         Some(hit) if first.as_ref().is_none_or(|first| hit.order(first).is_lt()) => {
             Cast::Clip(first.insert(hit).fraction)

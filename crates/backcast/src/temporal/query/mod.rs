@@ -31,7 +31,8 @@ mod volume;
 
 pub use candidate::Candidate;
 pub use filter::Filter;
-pub(crate) use filter::Predicate;
+pub(crate) use filter::{PartRange, Predicate};
+pub(crate) use hit::keep_first;
 pub use hit::{Hit, Hits};
 pub use impacts::Impact;
 pub(crate) use interval::{Interval, intervals};
@@ -46,3 +47,4 @@ pub(crate) use sample::{part_pose_at, pose_at};
 pub(crate) use seams::Accepted;
 pub(crate) use sweep::{sweep, sweep_path, sweep_path_all};
 pub use through::Crossing;
+pub(crate) use volume::QueryVolume;

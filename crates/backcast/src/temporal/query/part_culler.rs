@@ -26,12 +26,13 @@ pub(crate) struct Criteria<'s> {
     pub limit: f32,
     pub is_around_point: bool,
     pub offers_disabled: bool,
+    pub skips_statics: bool,
 }
 
 impl<'s> Criteria<'s> {
     #[inline]
     pub fn new(volume: &'s QueryVolume, filter: &'s Filter<'s>, limit: f32) -> Self {
-        Self { volume, filter, limit, is_around_point: false, offers_disabled: false }
+        Self { volume, filter, limit, is_around_point: false, offers_disabled: false, skips_statics: false }
     }
 }
 

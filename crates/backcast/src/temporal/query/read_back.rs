@@ -41,6 +41,12 @@ impl<'a> Rewind<'a> {
         let part = &body.timeline.at(time).parts[number];
         part.enabled.then(|| (part, part.on(attach(root, local))))
     }
+
+    /// Whether a part counts as the level: its body is static, or it is [scenery](crate::Tracker::set_scenery) in this view.
+    pub fn is_level(&self, id: u64, part: u32) -> bool {
+        let is_scenery = |(part, _): (&Part, Pose)| self.world.scenery.matches(part.category);
+        self.world.is_static(id) || self.part(id, part).is_some_and(is_scenery)
+    }
 }
 
 /// A part's poses, and the time that gives it its shape.

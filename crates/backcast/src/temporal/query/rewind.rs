@@ -1,6 +1,6 @@
 //! The world at a past time. This file settles which time, for each part.
 
-use crate::error::Result;
+use crate::error::{Result, check_finite, check_range};
 use crate::math::Aabb;
 use crate::temporal::body::TrackedBody;
 use crate::temporal::world::World;
@@ -79,11 +79,14 @@ impl View {
         self.blend.is_none() && self.layers.is_empty()
     }
 
-    /// The time at which a part is seen. For a blend, it is as far between the two times as the poses are.
+    /// For a blend, it is as far between the two times as the poses are.
+    fn blended_time(&self) -> f64 {
+        self.blend.map_or(self.time, |(to, alpha)| (self.time + (to - self.time) * f64::from(alpha)).min(to))
+    }
+
+    /// The time at which a part is seen.
     pub fn time_of(&self, body: &TrackedBody, part: usize) -> f64 {
-        let Self { time, blend, ref layers, .. } = *self;
-        let own = blend.map_or(time, |(to, alpha)| (time + (to - time) * f64::from(alpha)).min(to));
-        layer_of(layers, body, part).map_or(own, |layer| layers[layer].time)
+        layer_of(&self.layers, body, part).map_or(self.blended_time(), |layer| self.layers[layer].time)
     }
 }
 
@@ -109,9 +112,48 @@ impl<'a> Rewind<'a> {
         world.clock.check_in_window(time).map(|()| Self::new(world, time))
     }
 
+    /// Refuses what [`Tracker::between`](crate::Tracker::between) does.
+    pub(crate) fn between(world: &'a World, from: f64, to: f64, alpha: f32) -> Result<Self> {
+        let mut rewind = Self::checked(world, from)?;
+        world.clock.check_in_window(to)?;
+        check_range("the time to blend to", to, to >= from, "at least the time to blend from")?;
+        check_range("alpha", alpha.into(), (0.0..=1.0).contains(&alpha), "from 0 to 1")?;
+        rewind.view.blend = Some((to, alpha));
+        Ok(rewind)
+    }
+
     /// The time that this rewind sees. For [`Tracker::between`](crate::Tracker::between) it is `from`.
     pub fn time(&self) -> f64 {
         self.view.time
+    }
+
+    /// The time of the poses that it sees: [`time`](Self::time), or for [`Tracker::between`](crate::Tracker::between) the
+    /// time that lies `alpha` of the way from `from` to `to`.
+    pub fn blended_time(&self) -> f64 {
+        self.view.blended_time()
+    }
+
+    /// The time at which it sees one part: that of the last [`and_at`](Self::and_at) or [`and_ids_at`](Self::and_ids_at)
+    /// that names it, or else the [`blended_time`](Self::blended_time). `None` if the id or the number is unknown.
+    pub fn time_of(&self, id: u64, part: u32) -> Option<f64> {
+        let body = self.world.find(id).filter(|body| (part as usize) < body.part_count())?;
+        Some(self.view.time_of(body, part as usize))
+    }
+
+    /// The same view with each of its times later by `offset`, as far as the window allows. It answers what a shot
+    /// would have hit with another rewind.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`](crate::Error::NotFinite).
+    pub fn shifted(&self, offset: f64) -> Result<Self> {
+        let (clock, offset, mut view) = (&self.world.clock, check_finite("offset", offset)?, self.view.clone());
+        view.requested = view.time + offset;
+        let (blend, layers) = (view.blend.iter_mut().map(|(to, _)| to), view.layers.iter_mut());
+        for time in blend.chain(layers.map(|layer| &mut layer.time)).chain([&mut view.time]) {
+            *time = (*time + offset).clamp(clock.oldest().max(f64::MIN), clock.now());
+        }
+        Ok(Self { world: self.world, view })
     }
 
     /// The time that was asked for, which differs from [`time`](Self::time) if

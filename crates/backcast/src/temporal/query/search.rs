@@ -116,7 +116,9 @@ impl<'s, 'a, V: Visitor<'a> + ?Sized> Search<'s, 'a, V> {
     #[inline(always)]
     fn whole_world<S: Simd>(&mut self, simd: S, probe: &impl Probe<S>) {
         // The level comes first: most lines end at a wall, and the bodies beyond it then need no test.
-        self.statics(simd, probe);
+        if !self.criteria.skips_statics {
+            self.statics(simd, probe);
+        }
         if !self.is_stopped {
             self.sleeping_bodies(probe);
         }

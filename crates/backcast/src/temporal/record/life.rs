@@ -4,16 +4,34 @@ use super::writer::Writer;
 use crate::error::{Error, Result, check_finite};
 use crate::math::Pose;
 use crate::temporal::body::{Body, State, TrackedBody};
+use crate::temporal::journal::Call;
+use crate::tree::Mask;
 
 impl Writer {
     pub fn advance(&mut self, time: f64) -> Result<()> {
-        self.change_at(check_finite("time", time)?, |_| {});
+        if check_finite("time", time)? > self.world.clock.now() {
+            self.note(Call::Advance(time));
+        }
+        self.change_at(time, |_| {});
         Ok(())
+    }
+
+    /// Forgets all but the settings and the recorders.
+    pub fn clear(&mut self) {
+        let old = std::mem::replace(self, Self::new(self.world.config)).world;
+        (self.world.scenery, self.world.journals) = (old.scenery, old.journals);
+        self.note(Call::Clear);
+    }
+
+    pub fn set_scenery(&mut self, scenery: Mask) {
+        self.world.scenery = scenery;
+        self.note(Call::SetScenery(scenery));
     }
 
     pub fn track(&mut self, id: u64, body: Body) -> Result<()> {
         self.check_new(id, &body)?;
-        self.world.bodies.add(TrackedBody::new(id, body))?;
+        self.world.bodies.add(TrackedBody::new(id, body.clone()))?;
+        self.note(Call::Track(id, &body));
         self.world.broad_phase.add_slot();
         self.latest_calls.add_slot();
         Ok(())
@@ -22,7 +40,8 @@ impl Writer {
     pub fn track_static(&mut self, id: u64, body: Body, pose: Pose) -> Result<()> {
         pose.validate()?;
         self.check_new(id, &body)?;
-        self.world.statics.add(TrackedBody::new_static(id, body, pose))?;
+        self.world.statics.add(TrackedBody::new_static(id, body.clone(), pose))?;
+        self.note(Call::TrackStatic(id, &body, pose));
         self.update_window_proxy(id);
         Ok(())
     }
@@ -31,7 +50,19 @@ impl Writer {
         let slot = self.movable_slot(id)?;
         self.world.bodies[slot].life.mark_teleport();
         self.latest_calls.note(slot, f64::INFINITY);
+        self.note(Call::MarkTeleport(id));
         Ok(())
+    }
+
+    /// Takes back a mark that no sample has used. Returns true if there was one.
+    pub fn unmark_teleport(&mut self, id: u64) -> Result<bool> {
+        let slot = self.movable_slot(id)?;
+        let body = &mut self.world.bodies[slot];
+        let was_marked = body.life.unmark_teleport(&body.history);
+        if was_marked {
+            self.note(Call::UnmarkTeleport(id));
+        }
+        Ok(was_marked)
     }
 
     pub fn set_body(&mut self, id: u64, new: Body, time: f64) -> Result<()> {
@@ -43,6 +74,7 @@ impl Writer {
         body.check_part_count(new.0.parts.len())?;
         new.validate()?;
         let had_past = body.timeline.expiry().is_some();
+        self.note(Call::SetBody(id, &new, time));
         self.change_at(time, |writer| {
             match writer.world.bodies.slot_of(id) {
                 Some(slot) => writer.set_moving_body(slot, new, time),
@@ -61,6 +93,7 @@ impl Writer {
         let slot = self.movable_slot(id)?;
         self.world.bodies[slot].life.check_order(id, check_finite("time", time)?)?;
         self.latest_calls.note(slot, time);
+        self.note(if afterwards == State::Retired { Call::Retire(id, time) } else { Call::Despawn(id, time) });
         self.change_at(time, |writer| {
             let (retention, world) = (writer.retention(), &mut writer.world);
             let body = &mut world.bodies[slot];
@@ -83,7 +116,28 @@ impl Writer {
         self.world.bodies[slot] = TrackedBody::new(id, self.world.bodies[slot].timeline.current().clone());
         self.world.broad_phase.forget(slot);
         self.update_window_proxy(id);
+        self.note(Call::Reset(id));
         Ok(())
+    }
+
+    /// Makes a body as if it had always had its present parts, as it is once the window has passed its changes.
+    pub fn forget_past_bodies(&mut self, id: u64) -> Result<()> {
+        let Some(slot) = self.world.bodies.slot_of(id) else {
+            let old = self.world.find(id).ok_or(Error::UnknownId(id))?;
+            let (body, pose) = (old.timeline.current().clone(), old.history.root(0).pose);
+            return self.untrack(id).and_then(|()| self.track_static(id, body, pose));
+        };
+        let (was_marked, oldest) = (self.unmark_teleport(id)?, self.world.clock.oldest());
+        let (body, broad_phase) = (&mut self.world.bodies[slot], &mut self.world.broad_phase);
+        body.timeline.expire(f64::INFINITY);
+        body.roll_back(f64::MAX);
+        broad_phase.forget(slot);
+        if body.history.len() > 0 {
+            broad_phase.cover(slot, body, oldest.max(body.history.root(0).time));
+            broad_phase.set_categories(slot, body.timeline.categories());
+        }
+        self.update_window_proxy(id);
+        if was_marked { self.mark_teleport(id) } else { Ok(()) }
     }
 
     pub fn untrack(&mut self, id: u64) -> Result<()> {
@@ -93,6 +147,7 @@ impl Writer {
             None => return Err(Error::UnknownId(id)),
         }
         self.update_window_proxy(id);
+        self.note(Call::Untrack(id));
         Ok(())
     }
 

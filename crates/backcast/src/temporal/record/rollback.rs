@@ -7,10 +7,12 @@ use super::upkeep::BucketChanges;
 use super::writer::Writer;
 use crate::error::Result;
 use crate::simd::{Simd, dispatch};
+use crate::temporal::journal::Call;
 
 impl Writer {
     pub fn roll_back(&mut self, time: f64) -> Result<()> {
         self.world.clock.check_in_window(time)?;
+        self.note(Call::RollBack(time));
         self.world.clock.roll_back(time);
         self.world.broad_phase.roll_back(time);
         let mut latest_calls = std::mem::take(&mut self.latest_calls);

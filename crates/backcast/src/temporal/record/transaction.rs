@@ -9,7 +9,9 @@ use super::undo_log::Irregular;
 use super::writer::Writer;
 use crate::error::{Error, Result, check_finite};
 use crate::simd::{LANES, Simd, dispatch, prefetch};
+use crate::temporal::body::State;
 use crate::temporal::broad_phase::Step;
+use crate::temporal::journal::Call;
 
 /// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
 /// twice as far on.
@@ -36,7 +38,23 @@ impl Writer {
             }
             Ok(())
         })
-        .map(|()| writer.commit(time))
+        .map(|()| {
+            if writer.world.journals.are_open() {
+                writer.note_frame(time);
+            }
+            writer.commit(time);
+        })
+    }
+
+    /// Tells the recorders of a frame that has passed. Reading it back keeps this out of the loop that records.
+    #[inline(never)]
+    fn note_frame(&mut self, time: f64) {
+        if self.log.is_empty() && time > self.world.clock.now() {
+            self.note(Call::Advance(time));
+        }
+        let (steps, irregulars) = (self.log.steps.iter(), self.log.irregulars().iter());
+        let slots = steps.map(|step| step.slot).chain(irregulars.map(|sample| sample.slot));
+        self.world.journals.note_newest_samples(&self.world.bodies, slots, time);
     }
 
     #[inline(always)]
@@ -56,15 +74,21 @@ impl Writer {
         Ok(())
     }
 
+    #[inline(never)]
+    fn note_sample(&mut self, slot: u32, time: f64) {
+        self.world.journals.note_newest_samples(&self.world.bodies, [slot].into_iter(), time);
+    }
+
     /// Records a body's newest poses again.
     pub fn hold(&mut self, id: u64, time: f64) -> Result<()> {
         let slot = self.movable_slot(id)?;
-        let body = &mut self.world.bodies[slot];
+        let body = &self.world.bodies[slot];
         body.life.check_order(id, check_finite("time", time)?)?;
         let Some(root) = body.history.newest().filter(|_| body.life.is_alive()).map(|newest| newest.pose) else {
             return self.advance(time);
         };
-        let was_marked = body.life.unmark_teleport(&body.history);
+        let was_marked = body.life.state() == State::Teleporting && self.unmark_teleport(id)?;
+        let body = &self.world.bodies[slot];
         let (mut poses, blocks) = (std::mem::take(&mut self.held_poses), body.history.newest_locals());
         poses.extend((0..body.part_count()).map_while(|part| Some(blocks.get(part / LANES)?.pose(part % LANES))));
         let snapshot = if poses.is_empty() { Snapshot::new(id, root) } else { Snapshot::with_parts(id, root, &poses) };
@@ -82,7 +106,11 @@ impl Writer {
         let (timing, slot) = (self.timing(time)?, self.slot_to_record(snapshot.id, self.next_slot)?);
         self.next_slot = slot + 1;
         dispatch!(simd => {
-            match self.validate_and_append(simd, slot, snapshot, timing)? {
+            let step = self.validate_and_append(simd, slot, snapshot, timing)?;
+            if self.world.journals.are_open() {
+                self.note_sample(slot, time);
+            }
+            match step {
                 Some(step) => {
                     let moved = self.move_clock(time);
                     self.world.broad_phase.take_step(simd, &step);

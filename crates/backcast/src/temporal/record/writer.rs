@@ -8,6 +8,7 @@ use crate::math::Pose;
 use crate::memory::{Census, heap_bytes};
 use crate::temporal::config::Config;
 use crate::temporal::history::Retention;
+use crate::temporal::journal::Call;
 use crate::temporal::world::World;
 
 #[derive(Clone)]
@@ -57,6 +58,11 @@ impl Writer {
     #[inline]
     pub(super) fn retention(&self) -> Retention {
         Retention { oldest: self.world.clock.oldest(), expected: self.expected_samples }
+    }
+
+    /// Tells any recorders of a call that has passed its checks.
+    pub(super) fn note(&mut self, call: Call<'_>) {
+        self.world.journals.note(call);
     }
 
     /// Refuses an id that is unknown or static. It is quickest if `guess` is the slot.

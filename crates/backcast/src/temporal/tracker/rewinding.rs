@@ -1,7 +1,7 @@
 //! The calls that ask a tracker about its past.
 
 use super::whole::Tracker;
-use crate::error::{Result, check_finite, check_range};
+use crate::error::{Result, check_finite};
 use crate::math::{Pose, Ray, Vec3};
 use crate::shape::Shape;
 use crate::temporal::query::{self, Filter, Hit, Hits, Impact, Rewind, Sample};
@@ -48,12 +48,7 @@ impl Tracker {
     /// Those of [`at`](Self::at) for either time, and [`Error::OutOfRange`] or [`Error::NotFinite`] if `to` is before
     /// `from`, or `alpha` is not from 0 to 1.
     pub fn between(&self, from: f64, to: f64, alpha: f32) -> Result<Rewind<'_>> {
-        let mut rewind = self.at(from)?;
-        self.world().clock.check_in_window(to)?;
-        check_range("the time to blend to", to, to >= from, "at least the time to blend from")?;
-        check_range("alpha", alpha.into(), (0.0..=1.0).contains(&alpha), "from 0 to 1")?;
-        rewind.view.blend = Some((to, alpha));
-        Ok(rewind)
+        Rewind::between(self.world(), from, to, alpha)
     }
 
     /// Casts a tick's shots, each given as its time, ray and filter. It calls `report` for each, in order, with its

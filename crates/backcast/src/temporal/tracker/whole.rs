@@ -5,6 +5,7 @@ use crate::memory::Census;
 use crate::temporal::config::Config;
 use crate::temporal::record::Writer;
 use crate::temporal::world::World;
+use crate::tree::Mask;
 use std::fmt;
 
 #[cfg(doc)]
@@ -44,7 +45,32 @@ impl Tracker {
 
     /// Forgets every body, and the time.
     pub fn clear(&mut self) {
-        self.0 = Writer::new(self.world().config);
+        self.0.clear();
+    }
+
+    /// Makes the parts whose category matches count as the level, as static bodies do. It is for doors and lifts.
+    ///
+    /// An [`Explanation`](crate::Explanation) then calls a shot that strikes one blocked, and never names one as the near
+    /// miss. No other query changes. It holds at every time, and [`clear`](Self::clear) keeps it.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Mask, Part, Pose, Ray, Shape, Tracker};
+    ///
+    /// const DOOR: u64 = 0b100;
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.set_scenery(Mask::any(DOOR));
+    /// tracker.track(50, Part::new(Shape::cuboid([1.0, 2.0, 0.1])?).category(DOOR))?;
+    /// tracker.snapshot(50, Pose::from_position([0.0, 0.0, 10.0]), 100.0)?;
+    /// assert!(tracker.at(100.0)?.explain(Ray::new([0.0; 3], [0.0, 0.0, 50.0]), &Filter::ALL).blocked);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    pub fn set_scenery(&mut self, mask: Mask) {
+        self.0.set_scenery(mask);
+    }
+
+    /// What [`set_scenery`](Self::set_scenery) has set. At first it matches nothing.
+    pub fn scenery(&self) -> Mask {
+        self.world().scenery
     }
 
     /// How far back a rewind can reach.
@@ -113,11 +139,21 @@ impl Tracker {
         self.0.world()
     }
 
+    /// Takes back a teleport mark, as [`hold`](Self::hold) does while it records.
+    pub(crate) fn unmark_teleport(&mut self, id: u64) -> Result<()> {
+        self.0.unmark_teleport(id).map(drop)
+    }
+
+    /// Makes a body as if it had always had its present parts.
+    pub(crate) fn forget_past_bodies(&mut self, id: u64) -> Result<()> {
+        self.0.forget_past_bodies(id)
+    }
+
     /// A tracker with no bodies, whose window runs from `oldest` to `now`.
-    pub(crate) fn with_clock(config: Config, now: f64, oldest: Option<f64>) -> Result<Self> {
+    pub(crate) fn with_clock(config: Config, now: f64, oldest: f64) -> Result<Self> {
         let mut tracker = Self::new(config)?;
         tracker.advance(now)?;
-        oldest.map_or(Ok(()), |oldest| tracker.0.forget_before(oldest)).map(|()| tracker)
+        tracker.0.forget_before(oldest).map(|()| tracker)
     }
 }
 

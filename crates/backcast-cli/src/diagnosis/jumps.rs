@@ -1,0 +1,91 @@
+//! Finding steps that are far too long for a move, but were blended as one.
+
+use crate::bodies::parts;
+use backcast::{Change, Rewind, Tracker};
+use glam::Vec3;
+use std::collections::HashMap;
+
+/// A jump is this many times as fast as the steps before and after it, and longer than the body.
+const SPEED_RATIO: f32 = 4.0;
+/// More are counted, but not kept.
+const MOST_KEPT: usize = 1000;
+
+#[derive(Clone, Copy)]
+pub struct Jump {
+    pub id: u64,
+    /// Of the sample that it arrives at, in the match's own unit.
+    pub time: f64,
+    pub distance: f32,
+}
+
+#[derive(Default)]
+pub struct Jumps {
+    /// The first few.
+    pub kept: Vec<Jump>,
+    pub count: usize,
+    trails: HashMap<u64, Trail>,
+}
+
+/// Where one part of a body was last.
+struct Trail {
+    part: u32,
+    time: f64,
+    place: Vec3,
+    /// Of the step that led there.
+    speed: Option<f32>,
+    /// That step, if the next one is to decide whether it was a jump.
+    suspect: Option<Jump>,
+}
+
+impl Jumps {
+    pub fn follow(&mut self, tracker: &Tracker, changes: &[Change]) {
+        for change in changes {
+            match *change {
+                Change::Snapshot { id, time } => self.step(tracker, id, time),
+                Change::Despawn { id, .. } | Change::Forget { id } => _ = self.trails.remove(&id),
+                Change::Clear => self.trails.clear(),
+                _ => {}
+            }
+        }
+    }
+
+    fn step(&mut self, tracker: &Tracker, id: u64, time: f64) {
+        let last = self.trails.remove(&id);
+        let Ok(world) = tracker.at(time) else { return };
+        let Some((part, _, pose)) = parts(&world, id).next() else { return };
+        let mut trail = Trail { part, time, place: pose.position().into(), speed: None, suspect: None };
+        if let Some(last) = last.filter(|last| last.part == part && last.time < time) {
+            let distance = trail.place.distance(last.place);
+            let speed = distance / (time - last.time) as f32;
+            // A marked jump, or a new life, has not set out yet halfway through its step.
+            let halfway = tracker.at_clamped(last.time.midpoint(time)).ok();
+            let halfway = halfway.and_then(|world| world.part(id, part)).map(|(_, pose)| Vec3::from(pose.position()));
+            let is_blended = halfway.is_some_and(|place| place.distance(last.place) >= distance / 4.0);
+            trail.speed = is_blended.then_some(speed);
+            if let Some((jump, its_speed)) = last.suspect.zip(last.speed)
+                && trail.speed.is_none_or(|speed| its_speed > SPEED_RATIO * speed)
+            {
+                self.add(jump);
+            }
+            if is_blended && last.speed.is_none_or(|before| speed > SPEED_RATIO * before) && distance > size(&world, id)
+            {
+                trail.suspect = Some(Jump { id, time, distance });
+            }
+        }
+        self.trails.insert(id, trail);
+    }
+
+    /// After a rollback the same jump comes again.
+    fn add(&mut self, jump: Jump) {
+        if !self.kept.iter().any(|known| (known.id, known.time) == (jump.id, jump.time)) {
+            self.count += 1;
+            self.kept.extend((self.kept.len() < MOST_KEPT).then_some(jump));
+        }
+    }
+}
+
+/// The longest side of a box around the body.
+fn size(world: &Rewind<'_>, id: u64) -> f32 {
+    let bounds = parts(world, id).map(|(_, part, pose)| part.get_shape().aabb(pose)).reduce(|all, one| all.union(one));
+    bounds.map_or(0.0, |bounds| (Vec3::from(bounds.max()) - Vec3::from(bounds.min())).max_element())
+}

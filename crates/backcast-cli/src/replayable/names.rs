@@ -1,0 +1,96 @@
+//! Bodies, hitboxes and outcomes in words.
+
+use super::input::{Form, Replayable};
+use crate::trace::fired::{Fired, Outcome};
+use backcast::Explanation;
+
+/// The names that hold at one shot. In a recording, an id may pass from one player to another.
+#[derive(Clone, Copy)]
+pub struct Names<'a> {
+    replayable: &'a Replayable,
+    shot: usize,
+}
+
+impl Replayable {
+    pub fn names_at(&self, shot: usize) -> Names<'_> {
+        Names { replayable: self, shot }
+    }
+
+    /// The names as they are at the end.
+    pub fn names(&self) -> Names<'_> {
+        self.names_at(usize::MAX)
+    }
+}
+
+impl<'a> Names<'a> {
+    /// The `id` in `shapes.csv`. A capture or a recording has only the part's number.
+    pub fn hitbox_id(&self, owner: u64, part: u32) -> u64 {
+        match &self.replayable.form {
+            Form::Trace { trace, .. } => trace.roster.part(owner, part).map_or(part.into(), |hitbox| hitbox.id),
+            _ => part.into(),
+        }
+    }
+
+    pub fn hitbox(&self, owner: u64, part: u32) -> Option<&'a str> {
+        self.get(owner, Some(part)).filter(|name| !name.is_empty())
+    }
+
+    /// The name that the files give a body, if any.
+    pub fn body(&self, id: u64) -> Option<&'a str> {
+        self.get(id, None)
+    }
+
+    fn get(&self, id: u64, part: Option<u32>) -> Option<&'a str> {
+        match (&self.replayable.form, part) {
+            (Form::Trace { trace, .. }, Some(part)) => trace.roster.part(id, part).map(|hitbox| hitbox.name.as_str()),
+            (Form::Trace { trace, .. }, None) => {
+                (trace.level.is_some() && id == trace.roster.level_id()).then_some("the level")
+            }
+            (Form::Capture(capture), _) => capture.name(id, part),
+            (Form::Recording(recording), _) => recording.name(id, part, self.shot),
+        }
+    }
+
+    /// The names of a body and of its parts, each with the part's number.
+    pub fn of_body(&self, id: u64, parts: u32) -> impl Iterator<Item = (Option<u32>, &'a str)> + use<'a> {
+        let names = *self;
+        let hitboxes = (0..parts).filter_map(move |part| Some((Some(part), names.hitbox(id, part)?)));
+        self.body(id).map(|name| (None, name)).into_iter().chain(hitboxes)
+    }
+
+    pub fn describe_body(&self, id: u64) -> String {
+        self.body(id).map_or_else(|| format!("owner {id}"), String::from)
+    }
+
+    /// Such as "head of owner 7".
+    pub fn describe_hitbox(&self, shot: &Fired<'_>, owner: u64, part: u32) -> String {
+        let body = self.describe_body(owner);
+        match self.hitbox(owner, part) {
+            Some(name) => format!("{name} of {body}"),
+            None if shot.tracker.is_static(owner) => body,
+            None => format!("hitbox {} of {body}", self.hitbox_id(owner, part)),
+        }
+    }
+
+    /// Why the shot ended as it did.
+    pub fn sentence(&self, shot: &Fired<'_>, explanation: Option<&Explanation>) -> String {
+        let (seen_at, now, unit) = (shot.seen_at, shot.tracker.now().unwrap_or(shot.time), self.replayable.time_unit);
+        match explanation {
+            Some(explanation) => explanation.describe(|owner, part| self.describe_hitbox(shot, owner, part)),
+            None if seen_at < now => {
+                let (age, window) = ((now - seen_at) * unit, shot.tracker.window() * unit);
+                format!("too old: it looks {age:.3} s into the past, but the window keeps {} s", window as f32)
+            }
+            None => format!("too new: it looks {:.3} s beyond the newest frame", (seen_at - now) * unit),
+        }
+    }
+
+    /// An outcome in a few words.
+    pub fn describe_outcome(&self, shot: &Fired<'_>, outcome: &Outcome) -> String {
+        match outcome {
+            Outcome::Hit(hit) => format!("hit {}", self.describe_hitbox(shot, hit.id, hit.part)),
+            Outcome::Blocked(hit) => format!("blocked by {}", self.describe_hitbox(shot, hit.id, hit.part)),
+            other => other.word().replace('_', " "),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! A recording stands in for a capture, and plays as far as it is whole.
+
+use crate::harness::Sandbox;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+
+/// `small_recording` of the testkit says what it holds.
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testkit/samples/v1.recording");
+const ANSWERS: &str = "\
+shot,result,owner,hitbox,distance,x,y,z
+0,hit,1,0,9.5000,5.0000,0.0000,9.5000
+1,blocked,,,19.5000,0.0000,0.0000,19.5000
+2,blocked,,,30.0000,0.0000,0.0000,30.0000
+3,hit,1,0,9.5000,3.0000,0.0000,9.5000
+4,hit,1,0,9.0000,2.0000,0.0000,9.0000
+5,hit,1,0,4.0000,0.0000,0.0000,4.0000
+";
+
+fn with_sample(change: impl FnOnce(&mut Vec<u8>)) -> Sandbox {
+    let (sandbox, mut file) = (Sandbox::new(), fs::read(SAMPLE).unwrap());
+    change(&mut file);
+    sandbox.write("match.recording", file);
+    sandbox
+}
+
+#[test]
+fn each_shot_is_resolved_and_explained_with_the_names_that_held_then() {
+    let sandbox = with_sample(|_| {});
+    let run = sandbox.run("replay match.recording");
+    assert_eq!((run.code, run.out.as_str(), run.err.contains("warning")), (Some(0), ANSWERS, false));
+    assert_eq!(sandbox.json("replay match.recording")["summary"]["blocked"], 2);
+    let expected = "shot 0: hit head of Ada at 9.500\nfired by owner 7 at 6.000, rewound by 1.000 to 5.000\n";
+    assert!(sandbox.output("explain match.recording 0").starts_with(expected));
+    assert!(
+        sandbox
+            .output("explain match.recording 1")
+            .contains("blocked by hitbox 0 of owner 2 at 19.500; missed head of Ada")
+    );
+    assert!(sandbox.output("explain match.recording 5").starts_with("shot 5: hit head of Bo"));
+    sandbox.assert_fails("explain match.recording 6", "has 6 shots");
+}
+
+#[test]
+fn a_capture_that_is_cut_from_it_explains_the_same() {
+    let sandbox = with_sample(|_| {});
+    for shot in 0..6 {
+        let mut original = sandbox.json(&format!("explain match.recording {shot} --capture shot.capture"));
+        original["shot"] = json!(0);
+        assert_eq!(sandbox.json("explain shot.capture 0"), original);
+    }
+}
+
+/// Each sample's time, x and arrival.
+fn samples(track: &Value) -> Vec<(f64, f32, u8)> {
+    let bytes = BASE64_STANDARD.decode(track["samples"].as_str().unwrap()).unwrap();
+    let sample = |bytes: &[u8]| {
+        (
+            f64::from_le_bytes(bytes[..8].try_into().unwrap()),
+            f32::from_le_bytes(bytes[8..12].try_into().unwrap()),
+            bytes[28],
+        )
+    };
+    bytes.chunks(32).map(sample).collect()
+}
+
+#[test]
+fn the_page_shows_what_a_rollback_left_and_a_new_round_after_the_last() {
+    const BLEND: u8 = 0;
+    const JUMP: u8 = 1;
+    const VANISH: u8 = 2;
+    let page = with_sample(|_| {}).page_data("replay match.recording");
+    let runner = samples(&page["world"]["tracks"][0]);
+    assert_eq!(runner[..2], [(0.0, 0.0, JUMP), (1.0, 1.0, BLEND)]);
+    assert_eq!(runner[4..], [(4.0, 4.0, BLEND), (6.0, 2.0, BLEND), (7.0, 0.0, VANISH)]);
+    let times = Vec::from_iter(page["shots"].as_array().unwrap().iter().map(|shot| shot["time"].as_f64().unwrap()));
+    assert!(times.is_sorted() && times[5] > times[4] && page["world"]["span"] == json!([0.0, times[5]]), "{times:?}");
+    let wall = &page["world"]["statics"][0];
+    assert!(
+        wall["from"].is_null() && wall["until"].as_f64().is_some_and(|until| until >= times[4] && until < times[5])
+    );
+}
+
+#[test]
+fn a_file_that_was_cut_short_plays_with_a_warning() {
+    let run = with_sample(|file| file.truncate(file.len() - 20)).run("replay match.recording");
+    assert_eq!((run.code, run.out.as_str()), (Some(0), ANSWERS.rsplit_once("5,hit").unwrap().0));
+    assert!(
+        run.err.contains("warning: match.recording is cut short") && run.err.contains("after 5 shots"),
+        "{}",
+        run.err
+    );
+    let run = with_sample(|file| file.extend_from_within(..)).run("replay match.recording");
+    assert!(run.out == ANSWERS && run.err.contains("goes on after the end"), "{}", run.err);
+}
+
+#[test]
+fn a_damaged_file_gives_its_sound_shots_and_then_an_error() {
+    let sandbox = with_sample(|file| *file.iter_mut().nth_back(30).unwrap() ^= 1);
+    for command in ["replay match.recording", "explain match.recording 0", "diagnose match.recording"] {
+        let run = sandbox.run(command);
+        assert!(run.code == Some(1) && !run.out.is_empty(), "{command}");
+        assert!(run.err.contains("is damaged; it plays only up to there, with 5 shots"), "{}", run.err);
+    }
+    sandbox.assert_fails("explain match.recording 5", "is damaged");
+    with_sample(|file| file[30] ^= 1).assert_fails("replay match.recording", "the block at byte 12 is damaged");
+    with_sample(|file| file[8] = 9).assert_fails("replay match.recording", "format version 9");
+}
+
+#[test]
+fn what_a_recording_cannot_do_is_refused() {
+    let sandbox = with_sample(|_| {});
+    sandbox.assert_fails("replay match.recording --window 2", "is a recording, which has its own window");
+    sandbox.assert_fails("inspect match.recording", "is a recording");
+    sandbox.assert_fails("diagnose match.recording --html match.recording", "is the input");
+    for unit in ["0", "-1", "1/0", "NaN", "fast", "1e-300"] {
+        assert_eq!(sandbox.run(&format!("diagnose match.recording --time-unit {unit}")).code, Some(2), "{unit}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_recording_plays_from_a_pipe() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("replay /dev/stdin");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(&fs::read(SAMPLE).unwrap()).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, ANSWERS.as_bytes());
+}
+
+#[test]
+fn the_demos_recording_has_the_answers_of_its_trace() {
+    let sandbox = Sandbox::new();
+    sandbox.output("demo --seconds 3 --out new/match --record new/match/demo.recording");
+    let [trace, recording] =
+        ["new/match", "new/match/demo.recording"].map(|input| sandbox.json(&format!("replay {input}")));
+    assert!(trace["summary"] == recording["summary"] && trace["summary"]["hit"].as_u64() > Some(10));
+    for (of_trace, recorded) in trace["shots"].as_array().unwrap().iter().zip(recording["shots"].as_array().unwrap()) {
+        assert_eq!(recorded["hitbox"].as_u64(), of_trace["hitbox"].as_u64().map(|id| id % 16));
+        assert!(["owner", "name", "distance", "point"].iter().all(|field| recorded[field] == of_trace[field]));
+    }
+}
