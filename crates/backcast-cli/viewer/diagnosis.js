@@ -47,8 +47,8 @@ function drawPlot(offsets, curves) {
     addToPlot("line", { x1: x(offset), x2: x(offset), y1: y(0), y2: y(1), stroke: cssColour(offset === 0 ? "dim" : "line") });
     addToPlot("text", { x: x(offset), y: floor + 16, "text-anchor": "middle" }, `${offset > 0 ? "+" : ""}${offset}`);
   }
-  addToPlot("text", { x: x(0), y: PLOT.top - 8, "text-anchor": "middle" }, "hit rate as played");
-  addToPlot("text", { x: x(0), y: floor + 36, "text-anchor": "middle" }, "milliseconds added to each rewind");
+  addToPlot("text", { x: x(0), y: PLOT.top - 8, "text-anchor": "middle" }, "as played");
+  addToPlot("text", { x: x(0), y: floor + 36, "text-anchor": "middle" }, "hit rate by milliseconds added to each rewind");
   curves.forEach(({ shots, hits, found }, index) => {
     const stroke = cssColour(CURVE_COLOURS[index]);
     const points = hits.map((count, shift) => `${x(offsets[shift])},${y(count / Math.max(shots, 1))}`).join(" ");

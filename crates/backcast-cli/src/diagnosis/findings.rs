@@ -28,6 +28,8 @@ pub struct Group {
     pub shots: usize,
     /// How many of them tell something about time.
     pub at_moving_targets: usize,
+    /// As the server resolved them.
+    pub hits_now: usize,
     /// By shift.
     pub hits: [usize; SHIFTS],
     /// The least, the mean and the most by which they were rewound.
@@ -45,6 +47,7 @@ impl Group {
         Self {
             shots: trials.len(),
             at_moving_targets: witnesses.len(),
+            hits_now: trials.iter().filter(|trial| trial.is_hit).count(),
             hits: std::array::from_fn(|shift| trials.iter().filter(|trial| trial.hits_at(shift)).count()),
             rewinds: [rewinds.clone().fold(mean, f64::min), mean, rewinds.fold(mean, f64::max)],
             estimate: Estimate::of(witnesses.iter().copied()),
@@ -57,13 +60,9 @@ impl Group {
         self.estimate.as_ref().filter(|_| self.is_found).map(|estimate| estimate.offset)
     }
 
-    pub fn hits_now(&self) -> usize {
-        self.hits[UNSHIFTED]
-    }
-
     /// At the nearest shift that was tried.
     pub fn hits_with(&self, offset: f64) -> usize {
-        self.hits[index_near(offset)]
+        if offset == 0.0 { self.hits_now } else { self.hits[index_near(offset)] }
     }
 }
 
@@ -75,7 +74,7 @@ pub struct Diagnosis {
     /// All but the shooters that are findings of their own.
     pub common: Group,
     pub shooters: BTreeMap<u64, Group>,
-    /// By how far the server rewound, rising.
+    /// The common shots, by how far the server rewound.
     pub bands: Vec<Group>,
     /// Whether the error changes from band to band.
     pub follows_lag: bool,
@@ -142,8 +141,9 @@ impl Diagnosis {
         mark_outliers(&mut shooters, &shots);
         let is_ordinary = |trial: &Trial| trial.shooter.is_none_or(|id| !shooters[&id].is_found);
 
-        let mut bands = shots.bands(|_| true);
-        let follows_lag = ends_differ(&bands) && (line_up_by_lag(&shooters) || ends_differ(&shots.bands(is_ordinary)));
+        let (all_bands, ordinary_bands) = (shots.bands(|_| true), shots.bands(is_ordinary));
+        let follows_lag = ends_differ(&all_bands) && (line_up_by_lag(&shooters) || ends_differ(&ordinary_bands));
+        let mut bands = if follows_lag { all_bands } else { ordinary_bands };
         let mut common = shots.group(|trial| follows_lag || is_ordinary(trial));
         let is_error = |group: &Group| group.estimate.as_ref().is_some_and(Estimate::is_error);
         common.is_found = is_error(&common);

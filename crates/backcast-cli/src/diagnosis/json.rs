@@ -17,7 +17,7 @@ pub fn as_json(diagnosis: &Diagnosis, report: &Report, shot_count: usize, names:
             "estimate": group.estimate.as_ref().map(|estimate| own(estimate.offset)),
             "margin": group.estimate.as_ref().map(|estimate| own(estimate.margin())),
             "shots": group.shots,
-            "hits": group.hits_now(),
+            "hits": group.hits_now,
             "hits_with_offset": group.hits_with(offset),
         })
     };

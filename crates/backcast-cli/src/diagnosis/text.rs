@@ -58,7 +58,7 @@ impl Report {
             counted(all.shots, "shot"),
             counted(diagnosis.shooters.len(), "shooter"),
             all.at_moving_targets,
-            all.hits_now(),
+            all.hits_now,
         );
         let mut findings = Vec::from_iter(common_finding(diagnosis).into_iter().chain(lag_finding(diagnosis)));
         findings
@@ -133,7 +133,7 @@ fn error_in_words(diagnosis: &Diagnosis, group: &Group, estimate: &Estimate) -> 
         milliseconds(estimate.margin()),
         if errors < 1e3 { format!("{errors:.0}") } else { "over 1000".into() },
     );
-    let (now, corrected) = (group.hits_now(), group.hits_with(offset));
+    let (now, corrected) = (group.hits_now, group.hits_with(offset));
     let cost = match corrected.saturating_sub(now) {
         0 => format!("It costs no hits: {now} of {} shots hit, and {corrected} would without it.", group.shots),
         lost => format!(
@@ -162,7 +162,7 @@ fn lag_finding(diagnosis: &Diagnosis) -> Option<Finding> {
     let mut bands = diagnosis.bands.iter().filter_map(|band| Some((band, band.estimate.as_ref()?.offset)));
     let ((low, low_offset), (high, high_offset)) =
         bands.next().zip(bands.next_back()).filter(|_| diagnosis.follows_lag)?;
-    let lost = |band: &Group| band.hits_with(band.offset().unwrap_or(0.0)).saturating_sub(band.hits_now());
+    let lost = |band: &Group| band.hits_with(band.offset().unwrap_or(0.0)).saturating_sub(band.hits_now);
     let sentences = vec![
         format!(
             "the error changes with lag: rewinds of {} need {:+.1} ms, and those of {} need {:+.1} ms",
@@ -209,7 +209,7 @@ fn tables(diagnosis: &Diagnosis, names: Names<'_>) -> Vec<Table> {
         [
             name,
             group.shots.to_string(),
-            format!("{:.0} %", 100.0 * group.hits_now() as f64 / group.shots.max(1) as f64),
+            format!("{:.0} %", 100.0 * group.hits_now as f64 / group.shots.max(1) as f64),
             group.estimate.as_ref().map_or("too few".into(), offset),
             if group.is_found { "found" } else { "" }.into(),
         ]

@@ -20,7 +20,7 @@ pub struct Trial {
     pub rewind: f64,
     /// Whether it hit as the server resolved it.
     pub is_hit: bool,
-    /// A bit for each shift.
+    /// A bit for each shift. A time outside the window counts as the nearest within it.
     hits: u128,
     pub passes: Vec<Pass>,
 }
@@ -88,7 +88,7 @@ impl Trial {
     }
 
     pub fn hits_at(&self, shift: usize) -> bool {
-        if shift == UNSHIFTED { self.is_hit } else { self.hits >> shift & 1 == 1 }
+        self.hits >> shift & 1 == 1
     }
 }
 

@@ -7,10 +7,13 @@ use super::fields::Encoder;
 use super::format::{CHECKSUM_BYTES, Format};
 use super::refusal::invalid;
 use crate::error::{Error, Result};
+use crate::memory::fit;
 use std::io::{self, Read, Write};
 
 const LENGTH_BYTES: usize = 5;
 const HEAD_BYTES: usize = LENGTH_BYTES + 1;
+/// A buffer keeps this much room whatever the last block needed, so that blocks of uneven size allocate nothing.
+const BYTES_ALWAYS_KEPT: usize = 1 << 20;
 
 /// Room for a block's head, to which the payload is appended. It reuses the memory of `bytes`.
 pub(crate) fn empty_block(mut bytes: Vec<u8>) -> Encoder {
@@ -23,6 +26,11 @@ pub(crate) fn empty_block(mut bytes: Vec<u8>) -> Encoder {
 fn head(payload_bytes: u64) -> [u8; HEAD_BYTES] {
     let [a, b, c, d, e, ..] = payload_bytes.to_le_bytes();
     [a, b, c, d, e, !(a ^ b ^ c ^ d ^ e)]
+}
+
+/// The block that holds the level may be far larger than any that follows.
+fn give_back_room(block: &mut Vec<u8>) {
+    fit(block, block.len().max(BYTES_ALWAYS_KEPT));
 }
 
 fn checksum_after(previous: u32, bytes: &[u8]) -> u32 {
@@ -56,6 +64,7 @@ impl<W: Write> BlockWriter<W> {
         self.checksum = checksum_after(self.checksum, &block.0);
         block.put(self.checksum);
         let outcome = self.attempt(|writer| writer.write_all(&block.0));
+        give_back_room(&mut block.0);
         block.0.truncate(HEAD_BYTES);
         outcome
     }
@@ -101,6 +110,7 @@ impl<R: Read> BlockReader<R> {
 
     /// Reads the next block. Returns false if the file ends before that block does.
     pub fn advance(&mut self) -> Result<bool> {
+        give_back_room(&mut self.block);
         self.block.clear();
         if !self.append(HEAD_BYTES as u64)? {
             return Ok(false);

@@ -146,9 +146,16 @@ impl<'a> Decoder<'a> {
 
     /// The inverse of [`Encoder::put_text`].
     pub fn take_text(&mut self) -> Result<&'a str> {
-        let length = usize::try_from(self.take::<u64>()?).map_err(|_| truncated())?;
-        let text;
-        (text, self.0) = self.0.split_at_checked(length).ok_or_else(truncated)?;
-        str::from_utf8(text).map_err(|_| invalid("a name is not UTF-8"))
+        let length = self.take()?;
+        str::from_utf8(self.take_chunks::<1>(length)?.as_flattened()).map_err(|_| invalid("a name is not UTF-8"))
+    }
+
+    /// The bytes of `count` values of one size.
+    #[inline]
+    pub fn take_chunks<const BYTES: usize>(&mut self, count: u64) -> Result<&'a [[u8; BYTES]]> {
+        let chunks =
+            usize::try_from(count).ok().and_then(|count| self.0.as_chunks().0.get(..count)).ok_or_else(truncated)?;
+        self.0 = &self.0[size_of_val(chunks)..];
+        Ok(chunks)
     }
 }

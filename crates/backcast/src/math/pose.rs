@@ -148,6 +148,14 @@ impl Pose {
         position.copy_from_slice(&self.position().map(f32::to_le_bytes));
         rotation.copy_from_slice(&self.rotation().map(f32::to_le_bytes));
     }
+
+    /// The inverse of [`Self::write_bytes`].
+    #[inline]
+    pub(crate) fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
+        let [x, y, z, rotation @ ..]: [f32; 7] =
+            std::array::from_fn(|index| f32::from_le_bytes(bytes.as_chunks().0[index]));
+        Self::new([x, y, z], rotation)
+    }
 }
 
 impl Field for Pose {
@@ -160,7 +168,6 @@ impl Field for Pose {
 
     #[inline]
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
-        let (position, rotation): ([f32; 3], [f32; 4]) = input.take()?;
-        Ok(Self::new(position, rotation))
+        input.take_chunks(1).map(|poses| Self::from_bytes(&poses[0]))
     }
 }

@@ -11,5 +11,5 @@ pub(crate) use life::{Life, State};
 pub(crate) use parts::Layout;
 pub use parts::{Body, Part};
 pub(crate) use registry::Registry;
-pub(crate) use spheres::{Extent, SHAPE_SLACK};
+pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
 pub(crate) use tracked::TrackedBody;

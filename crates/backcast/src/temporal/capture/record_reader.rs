@@ -168,8 +168,9 @@ impl RecordReader {
         loop {
             let id = *self.ids_by_alias.get(&alias).ok_or_else(|| invalid("a sample names no body"))?;
             let (root, first_local) = (input.take()?, self.locals.len());
-            for _ in 0..if kind == SampleKind::Jointed { input.take::<Varint>()?.0 } else { 0 } {
-                self.locals.push(input.take()?);
+            if kind == SampleKind::Jointed {
+                let Varint(count) = input.take()?;
+                self.locals.extend(input.take_chunks(count)?.iter().map(Pose::from_bytes));
             }
             self.frame.push((id, kind, root, first_local..self.locals.len()));
             self.changes.push(Change::Snapshot { id, time });

@@ -8,7 +8,6 @@ use super::window;
 use crate::error::Result;
 use crate::file::{BlockWriter, Encoder, Format, empty_block};
 use crate::math::Ray;
-use crate::memory::fit;
 use crate::temporal::journal::{Calls, Subscription, Tag, check_gap};
 use crate::temporal::query::{Filter, Rewind};
 use crate::temporal::tracker::Tracker;
@@ -19,9 +18,6 @@ use std::{fmt, io::Write};
 use crate::{Capture, Error};
 
 pub(super) const FORMAT: Format = Format { magic: *b"BKCTRECD", version: 1, name: "recording" };
-
-/// A buffer keeps this much room whatever the last block needed, so that ticks of uneven size allocate nothing.
-const BYTES_ALWAYS_KEPT: usize = 1 << 20;
 
 /// A server's flight recorder. It writes all that a tracker is told, and the shots, to a file that only grows. A
 /// [`Playback`](crate::Playback) and the `backcast` program resolve each shot to the live server's bits.
@@ -144,10 +140,7 @@ impl<W: Write> Recorder<W> {
         let outcome = self.take_calls(world).and_then(|()| {
             self.catalog.define(&mut self.calls, &mut self.definitions);
             shot.iter().for_each(|shot| shot.encode(&mut self.calls.out));
-            [&mut self.definitions, &mut self.calls.out].into_iter().try_for_each(|block| {
-                let needed = block.0.len().max(BYTES_ALWAYS_KEPT);
-                self.blocks.write(block).map(|()| fit(&mut block.0, needed))
-            })
+            self.blocks.write(&mut self.definitions).and_then(|()| self.blocks.write(&mut self.calls.out))
         });
         if self.blocks.check().is_err() {
             self.followed = None;

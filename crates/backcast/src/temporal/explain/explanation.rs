@@ -63,7 +63,7 @@ pub enum Rejection {
 
 impl Rewind<'_> {
     /// Explains what [`cast_ray`](Self::cast_ray) returns. Its cost follows the parts near the shot, and not the size of
-    /// the level. A miss costs about as much as a hundred casts.
+    /// the level. A miss costs many casts, as it follows the nearest body through the window.
     pub fn explain(&self, ray: Ray, filter: &Filter<'_>) -> Explanation {
         self.explain_sphere(ray, 0.0, filter)
     }

@@ -70,8 +70,7 @@ impl Rewind<'_> {
         self.search_by(Criteria { skips_statics: true, ..Criteria::new(volume, filter, 1.0) }, &mut |found| {
             let (id, part, pose, reach) = (found.id, found.part, found.pose, found.shape.reach());
             let may_be_nearer = |best: NearMiss| {
-                let within = (best.distance + radius + reach) * (1.0 + GAP_SLACK) + rounding_at(pose.position);
-                (best.id, best.part) != (id, part) && distance_to(ray, pose.position) <= within.into()
+                (best.id, best.part) != (id, part) && may_touch(ray, pose.position, best.distance + radius + reach)
             };
             if nearest.is_none_or(may_be_nearer)
                 && !self.world.is_level(id, found.category)
@@ -89,9 +88,12 @@ impl Rewind<'_> {
     fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
         let (clock, body) = (&self.world.clock, self.world.find(miss.id)?);
         let seen = self.view.time_of(body, miss.part as usize);
+        let volume = QueryVolume::of_ball(ray.origin, radius, ray.translation)?;
         let first_touch = |interval: Interval<'_>| {
             let (id, earliest) = (body.id, interval.start.min(interval.end));
-            let parts = interval.layout.parts.iter().enumerate().filter(|&(number, part)| {
+            let mut near = Vec::new();
+            interval.parts_along(&volume, &mut |number| near.push((number, &interval.layout.parts[number])));
+            let parts = near.into_iter().filter(|&(number, part)| {
                 part.enabled
                     && !self.world.scenery.matches(part.category)
                     && filter.accepts_body(id, body.life.has_died_since(earliest))
@@ -120,12 +122,12 @@ fn rounding_at(point: Vec3) -> f32 {
     (point * PLACE_SLACK).sum_of_magnitudes()
 }
 
-/// From a point to the nearest point of a ray.
-fn distance_to(ray: Ray, point: Vec3) -> f64 {
-    let (offset, translation) = (DVec3::from(point) - DVec3::from(ray.origin), DVec3::from(ray.translation));
+/// False only if a ray passes clear of a ball, whatever an exact test rounds.
+fn may_touch(ray: Ray, center: Vec3, radius: f32) -> bool {
+    let (offset, translation) = (DVec3::from(center) - DVec3::from(ray.origin), DVec3::from(ray.translation));
     let squared = translation.length_squared();
     let fraction = if squared > 0.0 { (offset.dot(translation) / squared).clamp(0.0, 1.0) } else { 0.0 };
-    (offset - translation * fraction).length()
+    (offset - translation * fraction).length() <= f64::from(radius * (1.0 + GAP_SLACK) + rounding_at(center))
 }
 
 /// As a capsule, the piece of a shot that is nearest to anything within `reach` of `center`. Exact tests are accurate

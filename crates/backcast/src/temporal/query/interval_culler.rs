@@ -6,9 +6,10 @@
 use super::interval::Interval;
 use super::volume::{QUERY_SLACK, QueryVolume};
 use crate::math::{Aabb, DVec3, Glide, Pose, Vec3, max};
-use crate::simd::{Beam, LANES, Lanes, dispatch, f32x8, prelude::*};
+use crate::simd::{Beam, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
+use crate::temporal::body::Spheres;
 use crate::temporal::broad_phase::ROTATION_SLACK;
-use crate::temporal::history::Poses;
+use crate::temporal::history::{Blend, Poses};
 
 impl Interval<'_> {
     /// Offers `visit` each part that a shape may touch as it glides through the interval, with the fraction before which
@@ -36,14 +37,8 @@ impl Interval<'_> {
         let boxed = own_box.map(|own_box| BoxedMover::new(own_box, mover, (&roots, turn), [start, end], more));
         for (group, spheres) in self.layout.spheres.iter().enumerate() {
             let (lanes, entries) = dispatch!(simd => {
-                let (touched, entries) = match blends[0].local_rows(simd, group).zip(blends[1].local_rows(simd, group)) {
-                    Some(([a, b, c], [x, y, z])) => {
-                        let slide = ((x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c)).sqrt();
-                        let radii = f32x8::load_array_ref(simd, &spheres.reaches) + slide * (0.5 + ROTATION_SLACK);
-                        beam.entries([(a + x) * 0.5, (b + y) * 0.5, (c + z) * 0.5], radii)
-                    }
-                    None => beam.entries(spheres.center_rows(simd), f32x8::load_array_ref(simd, &spheres.radii)),
-                };
+                let (centers, radii) = spheres_between(simd, &blends, spheres, group);
+                let (touched, entries) = beam.entries(centers, radii);
                 (touched.to_bitmask() as u8, entries.to_array())
             });
             for lane in Lanes(lanes).filter(|&lane| spheres.unused[lane] == 0) {
@@ -58,6 +53,41 @@ impl Interval<'_> {
                 }
             }
         }
+    }
+
+    /// Offers `visit` each part that may, at some moment of the interval, touch all that a volume passes through.
+    pub(crate) fn parts_along(&self, volume: &QueryVolume, visit: &mut dyn FnMut(usize)) {
+        let blends = [self.blend(self.start), self.blend(self.end)];
+        let [from, to] = [blends[0].root(), blends[1].root()];
+        let rounding = QUERY_SLACK * (from.position.sum_of_magnitudes() + to.position.sum_of_magnitudes());
+        let (travel, turn) =
+            ((to.position - from.position).length(), from.rotation.angle_bound(to.rotation) + ROTATION_SLACK);
+        let beam = volume.beam_within(&from, travel + rounding);
+        dispatch!(simd => for (group, spheres) in self.layout.spheres.iter().enumerate() {
+            let (centers @ [x, y, z], radii) = spheres_between(simd, &blends, spheres, group);
+            // A turn moves a point by no more than its arc.
+            let arcs = ((x * x + y * y + z * z).sqrt() + radii) * turn;
+            let touched = beam.entries(centers, radii + arcs).0.to_bitmask() as u8;
+            Lanes(touched).filter(|&lane| spheres.unused[lane] == 0).for_each(|lane| visit(group * LANES + lane));
+        });
+    }
+}
+
+/// In the root's frame, the centres and radii of spheres that hold eight parts from one blend to the other.
+#[inline(always)]
+fn spheres_between<S: Simd>(
+    simd: S,
+    blends: &[Blend<'_>; 2],
+    spheres: &Spheres,
+    group: usize,
+) -> ([f32x8<S>; 3], f32x8<S>) {
+    match blends[0].local_rows(simd, group).zip(blends[1].local_rows(simd, group)) {
+        Some(([a, b, c], [x, y, z])) => {
+            let slide = ((x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c)).sqrt();
+            let radii = f32x8::load_array_ref(simd, &spheres.reaches) + slide * (0.5 + ROTATION_SLACK);
+            ([(a + x) * 0.5, (b + y) * 0.5, (c + z) * 0.5], radii)
+        }
+        None => (spheres.center_rows(simd), f32x8::load_array_ref(simd, &spheres.radii)),
     }
 }
 
