@@ -114,6 +114,16 @@ fn results_come_back_equal() {
         tracker.pose_at(u64::MAX, 0.0).unwrap(),
     );
     assert_eq!(round_trips(&results), [results; 2]);
+
+    let text = serde_json::to_string(&results).unwrap();
+    assert_refused::<backcast::Hit>(
+        &serde_json::to_string(&results.0).unwrap().replace("normal", "nromal"),
+        "`nromal`",
+    );
+    for (start, _) in text.match_indices('{') {
+        let padded = format!("{}{{\"extra\":0,{}", &text[..start], &text[start + 1..]);
+        assert!(serde_json::from_str(&padded).map(|read| [results, read]).is_err(), "{padded}");
+    }
 }
 
 #[test]

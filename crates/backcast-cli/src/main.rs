@@ -10,6 +10,7 @@ mod output;
 mod page;
 mod replayable;
 mod report;
+mod scratch;
 mod terminal;
 mod trace;
 

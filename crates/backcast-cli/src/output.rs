@@ -1,5 +1,6 @@
 //! Writes files whole or not at all.
 
+use crate::scratch;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -21,7 +22,9 @@ pub fn write_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().unwrap_or(&target);
         ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-        let temporary = tempfile::Builder::new().prefix(".backcast").make_in(folder, |name| File::create_new(name))?;
+        let temporary = scratch::guarded(|| {
+            tempfile::Builder::new().prefix(".backcast").make_in(folder, |name| File::create_new(name))
+        })?;
         if let Some(existing) = existing {
             temporary.as_file().set_permissions(existing.permissions())?;
         }

@@ -67,6 +67,10 @@ export const centreOf = (box) => scaled(add(box.slice(0, 3), box.slice(3)), 0.5)
 /** @type {(box: Box) => number} */
 export const radiusOf = (box) => Math.hypot(...subtract(box.slice(3), box.slice(0, 3))) / 2;
 
+/** @type {(box: Box) => Vec[]} */
+export const cornersOf = (box) =>
+  Array.from({ length: 8 }, (_, corner) => [0, 1, 2].map((axis) => box[axis + 3 * ((corner >> axis) & 1)]));
+
 /** For each coordinate of the ends of a box's twelve edges, where it stands in a {@link Box}. */
 const EDGE_COORDINATES = [0, 1, 2, 3, 4, 5, 6, 7]
   .flatMap((corner) => [1, 2, 4].flatMap((bit) => (corner & bit ? [] : [corner, corner | bit])))

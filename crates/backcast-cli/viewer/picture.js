@@ -1,62 +1,23 @@
-// Decides what to draw and label at one moment, and where the camera goes for a shot.
+// Decides what to draw and label at one moment.
 
 import { axesAlong } from "./camera.js";
-import { add, boxAround, centreOf, clamp, dot, edgesOf, lastUpTo, radiusOf, subtract } from "./math.js";
+import { MARK_RADIUS, pointOn, reachInScene } from "./focus.js";
+import { add, centreOf, edgesOf, lastUpTo, radiusOf } from "./math.js";
 import { rgba } from "./page.js";
 import { boxOfHitboxes, byBody, outlineAt } from "./scene.js";
 
-/** @import { Camera } from "./camera.js" */
+/** @import { Focus } from "./focus.js" */
 /** @import { Label } from "./labels.js" */
 /** @import { Vec } from "./math.js" */
 /** @import { Picture } from "./renderer.js" */
-/** @import { Hitbox, Level, Scene, Shot } from "./scene.js" */
-/** @typedef {{server: boolean, bounds: boolean, level: boolean}} Options */
+/** @import { Hitbox, Level, Scene } from "./scene.js" */
+/** @typedef {{server: boolean, bounds: boolean, level: boolean, isFromEye: boolean}} Options */
 
 /** Seconds for which a shot stays visible as the match plays. */
 const TRACER_LIFE = 0.25;
 const MOST_TRACERS = 200;
 /** Beyond this many bodies, their names would hide them. */
 const MOST_NAMES = 40;
-/** Radians between the camera and the ray: enough to see the ray, while the target looks as it did to the shooter. */
-const VIEW_OFF_RAY = 0.42;
-
-/** A shot, with all that stays the same while time is scrubbed around it. */
-export class Focus {
-  /**
-   * @param {Scene} scene
-   * @param {Shot} shot
-   */
-  constructor(scene, shot) {
-    const isTarget = (/** @type {Hitbox} */ { track }) => track.body === shot.target?.body;
-    this.shot = shot;
-    this.seen = scene.hitboxesSeenBy(shot);
-    this.onServer = scene.hitboxesAt(shot.time).filter(({ track }) => track.body !== shot.shooter);
-    this.targetOnServer = this.onServer.filter(isTarget);
-    const target = this.seen.filter(isTarget);
-    const end = pointOn(shot, shot.fraction ?? reachInScene(scene, shot));
-    const body = target.length > 0 ? boxOfHitboxes(target) : boxAround([...shot.origin, ...end]);
-    // A target that has teleported since is not worth losing the shot from view.
-    const later = boxOfHitboxes(this.targetOnServer);
-    const isNear = this.targetOnServer.length > 0 && radiusOf(boxAround([...body, ...later])) < 4 * radiusOf(body);
-    this.box = boxAround([...body, ...(isNear ? later : []), ...(shot.gap?.[1] ?? end)]);
-    this.drift = isNear ? subtract(centreOf(later), centreOf(body)) : [0, 0, 0];
-    this.bodyRadius = radiusOf(body);
-    const isJumping = body[1] > scene.ground && body[1] < scene.ground + this.bodyRadius / 2;
-    this.floor = isJumping || target.length === 0 ? scene.ground : body[1];
-  }
-
-  /** @param {Camera} camera */
-  frame(camera) {
-    const [x, y, z] = this.shot.translation;
-    const views = [1, -1].map((side) => Math.atan2(-x, -z) + side * VIEW_OFF_RAY);
-    const parting = views.map((yaw) => Math.abs(dot(this.drift, [Math.cos(yaw), 0, -Math.sin(yaw)])));
-    camera.yaw = views[parting[0] >= parting[1] ? 0 : 1];
-    camera.pitch = clamp(0.2 - Math.atan2(y, Math.hypot(x, z)), 0.12, 0.6);
-    camera.frame(this.box, 1.45);
-    // The card covers the top of the view.
-    camera.target[1] += 0.3 * radiusOf(this.box);
-  }
-}
 
 /**
  * @param {Scene} scene
@@ -68,14 +29,16 @@ export function compose(scene, time, focus, options) {
   /** @type {Picture} */
   const picture = { solids: [], ghosts: [], level: [], lines: [] };
   const isAsSeen = time === focus?.shot.seenAt;
-  const hitboxes = focus && isAsSeen ? focus.seen : scene.hitboxesAt(time);
+  const hidden = options.isFromEye ? focus?.shot.shooter : null;
+  const hitboxes = (focus && isAsSeen ? focus.seen : scene.hitboxesAt(time)).filter(({ track }) => track.body !== hidden);
   const bodies = byBody(hitboxes);
-  const target = focus?.shot.target;
+  const { target, wall } = focus?.shot ?? {};
 
   for (const hitbox of hitboxes) {
     const { body, part } = hitbox.track;
     const struck = focus?.shot.result === "hit" ? "part" : "blocked";
-    const colour = body !== target?.body ? "body" : part === target.part ? struck : "seen";
+    const other = body === wall?.body && part === wall.part ? "wall" : "body";
+    const colour = body !== target?.body ? other : part === target.part ? struck : "seen";
     addHitbox(picture, picture.solids, hitbox, rgba(colour));
   }
   if (options.level && scene.statics.length > 0) addLevel(picture, scene.levelAt(time));
@@ -85,7 +48,7 @@ export function compose(scene, time, focus, options) {
     const boxes = [...bodies.keys()].flatMap((id) => (id === target?.body && exact) || scene.bucketBoundsAt(id, time));
     picture.lines.push({ ends: [...edgesOf(boxes)], colour: rgba("bounds", 0.8), width: 1.2, hiddenAlpha: 0.2 });
   }
-  if (focus) addShot(picture, scene, focus, options);
+  if (focus) addShot(picture, focus, time, options);
   else addTracers(picture, scene, time);
   return { picture, labels: labelsFor(scene, bodies, time, focus, options) };
 }
@@ -103,24 +66,35 @@ function addLevel(picture, { statics, lines }) {
   picture.lines.push({ ends: lines, colour: rgba("dim", 0.35), width: 1 });
 }
 
-/** @type {(picture: Picture, scene: Scene, focus: Focus, options: Options) => void} */
-function addShot(picture, scene, focus, options) {
-  const { shot, bodyRadius } = focus;
-  picture.clearing = { radius: radiusOf(focus.box), height: focus.box[1] + 0.1 * bodyRadius };
+/** @type {(picture: Picture, focus: Focus, time: number, options: Options) => void} */
+function addShot(picture, focus, time, options) {
+  const { shot, bodyRadius, mark } = focus;
+  if (!options.isFromEye) {
+    picture.clearing = { centre: centreOf(focus.box), radius: radiusOf(focus.box), height: focus.box[1] + 0.1 * bodyRadius };
+  }
   for (const hitbox of options.server ? focus.onServer : []) {
     addHitbox(picture, picture.ghosts, hitbox, rgba("server", hitbox.track.body === shot.target?.body ? 1 : 0.25));
   }
   const end = pointOn(shot, shot.fraction ?? 1);
   const ends = [...shot.origin, ...end];
-  picture.lines.push({ ends, colour: rgba("ray", 0.16), width: 9 });
-  picture.lines.push({ ends, colour: rgba("ray"), width: 2.5, hiddenAlpha: 0.3 });
-  if (shot.gap) picture.lines.push({ ends: shot.gap.flat(), colour: rgba("text"), width: 2, hiddenAlpha: 0.7 });
+  if (!options.isFromEye) {
+    picture.lines.push({ ends, colour: rgba("ray", 0.16), width: 9 });
+    picture.lines.push({ ends, colour: rgba("ray"), width: 2.5, hiddenAlpha: 0.3 });
+  }
+  if (shot.wall) {
+    const { point, normal } = shot.wall;
+    picture.wall = { point, normal: normal ?? [0, 0, 0], radius: focus.wallRadius };
+    // Where it would have gone on to.
+    if (shot.target && !shot.gap) picture.lines.push({ ends: [...point, ...shot.target.point], colour: rgba("ray", 0.35), width: 1.5, hiddenAlpha: 0.6 });
+    const ring = circle(point, axesAlong(normal ?? shot.translation), focus.wallRadius / 8);
+    picture.lines.push({ ends: ring, colour: rgba("text"), width: 2, hiddenAlpha: 1 });
+  }
+  if (shot.gap && time === shot.seenAt) picture.lines.push({ ends: shot.gap.flat(), colour: rgba("text"), width: 2, hiddenAlpha: 0.7 });
 
-  const mark = shot.gap?.[1] ?? pointOn(shot, shot.fraction ?? reachInScene(scene, shot));
   const [right, up, ahead] = axesAlong(shot.translation);
   const rings = shot.radius > 0
     ? [[right, up], [right, ahead], [up, ahead]].flatMap((plane) => circle(mark, plane, shot.radius))
-    : circle(mark, [right, up], 0.045 * bodyRadius);
+    : circle(mark, [right, up], MARK_RADIUS * bodyRadius);
   picture.lines.push({ ends: rings, colour: rgba("ray"), width: 2, hiddenAlpha: 0.8 });
 }
 
@@ -146,15 +120,16 @@ function labelsFor(scene, bodies, time, focus, options) {
   const labels = [];
   const target = bodies.get(focus?.shot.target?.body ?? "");
   if (focus && target) {
-    const { seenAt, time: serverTime } = focus.shot;
-    const text = time === seenAt ? "as the shooter saw" : `${offsetInWords(time - seenAt)} than seen`;
-    labels.push({ text, point: above(target), colour: "seen", isStrong: true });
+    const { seenAt, wouldHitAt, time: serverTime } = focus.shot;
+    const offset = time === wouldHitAt ? `would hit, ${offsetInWords(time - seenAt)}` : `${offsetInWords(time - seenAt)} than seen`;
+    labels.push({ text: time === seenAt ? "as the shooter saw" : offset, point: above(target), colour: "seen", isStrong: true });
     if (options.server) {
       const isGone = focus.targetOnServer.length === 0;
       const text = `${isGone ? "gone " : ""}on the server, ${offsetInWords(serverTime - seenAt)}`;
       labels.push({ text, point: above(isGone ? target : focus.targetOnServer), colour: "server", isStrong: true });
     }
   }
+  if (focus?.shot.wall) labels.push({ text: "blocked here", point: add(focus.shot.wall.point, [0, focus.wallRadius / 3, 0]), colour: "wall", isStrong: true });
   for (const [id, hitboxes] of bodies.size <= MOST_NAMES ? bodies : []) {
     const colour = id === focus?.shot.shooter ? "ray" : "dim";
     if (hitboxes !== target) labels.push({ text: scene.nameOf(id), point: above(hitboxes), colour, isStrong: false });
@@ -164,15 +139,6 @@ function labelsFor(scene, bodies, time, focus, options) {
 
 /** @type {(seconds: number) => string} */
 const offsetInWords = (seconds) => `${Math.abs(seconds * 1000).toFixed(0)} ms ${seconds < 0 ? "earlier" : "later"}`;
-
-/** @type {(shot: Shot, fraction: number) => Vec} */
-const pointOn = (shot, fraction) => add(shot.origin, shot.translation, fraction);
-
-/**
- * The fraction of a ray that is about as long as the match is wide.
- * @type {(scene: Scene, shot: Shot) => number}
- */
-const reachInScene = (scene, shot) => Math.min(radiusOf(scene.box) / Math.hypot(...shot.translation), 1);
 
 /** @type {(centre: Vec, plane: Vec[], radius: number) => number[]} */
 function circle(centre, [across, along], radius) {

@@ -1,7 +1,7 @@
 // Draws a picture with WebGL2: lit solids with shadows, ghosts, the level, and lines.
 
 import { axesAlong } from "./camera.js";
-import { subtract } from "./math.js";
+import { dot, subtract } from "./math.js";
 import { byId, fitCanvas, rgba } from "./page.js";
 import { LINE_SHADERS, SURFACE_SHADERS, Style } from "./shaders.js";
 
@@ -23,7 +23,8 @@ import { LINE_SHADERS, SURFACE_SHADERS, Style } from "./shaders.js";
  * @property {Model[]} level
  * @property {Lines[]} lines
  * @property {number} [floor] The height of a grid to draw.
- * @property {{radius: number, height: number}} [clearing] The level is veiled before this, around the camera's target.
+ * @property {{centre: Vec, radius: number, height: number}} [clearing] The level is veiled before this sphere, above the height.
+ * @property {{point: Vec, normal: Vec, radius: number}} [wall] The level's surface around this point is marked, veiled or not.
  */
 
 const SHADOW_PIXELS = 2048;
@@ -131,7 +132,7 @@ class Renderer {
   /** @param {Picture} picture */
   draw(picture) {
     const { gl, camera } = this;
-    const { solids, ghosts, level, clearing, floor } = picture;
+    const { solids, ghosts, level, clearing, wall, floor } = picture;
     const gridStep = 10 ** Math.floor(Math.log10(camera.distance / 4));
     const sky = rgba("sky");
     this.surfaces.use(camera);
@@ -139,7 +140,12 @@ class Renderer {
       sky: sky.slice(0, 3),
       gridStep: [gridStep],
       gridOffset: camera.target.map((coordinate) => coordinate % gridStep),
-      cutaway: clearing ? [camera.distance - clearing.radius, clearing.height - camera.target[1]] : [0, 0],
+      cutaway: clearing
+        ? [dot(subtract(clearing.centre, camera.eye()), camera.axes()[2]) - clearing.radius, clearing.height - camera.target[1]]
+        : [0, 0],
+      wall: wall ? [...subtract(wall.point, camera.target), wall.radius] : [0, 0, 0, 0],
+      wallNormal: wall?.normal ?? [0, 0, 0],
+      wallColour: rgba("wall").slice(0, 3),
     });
     gl.enable(gl.CULL_FACE);
     this.#begin(this.shadowTarget, [SHADOW_PIXELS, SHADOW_PIXELS], this.noShadows);

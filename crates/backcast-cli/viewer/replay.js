@@ -1,79 +1,69 @@
-// The replay page: connects the list, the timeline, the options and the view.
+// The replay page: connects the list, the card, the timeline, the options and the view.
 
 import { Camera } from "./camera.js";
+import { fillCard, noSuchShot } from "./card.js";
+import { Focus } from "./focus.js";
+import { listenToKeys } from "./keys.js";
 import { showLabels } from "./labels.js";
-import { byId, canvasById, counted, embeddedData, fillTerms, inputById, oncePerFrame, showTitle } from "./page.js";
-import { Focus, compose } from "./picture.js";
+import { cornersOf } from "./math.js";
+import { byId, canvasById, counted, embeddedData, inputById, oncePerFrame, showTitle } from "./page.js";
+import { startPanels } from "./panels.js";
+import { compose } from "./picture.js";
 import { startRenderer } from "./renderer.js";
 import { Scene } from "./scene.js";
-import { ShotList, showResult } from "./shot-list.js";
+import { ShotList } from "./shot-list.js";
 import { Timeline } from "./timeline.js";
 
 /** @import { Shot } from "./scene.js" */
 
-/** @type {(scene: Scene, shot: Shot) => void} */
-function showCard(scene, shot) {
-  showResult(byId("verdict"), shot);
-  const by = shot.shooter === null ? "" : ` by ${shot.shooterName}`;
-  byId("heading").textContent = `Shot ${shot.number}${by} at ${shot.time.toFixed(3)} s${scene.onServerClock(shot.time)}`;
-  byId("sentence").textContent = shot.sentence;
-  fillTerms(byId("facts"), [
-    ["Rewound by", `${((shot.time - shot.seenAt) * 1000).toFixed(0)} ms`],
-    ["Without rewinding", shot.withoutRewind],
-  ]);
-}
-
-/** @type {(list: ShotList, timeline: Timeline) => void} */
-function listenToKeys(list, timeline) {
-  addEventListener("keydown", (event) => {
-    const tag = event.target instanceof Element ? event.target : document.body;
-    /** @type {Record<string, [() => void, string]>} Each action, and the controls that need its key themselves. */
-    const keys = {
-      ArrowDown: [() => list.step(1), "select"],
-      ArrowUp: [() => list.step(-1), "select"],
-      ArrowRight: [() => timeline.step(1, event.shiftKey), "select, #search"],
-      ArrowLeft: [() => timeline.step(-1, event.shiftKey), "select, #search"],
-      " ": [() => timeline.togglePlay(), "select, button, #search, [type=checkbox]"],
-    };
-    const [act, owners] = keys[event.key] ?? [];
-    if (!act || tag.matches(owners) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    act();
-  });
-}
+const OVERVIEW = { pitch: 0.7, margins: [24, 12] };
 
 function startReplay() {
   const scene = new Scene(embeddedData());
+  const closeDrawer = startPanels(["list", "details"], "list");
   /** @type {Focus | null} */
   let focus = null;
+  let isFromEye = false;
   const redraw = oncePerFrame(() => {
     timeline.update();
     const [server, bounds, level] = ["server", "bounds", "level"].map((name) => inputById(`show-${name}`).checked);
     const shown = timeline.isAtShot() ? focus : null;
-    const { picture, labels } = compose(scene, timeline.time, shown, { server, bounds, level });
-    byId("card").hidden = !shown;
+    const { picture, labels } = compose(scene, timeline.time, shown, { server, bounds, level, isFromEye });
     render(picture);
-    showLabels(labels, camera);
+    showLabels(labels, shown?.keptClear ?? [], camera);
   });
   const camera = new Camera(canvasById("view"), redraw);
   const render = startRenderer(camera, redraw);
   const timeline = new Timeline(scene, redraw);
 
-  /** @param {Shot | null} shot */
-  const pick = (shot) => {
+  const placeCamera = () => {
+    byId("eye").ariaPressed = String(isFromEye);
+    camera.place(() => {
+      if (focus) return isFromEye ? focus.frameAsShooter(camera) : focus.frame(camera);
+      camera.pitch = OVERVIEW.pitch;
+      camera.frame(cornersOf(scene.box), OVERVIEW.margins);
+    });
+    redraw();
+  };
+  /** @type {(shot: Shot | null, notice?: string) => void} */
+  const pick = (shot, notice = "") => {
     focus = shot && new Focus(scene, shot);
-    if (focus) {
-      focus.frame(camera);
-      showCard(scene, focus.shot);
-    } else {
-      camera.pitch = 0.7;
-      camera.frame(scene.box, 0.8);
-    }
+    if (shot) fillCard(scene, shot);
+    byId("card").hidden = !shot;
+    Object.assign(byId("notice"), { textContent: notice, hidden: !notice });
+    closeDrawer();
+    placeCamera();
     list.select(shot);
     timeline.focus(shot);
-    history.replaceState(null, "", shot ? `#shot=${shot.number}` : "#");
+    if (!notice) history.replaceState(null, "", shot ? `#shot=${shot.number}` : "#");
   };
-  const linkedShot = () => scene.shots[Number(/^#shot=(\d+)$/.exec(location.hash)?.[1])];
+  /** @param {Shot | null} otherwise What to pick if the address names no shot. */
+  const followLink = (otherwise) => {
+    const asked = new URLSearchParams(location.hash.slice(1)).get("shot");
+    const shot = /^\d+$/.test(asked ?? "") ? scene.shots[Number(asked)] : undefined;
+    if (asked === null || shot) pick(shot ?? otherwise);
+    else pick(null, noSuchShot(scene, asked));
+  };
 
   showTitle(scene.title);
   const sizes = [counted(scene.bodies.size, "body", "bodies"), counted(scene.tracks.length, "hitbox", "hitboxes")];
@@ -81,10 +71,23 @@ function startReplay() {
   const list = new ShotList(scene, pick);
   inputById("show-level").disabled = scene.statics.length === 0;
   byId("options").addEventListener("change", redraw);
-  byId("overview").addEventListener("click", () => pick(null));
-  addEventListener("hashchange", () => pick(linkedShot() ?? null));
+  const actions = {
+    previous: () => list.step(-1),
+    next: () => list.step(1),
+    overview: () => pick(null),
+    "as-seen": () => timeline.seek(focus?.shot.seenAt ?? timeline.time),
+    "would-hit": () => timeline.seek(focus?.shot.wouldHitAt ?? timeline.time),
+    eye: () => {
+      isFromEye = !isFromEye;
+      if (!timeline.isAtShot()) timeline.focus(focus?.shot ?? null);
+      placeCamera();
+    },
+  };
+  for (const [id, act] of Object.entries(actions)) byId(id).addEventListener("click", act);
+  camera.canvas.addEventListener("dblclick", placeCamera);
+  addEventListener("hashchange", () => followLink(null));
   listenToKeys(list, timeline);
-  pick(linkedShot() ?? scene.shots.find((shot) => shot.needsRewind) ?? scene.shots[0] ?? null);
+  followLink(scene.shots.find((shot) => shot.needsRewind) ?? scene.shots[0] ?? null);
 }
 
 startReplay();

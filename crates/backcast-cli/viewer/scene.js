@@ -6,10 +6,21 @@ import { decode } from "./page.js";
 /** @import { Box, Pose, Vec } from "./math.js" */
 /** @import { Mesh } from "./renderer.js" */
 /**
+ * @typedef {object} Target
+ * @property {string} body
+ * @property {number} part
+ * @property {string} bodyName
+ * @property {string} partName
+ * @property {Vec} point Where the shot's line meets it, or comes nearest.
+ * @property {Box | null} bounds
+ */
+/**
  * @typedef {object} Shot
  * @property {number} number
  * @property {number} time When the server had it.
+ * @property {number} serverClock The same, in the server's own unit.
  * @property {number} seenAt The time of the world that the shooter saw.
+ * @property {number | null} wouldHitAt For a miss, the nearest time at which it touches its target.
  * @property {string | null} shooter
  * @property {string | null} shooterName
  * @property {Vec} origin
@@ -17,8 +28,10 @@ import { decode } from "./page.js";
  * @property {number} radius
  * @property {string} result
  * @property {number | null} fraction Where it stopped.
- * @property {{body: string, part: number, name: string, bounds: Box | null} | null} target What it hit, or nearly.
+ * @property {Target | null} target What it hit, or nearly.
+ * @property {{body: string, part: number, point: Vec, normal: Vec | null} | null} wall What blocked it.
  * @property {Vec[] | null} gap The nearest points of a miss: on the part, and on the ray.
+ * @property {string | null} gapInWords
  * @property {string} sentence
  * @property {string} withoutRewind
  * @property {boolean} needsRewind
@@ -41,6 +54,8 @@ import { decode } from "./page.js";
 /** @typedef {{statics: {shape: Shape, pose: Pose}[], lines: Float32Array}} Level `lines` outline those with no mesh. */
 
 const RECORD_BYTES = 32;
+/** In seconds. A clock that starts later than this, such as Unix time, has too many digits to read. */
+const LATEST_PLAIN_START = 1e4;
 const Arrival = { blend: 0, jump: 1, vanish: 2 };
 
 /** Records that each start with their time. */
@@ -115,6 +130,8 @@ export class Scene {
     this.title = world.title;
     this.span = world.span;
     this.timeUnit = world.timeUnit;
+    /** Times are shown as seconds since this. */
+    this.start = Math.abs(world.span[0]) > LATEST_PLAIN_START ? world.span[0] : 0;
     this.shots = shots;
     this.shotsByTime = shots.toSorted((a, b) => a.time - b.time);
     this.bodies = new Map(world.bodies.map(({ id, name, bounds }) => [id, { name, bounds: new Records(bounds) }]));
@@ -168,11 +185,11 @@ export class Scene {
   }
 
   /**
-   * What the server's clock showed, to follow a time in seconds. It is empty if that clock counts seconds too.
    * @param {number} time
+   * @param {number} decimals
    */
-  onServerClock(time) {
-    return this.timeUnit === 1 ? "" : ` (tick ${Number((time / this.timeUnit).toFixed(2))})`;
+  clockAt(time, decimals) {
+    return `${(time - this.start).toFixed(decimals)} s`;
   }
 
   /**

@@ -42,8 +42,18 @@ uniform highp sampler2DShadow shadows;
 uniform vec3 sky, gridOffset;
 uniform float gridStep;
 uniform vec2 cutaway; // the level is cut away nearer than this depth and above this height
+uniform vec4 wall; // where a shot was blocked, and the radius that is marked, or 0
+uniform vec3 wallNormal, wallColour;
 in vec3 point, smoothNormal;
 out vec4 pixel;
+
+// From 1 near the point that was struck to 0 off its surface. The rest of that surface is marked faintly, to show its edges.
+float onWall(vec3 normal) {
+  vec3 offset = point - wall.xyz;
+  float away = length(offset) / max(wall.w, 1e-20), isInPlane = step(abs(dot(offset, wallNormal)), 0.03 * wall.w);
+  isInPlane *= step(0.7 * length(wallNormal), abs(dot(normal, wallNormal)));
+  return wall.w > 0.0 ? isInPlane * max(1.0 - smoothstep(0.5, 1.0, away), 0.35 * (1.0 - smoothstep(2.0, 4.0, away))) : 0.0;
+}
 
 float sunlight(vec3 normal) {
   float texel = 1.0 / float(textureSize(shadows, 0).x), lit = 0.0;
@@ -77,6 +87,8 @@ void main() {
     pixel.rgb = colour.rgb * (0.58 + 0.36 * facing * (1.0 - abs(normal.y)) + 0.38 * sun) * (1.0 + 0.4 * grid(normal));
     bool isVeiled = !gl_FrontFacing || (view.z * range < cutaway.x && point.y > cutaway.y);
     if (style != FLOOR && isVeiled != (style == LEVELVEIL)) discard;
+    float marked = style == FLOOR ? 0.0 : onWall(normal);
+    pixel = mix(pixel, vec4(wallColour, style == LEVELVEIL ? 0.7 : 1.0), marked * (style == LEVELVEIL ? 1.0 : 0.7));
     if (style == FLOOR) pixel.a *= 1.0 - smoothstep(0.6, 4.0, length(point.xz) / range);
   }
   pixel.rgb = mix(pixel.rgb, sky, (style == SOLID ? 0.6 : 0.85) * smoothstep(0.8, 5.5, view.z));

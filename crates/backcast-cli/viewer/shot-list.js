@@ -1,11 +1,17 @@
 // The filterable list of shots. Only the rows in view exist, so its length costs nothing.
 
-import { clamp, subtract } from "./math.js";
+import { clamp, lastUpTo } from "./math.js";
 import { byId, create, cssColour, inputById } from "./page.js";
+import { parseSearch } from "./search.js";
 
 /** @import { Scene, Shot } from "./scene.js" */
 
-const ROW_PIXELS = 46;
+/** In pixels: a line of a row, and the space around a row's lines. */
+const [LINE_HEIGHT, ROW_PADDING] = [18, 14];
+/** About how many letters fit on a line, beside the badge and across the whole row. */
+const [LETTERS_BESIDE_BADGE, LETTERS_ACROSS] = [30, 39];
+/** Of each of a row's two texts. A longer one is cut short, and the card has all of it. */
+const MOST_LINES = 3;
 /** @type {[string, (shot: Shot) => boolean][]} */
 const RESULT_FILTERS = [
   ["All", () => true],
@@ -37,6 +43,12 @@ export class ShotList {
     this.scene = scene;
     this.onPick = onPick;
     this.listed = scene.shots;
+    const lines = [LETTERS_BESIDE_BADGE, LETTERS_ACROSS].map((letters, text) => {
+      const longest = scene.shots.reduce((most, shot) => Math.max(most, this.#describe(shot)[text].length), 1);
+      return Math.min(Math.ceil(longest / letters), MOST_LINES);
+    });
+    this.rowHeight = LINE_HEIGHT * (lines[0] + lines[1]) + ROW_PADDING;
+    lines.forEach((count, text) => this.#box.style.setProperty(text === 0 ? "--when-lines" : "--what-lines", String(count)));
     const chips = RESULT_FILTERS.flatMap(([name, accepts]) => {
       const count = scene.shots.filter(accepts).length;
       const chip = create("button", `${name} ${count}`);
@@ -51,67 +63,58 @@ export class ShotList {
     byId("results").append(...chips);
     byId("search").addEventListener("input", () => this.#filter());
     this.#box.addEventListener("scroll", () => this.#showRows());
-    new ResizeObserver(() => this.#showRows()).observe(this.#box);
+    new ResizeObserver(() => this.select(this.#selected)).observe(this.#box);
     this.#filter();
   }
 
   /** @param {Shot | null} shot */
   select(shot) {
     this.#selected = shot;
-    const top = shot ? this.listed.indexOf(shot) * ROW_PIXELS : -1;
+    const top = shot ? this.listed.indexOf(shot) * this.rowHeight : -1;
     const { scrollTop, clientHeight } = this.#box;
-    if (top >= 0 && (top < scrollTop || top + ROW_PIXELS > scrollTop + clientHeight)) {
-      this.#box.scrollTop = top - ROW_PIXELS * Math.floor(clientHeight / ROW_PIXELS / 2);
+    if (top >= 0 && (top < scrollTop || top + this.rowHeight > scrollTop + clientHeight)) {
+      this.#box.scrollTop = top - this.rowHeight * Math.floor(clientHeight / this.rowHeight / 2);
     }
     this.#showRows();
   }
 
-  /** @param {number} rows Picks the shot this far down the list from the selected one. */
-  step(rows) {
-    const index = this.#selected ? this.listed.indexOf(this.#selected) : -1;
-    const shot = this.listed[clamp(index + rows, 0, this.listed.length - 1)];
+  /** @param {number} direction 1 or -1. Picks the next listed shot that way from the selected one, listed or not. */
+  step(direction) {
+    const number = this.#selected?.number ?? -1;
+    const upTo = (/** @type {number} */ last) => lastUpTo(this.listed.length, (index) => this.listed[index].number, last);
+    const shot = this.listed[clamp(direction > 0 ? upTo(number) + 1 : upTo(number - 1), 0, this.listed.length - 1)];
     if (shot) this.onPick(shot);
   }
 
   #filter() {
-    // A number stays with the word before it and must match whole, so "owner 1" finds neither owner 12 nor shot 1.
-    const terms = inputById("search").value.toLowerCase().match(/[^\s,]+(\s+\d+\b)?/g) ?? [];
-    const patterns = terms.map((term) => {
-      const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/, " ");
-      return new RegExp(/\d$/.test(term) ? `${literal}(?!\\d)` : literal);
-    });
-    this.listed = this.scene.shots.filter(this.#accepts).filter((shot) => {
-      const text = `${shot.result.replace("_", " ")} ${this.#describe(shot).join(" ")}`.toLowerCase();
-      return patterns.every((pattern) => pattern.test(text));
-    });
-    byId("rows").style.height = `${this.listed.length * ROW_PIXELS}px`;
+    this.listed = this.scene.shots.filter(this.#accepts).filter(parseSearch(inputById("search").value, this.scene.shots));
+    byId("rows").style.height = `${this.listed.length * this.rowHeight}px`;
     byId("no-shots").hidden = this.listed.length > 0;
     this.#box.scrollTop = 0;
     this.#showRows();
   }
 
   /**
-   * A row's two lines.
+   * A row's two texts: when and by whom, and at what.
    * @param {Shot} shot
    */
-  #describe(shot) {
-    const gap = shot.gap && Math.hypot(...subtract(shot.gap[0], shot.gap[1])).toFixed(3);
-    const prefix = shot.result === "hit" ? "" : gap ? `${gap} from ` : "short of ";
-    const by = shot.shooter === null ? "" : ` · by ${shot.shooterName}`;
-    return [shot.target ? prefix + shot.target.name : shot.sentence, `#${shot.number} · ${shot.time.toFixed(2)} s${by}`];
+  #describe({ number, time, shooterName, result, target, gapInWords, sentence }) {
+    const when = `#${number} · ${this.scene.clockAt(time, 2)}${shooterName === null ? "" : ` · by ${shooterName}`}`;
+    const prefix = result === "hit" ? "" : gapInWords ? `${gapInWords} from ` : "short of ";
+    return [when, target ? `${prefix}${target.partName} of ${target.bodyName}` : sentence.split(/[:,]/)[0]];
   }
 
   #showRows() {
-    const first = Math.floor(this.#box.scrollTop / ROW_PIXELS);
-    const shots = this.listed.slice(first, first + Math.ceil(this.#box.clientHeight / ROW_PIXELS) + 1);
+    const first = Math.floor(this.#box.scrollTop / this.rowHeight);
+    const shots = this.listed.slice(first, first + Math.ceil(this.#box.clientHeight / this.rowHeight) + 1);
     this.#box.removeAttribute("aria-activedescendant");
     byId("rows").replaceChildren(...shots.map((shot, index) => {
       const row = Object.assign(create("div", "", "shot"), { id: `shot-${shot.number}`, role: "option" });
-      const [what, when] = this.#describe(shot);
-      row.append(showResult(create("span", "", "badge"), shot), create("span", what, "what"), create("span", when, "when"));
+      const [when, what] = this.#describe(shot);
+      row.append(showResult(create("span", "", "badge"), shot), create("span", when, "when"), create("span", what, "what"));
       row.ariaSelected = String(shot === this.#selected);
       if (shot === this.#selected) this.#box.setAttribute("aria-activedescendant", row.id);
-      Object.assign(row.style, { top: `${(first + index) * ROW_PIXELS}px`, height: `${ROW_PIXELS}px` });
+      Object.assign(row.style, { top: `${(first + index) * this.rowHeight}px`, height: `${this.rowHeight}px` });
       row.addEventListener("click", () => this.onPick(shot));
       return row;
     }));

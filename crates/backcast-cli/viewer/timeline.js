@@ -11,6 +11,8 @@ const FINE_MARGIN = 0.05;
 const FINE_SPAN = 0.3;
 /** Dragged this near to a marker, as a share of the fine slider, the time snaps to it. */
 const SNAP = 0.004;
+/** In seconds. A marker that is this near to a tick is that tick, but for rounding. */
+const SAME_MOMENT = 1e-6;
 
 export class Timeline {
   /** @type {Shot | null} */
@@ -34,11 +36,10 @@ export class Timeline {
     /** @type {(id: string, span: number[]) => number} */
     const read = (id, [start, end]) => start + (end - start) * inputById(id).valueAsNumber;
     for (const id of ["match-time", "tick-time"]) Object.assign(inputById(id), { min: "0", max: "1" });
-    byId("match-time").addEventListener("input", () => this.#seek(read("match-time", scene.span)));
+    byId("match-time").addEventListener("input", () => this.seek(read("match-time", scene.span)));
     byId("tick-time").addEventListener("input", () => {
       const [time, reach] = [read("tick-time", this.#fine), SNAP * (this.#fine[1] - this.#fine[0])];
-      const markers = this.isAtShot() && this.#shot ? [this.#shot.seenAt, this.#shot.time] : [];
-      this.#seek(markers.find((marker) => Math.abs(marker - time) < reach) ?? clamp(time, this.#fine[0], this.#fine[1]));
+      this.seek(this.#markers().find((marker) => Math.abs(marker - time) < reach) ?? clamp(time, this.#fine[0], this.#fine[1]));
     });
     byId("play").addEventListener("click", () => this.togglePlay());
     new ResizeObserver(() => this.#drawMatchMarks()).observe(byId("match-marks"));
@@ -48,12 +49,18 @@ export class Timeline {
   /** @param {Shot | null} shot Goes to the moment that its shooter saw. */
   focus(shot) {
     this.#shot = shot;
-    this.#seek(shot?.seenAt ?? this.time);
+    this.seek(shot?.seenAt ?? this.time);
   }
 
   /** Whether the time is near enough to the picked shot to show it. */
   isAtShot() {
     return this.#shot !== null && holds(spanAround(this.#shot), this.time);
+  }
+
+  /** @param {number} time Stops there. */
+  seek(time) {
+    this.#playedAt = null;
+    this.#moveTo(time);
   }
 
   togglePlay() {
@@ -64,13 +71,17 @@ export class Timeline {
 
   /**
    * @param {number} direction 1 or -1.
-   * @param {boolean} isFine A millisecond, and not a tick.
+   * @param {boolean} isFine A millisecond, and not a tick. Either stops on the way at a moment of the picked shot.
    */
   step(direction, isFine) {
-    const { ticks } = this.scene;
-    const index = this.#tickUpTo(this.time);
-    const tick = ticks[direction < 0 && ticks[index] < this.time ? index : index + direction];
-    this.#seek(isFine ? this.time + direction / 1000 : tick ?? this.time);
+    const { ticks, span } = this.scene;
+    const tick = ticks[this.#tickUpTo(this.time + direction * SAME_MOMENT) + (direction > 0 ? 1 : 0)];
+    const stops = [isFine ? this.time + direction / 1000 : tick ?? this.time, ...this.#markers()];
+    const ahead = stops.filter((stop) => (stop - this.time) * direction >= SAME_MOMENT);
+    const next = direction > 0 ? Math.min(...ahead) : Math.max(...ahead);
+    // A shot that missed the window is shown outside the match, and steps can only lead back from there.
+    const reached = clamp(next, Math.min(span[0], this.time), Math.max(span[1], this.time));
+    this.seek(ahead.length > 0 ? reached : this.time);
   }
 
   /** Moves the time on if it is playing, and shows it. Call it once a frame. */
@@ -82,17 +93,16 @@ export class Timeline {
       this.#playedAt = this.time < span[1] ? now : null;
     }
     byId("play").textContent = this.#playedAt === null ? "Play" : "Pause";
-    const clock = `${this.time.toFixed(4)} s`;
+    const clock = this.scene.clockAt(this.time, 4);
     byId("clock").textContent = clock;
     Object.assign(inputById("match-time"), { valueAsNumber: shareOf(span, this.time), ariaValueText: clock });
     Object.assign(inputById("tick-time"), { valueAsNumber: shareOf(this.#fine, this.time), ariaValueText: clock });
     this.#drawTickMarks();
   }
 
-  /** @param {number} time */
-  #seek(time) {
-    this.#playedAt = null;
-    this.#moveTo(time);
+  /** The picked shot's moments, while the time is near it. */
+  #markers() {
+    return this.#shot && this.isAtShot() ? momentsOf(this.#shot) : [];
   }
 
   /** @param {number} time */
@@ -117,20 +127,27 @@ export class Timeline {
   #drawTickMarks() {
     const { mark, write } = ruler("tick-marks", this.#fine);
     const [first, last] = this.#fine.map((time) => this.#tickUpTo(time) + 1);
-    for (const tick of this.scene.ticks.subarray(first, last)) mark(tick, "dim", [23, 32], 0.7);
+    for (const tick of this.scene.ticks.subarray(first, last)) mark(tick, "dim", [26, 32], 0.7);
     if (!this.#shot || !this.isAtShot()) return;
-    const { seenAt, time } = this.#shot;
+    const { seenAt, time, wouldHitAt } = this.#shot;
     mark(seenAt, "seen", [0, 32], 1);
     mark(time, "server", [0, 32], 1);
-    write(seenAt, "seen", "shooter saw", seenAt <= time ? -1 : 1);
-    write(time, "server", "server", seenAt <= time ? 1 : -1);
+    write(seenAt, "seen", "shooter saw", [seenAt <= time ? -1 : 1, 0]);
+    write(time, "server", "server", [seenAt <= time ? 1 : -1, 0]);
+    if (wouldHitAt === null) return;
+    mark(wouldHitAt, "hit", [14, 32], 1);
+    write(wouldHitAt, "hit", "would hit", [wouldHitAt < seenAt ? -1 : 1, 1]);
   }
 }
 
 /** @type {(shot: Shot) => number[]} */
-function spanAround({ seenAt, time }) {
-  const margin = Math.max(FINE_MARGIN, Math.abs(time - seenAt) / 2);
-  return [Math.min(seenAt, time) - margin, Math.max(seenAt, time) + margin];
+const momentsOf = ({ seenAt, time, wouldHitAt }) => [seenAt, time, wouldHitAt ?? seenAt];
+
+/** @type {(shot: Shot) => number[]} */
+function spanAround(shot) {
+  const [first, last] = [Math.min(...momentsOf(shot)), Math.max(...momentsOf(shot))];
+  const margin = Math.max(FINE_MARGIN, (last - first) / 2);
+  return [first - margin, last + margin];
 }
 
 /** @type {(span: number[], time: number) => boolean} */
@@ -157,11 +174,12 @@ function ruler(id, span) {
     mark(time, colour, [top, bottom], alpha) {
       Object.assign(pen, { fillStyle: cssColour(colour), globalAlpha: alpha }).fillRect(x(time), top, 1.5, bottom - top);
     },
-    /** @type {(time: number, colour: string, text: string, side: number) => void} */
-    write(time, colour, text, side) {
+    /** @type {(time: number, colour: string, text: string, place: number[]) => void} A side, -1 or 1, and a row. */
+    write(time, colour, text, [side, row]) {
       const font = `600 11px ${getComputedStyle(canvas).fontFamily}`;
-      Object.assign(pen, { fillStyle: cssColour(colour), font, textAlign: side < 0 ? "right" : "left" });
-      pen.fillText(text, x(time) + 8 * side, 15);
+      Object.assign(pen, { fillStyle: cssColour(colour), font, globalAlpha: 1 });
+      const { width: length } = pen.measureText(text);
+      pen.fillText(text, clamp(x(time) + (side < 0 ? -6 - length : 6), 0, width - length), 12 + 13 * row);
     },
   };
 }

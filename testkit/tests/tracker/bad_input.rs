@@ -296,3 +296,15 @@ fn a_query_that_is_not_finite_finds_nothing() {
         assert!(rewind.nearest([0.0; 3], f32::NAN, all).is_none() && rewind.nearest([0.0; 3], -1.0, all).is_none());
     }
 }
+
+#[test]
+fn a_part_whose_offset_underflows_when_squared_still_has_a_box() {
+    on_every_stage(|tracker| {
+        for (id, offset) in (0..).zip([2e-41, 1e-30, 1e-23, 1e-20]) {
+            let point = backcast::Part::new(sphere(0.0)).offset(at(offset, 0.0, 0.0));
+            tracker.track_static(id, point, Pose::new([0.0; 3], [0.0, 1.0, 0.0, 0.0])).unwrap();
+            tracker.advance(0.0).unwrap();
+            assert!(tracker.at(0.0).unwrap().bounds(id).unwrap().min()[0] <= -offset);
+        }
+    });
+}

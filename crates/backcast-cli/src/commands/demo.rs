@@ -3,13 +3,13 @@
 use crate::arguments::{Demo, TextFormat};
 use crate::demo::{self, HITBOXES_PER_PLAYER, LAG, LEVEL_HEADING, TICK_RATE};
 use crate::folder::{FILES, Folder};
-use crate::page;
 use crate::replayable::Replayable;
 use crate::report::{JSON_VERSION, microseconds_each};
 use crate::terminal::{self, say};
 use crate::trace::fired::{Fired, Outcome};
 use crate::trace::playback::Played;
 use crate::trace::{LEVEL, Settings, Watcher};
+use crate::{page, scratch};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::{fs, io, path::Path};
@@ -19,18 +19,19 @@ const BANDS: usize = 4;
 
 pub fn run(arguments: &Demo) -> Result<()> {
     // The trace is made beside its destination and moved there last, so that a failure leaves none of it.
-    let scratch = match &arguments.out {
+    let made = match &arguments.out {
         Some(out) => {
             check_holds_no_other_trace(out)?;
             let out = std::path::absolute(out)?;
             let nearest = out.ancestors().find(|folder| folder.exists()).unwrap_or(&out);
-            tempfile::tempdir_in(nearest).with_context(|| format!("cannot write {}", out.display()))?
+            scratch::guarded(|| tempfile::tempdir_in(nearest))
+                .with_context(|| format!("cannot write {}", out.display()))?
         }
-        None => tempfile::tempdir().context("cannot make a temporary folder")?,
+        None => scratch::guarded(tempfile::tempdir).context("cannot make a temporary folder")?,
     };
-    demo::simulate(arguments, scratch.path())?;
+    demo::simulate(arguments, made.path())?;
     let settings = Settings { window: demo::WINDOW, rewind: None, buckets: None };
-    let trace = Replayable::open_trace(scratch.path(), settings)?;
+    let trace = Replayable::open_trace(made.path(), settings)?;
     let (played, bands) = trace.play(Bands::default)?;
     let files = [&arguments.html, &arguments.record];
     if let Some(out) =
@@ -45,8 +46,8 @@ pub fn run(arguments: &Demo) -> Result<()> {
         demo::write_recording(path, &trace)?;
     }
     if let Some(out) = &arguments.out {
-        fs::create_dir_all(out)
-            .and_then(|()| FILES.iter().try_for_each(|name| fs::rename(scratch.path().join(name), out.join(name))))
+        let move_files = |()| FILES.iter().try_for_each(|name| fs::rename(made.path().join(name), out.join(name)));
+        scratch::uninterrupted(|| fs::create_dir_all(out).and_then(move_files))
             .with_context(|| format!("cannot write {}", out.display()))?;
     }
     match arguments.format {

@@ -2,8 +2,8 @@
 
 use crate::arguments::{Inspect, TextFormat};
 use crate::report::{JSON_VERSION, decimal};
-use crate::trace::coordinate;
 use crate::trace::lines::Lines;
+use crate::trace::{memory, read_boxes};
 use crate::{output, page, terminal};
 use anyhow::{Context, Result, ensure};
 use backcast::{Aabb, Tree};
@@ -12,8 +12,8 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-/// Boxes in a text list.
-const BOX_LIMIT: usize = 10_000_000;
+/// What building a tree holds at its peak, beside the list.
+const BYTES_PER_BOX: usize = 160;
 /// Enough of a file to tell its kind.
 const SNIFFED_BYTES: u64 = 64;
 
@@ -71,37 +71,7 @@ fn load(path: &Path) -> Result<(&'static str, Tree)> {
         Ok(("box3d_tree", Tree::load_box3d(reader).context(label)?))
     } else {
         let boxes = read_boxes(Lines::new(label, reader)?)?;
+        memory::check_room(boxes.len() * BYTES_PER_BOX, "list fewer boxes").context(path.display().to_string())?;
         Ok(("box_list", Tree::build(boxes.into_iter().zip(0..).map(|(bounds, index)| (bounds, 1, index)))?))
-    }
-}
-
-fn read_boxes(mut lines: Lines<'_>) -> Result<Vec<Aabb>> {
-    let mut boxes = Vec::new();
-    while lines.advance()? {
-        let text = lines.text().split('#').next().unwrap_or_default().trim();
-        if !text.is_empty() {
-            ensure!(boxes.len() < BOX_LIMIT, lines.error(format_args!("it is over the limit of {BOX_LIMIT} boxes")));
-            boxes.push(parse_box(text).map_err(|cause| lines.error(cause))?);
-        }
-    }
-    ensure!(!boxes.is_empty(), "{} holds no boxes", lines.label());
-    Ok(boxes)
-}
-
-fn parse_box(text: &str) -> Result<Aabb, String> {
-    let words_between = |marks: &[char]| -> Vec<_> {
-        let words = text.split(|letter: char| letter.is_whitespace() || marks.contains(&letter));
-        words.map(|word| word.trim_matches([',', '"'])).filter(|word| !word.is_empty()).collect()
-    };
-    // Commas part the numbers only where nothing else does; otherwise they are decimal marks.
-    let words = Some(words_between(&[';'])).filter(|words| words.len() > 1).unwrap_or_else(|| words_between(&[',']));
-    let numbers = words.into_iter().map(coordinate).collect::<Result<Vec<_>, _>>()?;
-    let [x0, y0, z0, x1, y1, z1] = numbers[..] else {
-        return Err(format!("a box needs 6 numbers, lower x y z and upper x y z, but this has {}", numbers.len()));
-    };
-    if x0 <= x1 && y0 <= y1 && z0 <= z1 {
-        Ok(Aabb::new([x0, y0, z0], [x1, y1, z1]))
-    } else {
-        Err("the lower corner exceeds the upper".into())
     }
 }

@@ -24,5 +24,5 @@ pub fn write(path: &Path, title: &str, diagnosis: &Diagnosis, report: &Report, n
         "tables": tables.collect::<Value>(),
         "notes": report.notes,
     });
-    document::write(path, &DIAGNOSIS, &data.to_string())
+    document::write(path, &DIAGNOSIS, data)
 }

@@ -2,16 +2,29 @@
 
 use crate::output;
 use anyhow::Result;
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::Path;
 
 macro_rules! viewer_files {
     ($($name:literal),*) => { [$(include_str!(concat!("../../viewer/", $name))),*] };
 }
 
-const SHARED_MODULES: [&str; 5] = viewer_files!("math.js", "page.js", "camera.js", "shaders.js", "renderer.js");
-pub const REPLAY: [&str; 7] =
-    viewer_files!("replay.html", "scene.js", "picture.js", "labels.js", "shot-list.js", "timeline.js", "replay.js");
+const SHARED_MODULES: [&str; 6] =
+    viewer_files!("math.js", "page.js", "panels.js", "camera.js", "shaders.js", "renderer.js");
+pub const REPLAY: [&str; 11] = viewer_files!(
+    "replay.html",
+    "scene.js",
+    "focus.js",
+    "picture.js",
+    "labels.js",
+    "search.js",
+    "shot-list.js",
+    "card.js",
+    "timeline.js",
+    "keys.js",
+    "replay.js"
+);
 pub const TREE: [&str; 2] = viewer_files!("tree.html", "tree.js");
 pub const DIAGNOSIS: [&str; 2] = viewer_files!("diagnosis.html", "diagnosis.js");
 
@@ -22,20 +35,38 @@ pub fn title_of(input: &Path) -> String {
 }
 
 /// `files` are a body and its modules.
-pub fn write(path: &Path, files: &[&str], data: &str) -> Result<()> {
+pub fn write(path: &Path, files: &[&str], data: impl Display) -> Result<()> {
     let [style] = viewer_files!("style.css");
     output::write_file(path, |out| {
         write!(out, "{}<style>\n{style}</style>\n{}", include_str!("../../viewer/head.html"), files[0])?;
-        // With no `<` in it, no name can end the element.
-        writeln!(out, r#"<script id="data" type="application/json">{}</script>"#, data.replace('<', "\\u003c"))?;
+        write!(out, r#"<script id="data" type="application/json">"#)?;
+        write!(WithoutAngles(out), "{data}")?;
+        writeln!(out, "</script>")?;
         writeln!(out, r#"<script type="module">"#)?;
         SHARED_MODULES.iter().chain(&files[1..]).try_for_each(|module| write_inlined(out, module))?;
         Ok(writeln!(out, "</script>\n</html>")?)
     })
 }
 
+/// Escapes each `<` in the JSON that passes through, so that no name can end its element. A page's data is too large to
+/// copy for that.
+struct WithoutAngles<'a>(&'a mut dyn Write);
+
+impl Write for WithoutAngles<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match bytes.iter().position(|&byte| byte == b'<') {
+            Some(0) => self.0.write_all(b"\\u003c").map(|()| 1),
+            end => self.0.write(&bytes[..end.unwrap_or(bytes.len())]),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 /// The modules share one scope in the page, so each import must be on one line, and each top-level name unique.
-fn write_inlined(out: &mut dyn Write, module: &str) -> std::io::Result<()> {
+fn write_inlined(out: &mut dyn Write, module: &str) -> io::Result<()> {
     let mut lines = module.lines().filter(|line| !line.starts_with("import "));
     lines.try_for_each(|line| writeln!(out, "{}", line.strip_prefix("export ").unwrap_or(line)))
 }

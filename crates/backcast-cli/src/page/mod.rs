@@ -5,6 +5,7 @@ mod document;
 mod encoding;
 mod geometry;
 pub mod replay;
+mod shot;
 mod stored_world;
 mod tracks;
 pub mod tree;

@@ -1,18 +1,18 @@
 //! Watches a playback, and writes what it saw as the replay page.
 
 use super::document::{self, REPLAY};
-use super::encoding::corners;
 use super::geometry;
+use super::shot::shot_json;
 use super::stored_world::StoredWorld;
 use super::tracks::{Arrival, BYTE_LIMIT, Tracks};
 use crate::replayable::{Form, Replayable};
-use crate::report::{decimal, merged};
+use crate::report::merged;
 use crate::trace::fired::{Fired, Outcome};
 use crate::trace::playback::Played;
 use crate::trace::{Trace, Watcher};
 use anyhow::{Result, ensure};
 use backcast::{Change, Pose, Tracker};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::collections::VecDeque;
 use std::{ops::Range, path::Path};
 
@@ -26,7 +26,7 @@ pub fn write(path: &Path, title: &str, replayable: &Replayable) -> Result<Played
         json!({ "title": title, "span": span, "timeUnit": replayable.time_unit, "probe": geometry::probe_json() });
     let shots: Vec<_> = page.shots.iter().map(|(_, shot)| shot.as_str()).collect();
     let world = merged(about, page.tracks.to_json(replayable.names()));
-    document::write(path, &REPLAY, &format!(r#"{{"world":{world},"shots":[{}]}}"#, shots.join(",")))?;
+    document::write(path, &REPLAY, format_args!(r#"{{"world":{world},"shots":[{}]}}"#, shots.join(",")))?;
     Ok(played)
 }
 
@@ -135,46 +135,4 @@ impl Watcher for Page<'_> {
     fn finished(&mut self, tracker: &Tracker) {
         self.sample_bounds_before(tracker, f64::INFINITY);
     }
-}
-
-/// Also returns the id and the part that the shot hit, or nearly.
-fn shot_json(
-    replayable: &Replayable,
-    tracks: &Tracks,
-    shot: &Fired<'_>,
-    outcome: &Outcome,
-) -> (Value, Option<(u64, u32)>) {
-    let (names, explanation) = (replayable.names_at(shot.number), shot.explain());
-    let near_miss = explanation.as_ref().and_then(|explanation| explanation.near_miss.as_ref());
-    let shielded = explanation.as_ref().and_then(|explanation| explanation.behind.as_ref());
-    let target = outcome.victim().or(shielded).map(|hit| (hit.id, hit.part));
-    let target = target.or(near_miss.map(|miss| (miss.id, miss.part)));
-    let described = target.map(|(owner, part)| {
-        let bounds = shot.rewind.as_ref().and_then(|world| world.bounds(owner));
-        json!({
-            "body": owner.to_string(),
-            "part": part,
-            "name": names.describe_hitbox(shot, owner, part),
-            "bounds": bounds.map(|bounds| corners(&bounds).map(decimal).collect::<Value>()),
-        })
-    });
-    let unrewound = shot.resolve_without_rewind();
-    let value = json!({
-        "number": shot.number,
-        "time": tracks.page_time(shot.time),
-        "seenAt": tracks.page_time(shot.seen_at),
-        "shooter": shot.shooter.map(|id| id.to_string()),
-        "shooterName": shot.shooter.map(|id| names.describe_body(id)),
-        "origin": shot.ray.origin().map(decimal),
-        "translation": shot.ray.translation().map(decimal),
-        "radius": decimal(shot.radius),
-        "result": outcome.word(),
-        "fraction": outcome.impact().map(|hit| decimal(hit.fraction)),
-        "target": described,
-        "gap": near_miss.map(|miss| [miss.point, miss.ray_point].map(|point| point.map(decimal))),
-        "sentence": names.sentence(shot, explanation.as_ref()),
-        "withoutRewind": names.describe_outcome(shot, &unrewound),
-        "needsRewind": outcome.victim().is_some() && unrewound.victim().is_none(),
-    });
-    (value, target)
 }

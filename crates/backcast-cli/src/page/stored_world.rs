@@ -15,6 +15,26 @@ const CAPTURE_POSES: usize = 500_000;
 const NEAR_SHOT: f32 = 20.0;
 /// In radii of a part: how far it must be from where the timeline has it, for that to be worth the bytes.
 const VISIBLE_SHIFT: f32 = 0.1;
+/// A body that is this share of its step from either end, halfway through it, has jumped.
+const JUMP_SHARE: f32 = 0.1;
+
+/// What `track_static`, `reset` and `untrack` do to a track or to a static's entry. No rollback undoes those calls.
+#[derive(Clone, Copy)]
+enum Lasting {
+    Vanish(usize),
+    Start(usize),
+    End(usize),
+}
+
+impl Lasting {
+    fn apply(self, time: f64, tracks: &mut Tracks) {
+        match self {
+            Self::Vanish(track) => tracks.vanish(track, time),
+            Self::Start(entry) => tracks.start_static(entry, time),
+            Self::End(entry) => tracks.end_static(entry, time),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct StoredWorld {
@@ -26,6 +46,8 @@ pub struct StoredWorld {
     present: BTreeSet<u64>,
     /// By id: its entries among the page's statics.
     statics: HashMap<u64, Vec<usize>>,
+    /// Those within the window, in order, each with its time.
+    lasting: Vec<(f64, Lasting)>,
     /// Changes that wait for the clock to start.
     waiting: Vec<Change>,
     /// The clock at the last tick.
@@ -48,7 +70,7 @@ impl StoredWorld {
             let Ok(world) = tracker.at_clamped(present.time() - length * (step as f64 / steps as f64)) else {
                 continue;
             };
-            movers.iter().for_each(|&id| stored.sample_mover(&world, id, Arrival::Jump, tracks));
+            movers.iter().for_each(|&id| stored.sample_mover(&world, id, stored.arrival(tracker, &world, id), tracks));
             tracks.sample_bounds(&world, &stored.present);
         }
         stored
@@ -72,6 +94,8 @@ impl StoredWorld {
             match change {
                 Change::Track { id } if tracker.is_static(id) => {
                     tracker.at(now).iter().for_each(|world| self.sample_static(world, id, statics_start, tracks));
+                    let entries = self.statics.get(&id).into_iter().flatten();
+                    self.lasting.extend(entries.map(|&entry| (statics_start, Lasting::Start(entry))));
                 }
                 Change::Snapshot { id, time } | Change::SetBody { id, time } | Change::Despawn { id, time } => {
                     // A later time has been rolled back since.
@@ -82,11 +106,20 @@ impl StoredWorld {
                     }
                 }
                 Change::Forget { id } => self.end(id, now, tracks),
-                Change::RollBack { time } => tracks.roll_back(time),
+                Change::RollBack { time } => self.roll_back(time, tracks),
                 _ => {}
             }
         }
         self.now = Some(now);
+        self.lasting.retain(|&(time, _)| time > oldest);
+    }
+
+    fn roll_back(&mut self, time: f64, tracks: &mut Tracks) {
+        tracks.roll_back(time);
+        for (when, lasting) in self.lasting.iter_mut().filter(|(when, _)| *when > time) {
+            *when = time;
+            lasting.apply(time, tracks);
+        }
     }
 
     /// Ends every body, and returns when. A clock that starts over is moved to follow on from the last round's.
@@ -94,8 +127,9 @@ impl StoredWorld {
         let (before, oldest) = (self.now?, tracker.oldest()?);
         if before - now > tracker.window() {
             tracks.delay_by(before - oldest);
+            self.lasting.clear();
         }
-        tracks.roll_back(oldest);
+        self.roll_back(oldest, tracks);
         let ids: Vec<u64> = self.movers.keys().chain(self.statics.keys()).copied().collect();
         ids.into_iter().for_each(|id| self.end(id, oldest, tracks));
         Some(oldest)
@@ -103,19 +137,31 @@ impl StoredWorld {
 
     fn end(&mut self, id: u64, time: f64, tracks: &mut Tracks) {
         self.present.remove(&id);
-        self.movers.remove(&id).into_iter().flat_map(|(own, _)| own).for_each(|track| tracks.vanish(track, time));
-        self.statics.remove(&id).into_iter().flatten().for_each(|entry| tracks.end_static(entry, time));
+        let own_tracks = self.movers.remove(&id).into_iter().flat_map(|(own, _)| own).map(Lasting::Vanish);
+        for lasting in own_tracks.chain(self.statics.remove(&id).into_iter().flatten().map(Lasting::End)) {
+            lasting.apply(time, tracks);
+            self.lasting.push((time, lasting));
+        }
     }
 
-    /// A body that jumps is still where it was, halfway from its last sample.
+    /// Halfway from its last sample, a body that jumps is still at one end of the way, or already at the other.
     fn arrival(&self, tracker: &Tracker, world: &Rewind<'_>, id: u64) -> Arrival {
         let Some(before) = self.movers.get(&id).and_then(|&(_, time)| tracker.at_clamped(time).ok()) else {
             return Arrival::Jump;
         };
         let Ok(halfway) = tracker.at(before.time().midpoint(world.time())) else { return Arrival::Jump };
-        let is_held = parts(&before, id).all(|(part, _, pose)| halfway.part(id, part).is_none_or(|(_, at)| at == pose));
+        // The part that goes farthest tells best.
+        let place = |world: &Rewind<'_>, part| world.part(id, part).map(|(_, pose)| Vec3::from(pose.position()));
+        let ways = parts(&before, id)
+            .filter_map(|(part, _, from)| Some((part, Vec3::from(from.position()), place(world, part)?)));
+        let is_jump =
+            ways.max_by(|a, b| a.1.distance(a.2).total_cmp(&b.1.distance(b.2))).is_some_and(|(part, from, to)| {
+                place(&halfway, part).is_none_or(|middle| {
+                    middle.distance(from).min(middle.distance(to)) < JUMP_SHARE * from.distance(to)
+                })
+            });
         // A body that is played again after a rollback was last sampled later than this.
-        if is_held && before.time() < world.time() { Arrival::Jump } else { Arrival::Blend }
+        if is_jump && before.time() < world.time() { Arrival::Jump } else { Arrival::Blend }
     }
 
     fn sample_mover(&mut self, world: &Rewind<'_>, id: u64, arrival: Arrival, tracks: &mut Tracks) {

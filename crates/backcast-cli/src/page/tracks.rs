@@ -110,6 +110,10 @@ impl Tracks {
         self.statics.len() - 1
     }
 
+    pub fn start_static(&mut self, entry: usize, time: f64) {
+        self.statics[entry].lifetime = self.page_time(time)..f64::INFINITY;
+    }
+
     pub fn end_static(&mut self, entry: usize, time: f64) {
         self.statics[entry].lifetime.end = self.statics[entry].lifetime.end.min(self.page_time(time));
     }

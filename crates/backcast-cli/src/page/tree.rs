@@ -15,5 +15,5 @@ pub fn write(path: &Path, title: &str, figures: &[(&str, String)], levels: &[Vec
     let proxies = levels.last().map_or(0, Vec::len);
     ensure!(proxies <= BOX_LIMIT, "{proxies} boxes are over a page's limit of {BOX_LIMIT}; leave out --html");
     let levels: Vec<_> = levels.iter().map(|boxes| floats(boxes.iter().flat_map(corners))).collect();
-    document::write(path, &TREE, &json!({ "title": title, "figures": figures, "levels": levels }).to_string())
+    document::write(path, &TREE, json!({ "title": title, "figures": figures, "levels": levels }))
 }

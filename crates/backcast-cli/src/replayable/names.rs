@@ -62,14 +62,16 @@ impl<'a> Names<'a> {
         self.body(id).map_or_else(|| format!("owner {id}"), String::from)
     }
 
+    /// Such as "head" or "hitbox 3".
+    pub fn describe_part(&self, owner: u64, part: u32) -> String {
+        self.hitbox(owner, part).map_or_else(|| format!("hitbox {}", self.hitbox_id(owner, part)), String::from)
+    }
+
     /// Such as "head of owner 7".
     pub fn describe_hitbox(&self, shot: &Fired<'_>, owner: u64, part: u32) -> String {
         let body = self.describe_body(owner);
-        match self.hitbox(owner, part) {
-            Some(name) => format!("{name} of {body}"),
-            None if shot.tracker.is_static(owner) => body,
-            None => format!("hitbox {} of {body}", self.hitbox_id(owner, part)),
-        }
+        let is_bare_level = self.hitbox(owner, part).is_none() && shot.tracker.is_static(owner);
+        if is_bare_level { body } else { format!("{} of {body}", self.describe_part(owner, part)) }
     }
 
     /// Why the shot ended as it did.

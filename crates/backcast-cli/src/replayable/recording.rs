@@ -12,6 +12,9 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 
+/// Each name that something has had, with the number of the first shot after it was given.
+type NameHistory = Vec<(usize, String)>;
+
 pub struct Recording {
     /// As it was played when it was opened, without the outcomes.
     pub played: Played,
@@ -20,8 +23,8 @@ pub struct Recording {
     /// The file's length when it was opened. Its server may still be writing.
     length: u64,
     extra_window: f64,
-    /// By id and part: each name, with the number of the first shot after it was given.
-    names: HashMap<(u64, Option<u32>), Vec<(usize, String)>>,
+    /// By id and part.
+    names: HashMap<(u64, Option<u32>), NameHistory>,
     damage: Option<Error>,
 }
 
@@ -35,7 +38,7 @@ impl Recording {
     /// `start` is what was read of `file` already.
     pub fn open(label: String, start: &[u8], file: File, extra_window: f64) -> Result<Self> {
         let (file, length) = rereadable(start, file).with_context(|| format!("cannot read {label}"))?;
-        let (played, mut names) = (Played::default(), HashMap::<_, Vec<(usize, String)>>::new());
+        let (played, mut names) = (Played::default(), HashMap::<_, NameHistory>::new());
         let recording = Self { played, label, file, length, extra_window, names: HashMap::new(), damage: None };
         let (played, ending) = recording.read("reading", &mut (), |key, shots, name| {
             let known = names.entry(key).or_default();

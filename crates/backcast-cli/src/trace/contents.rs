@@ -24,7 +24,7 @@ impl Trace {
         let roster = Roster::read(required(source, SHAPES)?, &mut warnings)?;
         let shots = shots::read(required(source, SHOTS)?, &roster, &mut warnings)?;
         let events = optional(source, EVENTS)?.map(|lines| events::read(lines, &roster, &mut warnings)).transpose()?;
-        let level = optional(source, LEVEL)?.map(Level::read).transpose()?;
+        let level = optional(source, LEVEL)?.map(|lines| Level::read(lines, &mut warnings)).transpose()?;
         Ok(Self { roster, shots, level, warnings, events: events.unwrap_or_default() })
     }
 }

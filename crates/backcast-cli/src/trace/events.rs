@@ -2,6 +2,7 @@
 
 use super::limits::LISTED_ROWS;
 use super::lines::Lines;
+use super::memory;
 use super::shapes::Roster;
 use super::source::SHAPES;
 use super::table::{Schema, Table};
@@ -35,7 +36,8 @@ pub fn read(lines: Lines<'_>, roster: &Roster, warnings: &mut Vec<String>) -> Re
         table.check_room(events.len(), LISTED_ROWS, "events")?;
         let id = table.id(owner)?;
         let owner = roster.owner_index(id).ok_or_else(|| table.error(owner, format!("{SHAPES} has no owner {id}")))?;
-        events.push(Event { time: table.number(time)?, owner, kind: table.choice(event, &KINDS)? });
+        let event = Event { time: table.number(time)?, owner, kind: table.choice(event, &KINDS)? };
+        memory::push(&mut events, event, "split the trace").map_err(|cause| table.row_error(cause))?;
     }
     events.sort_by(|a, b| a.time.total_cmp(&b.time).then((a.owner, a.kind).cmp(&(b.owner, b.kind))));
     let is_undone = |pair: &&[Event]| {

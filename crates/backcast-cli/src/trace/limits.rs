@@ -1,4 +1,4 @@
-//! How much input the program takes. `docs/traces.md` states each of these.
+//! How much input the program takes. `docs/traces.md` and `docs/cli.md` state each of these.
 
 /// Bytes in a line, or in a row whose quoted cell spans lines.
 pub const LINE_BYTES: usize = 65_536;
@@ -13,9 +13,11 @@ pub const HITBOXES_PER_OWNER: usize = 4_096;
 pub const LISTED_ROWS: usize = 5_000_000;
 /// Rows of a `poses.csv` that has to be sorted in memory. One in time order has no limit.
 pub const UNSORTED_POSES: usize = 20_000_000;
-/// A few rows can repeat a large body's poses many times, so the file's size does not bound the tracker's.
-pub const TRACKER_BYTES: usize = 1 << 30;
+/// All that the program holds at once. With its code and stacks, it then runs within 2 GB of address space.
+pub const MEMORY_BYTES: usize = 1536 << 20;
 pub const TRIANGLES: usize = 1_000_000;
 pub const VERTICES: usize = 3 * TRIANGLES;
 /// Corners of one face. Cutting a concave face into triangles takes more than linear time.
 pub const FACE_CORNERS: usize = 256;
+/// Boxes in a list.
+pub const BOXES: usize = 10_000_000;

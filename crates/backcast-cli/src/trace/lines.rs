@@ -1,4 +1,4 @@
-//! Numbered lines of text from bytes in any common encoding, with any kind of line end.
+//! Numbered lines of any text file, from bytes in any common encoding, with any kind of line end.
 
 use super::limits::LINE_BYTES;
 use anyhow::{Context, Error, Result, anyhow};
@@ -6,15 +6,21 @@ use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Cursor, Read};
+use std::ops::Range;
 
 /// Characters of a cell that a message repeats.
 const QUOTED_CHARACTERS: usize = 40;
+/// A byte-order mark. Beyond the start of a file, it shows where another was joined on.
+const MARK: char = '\u{feff}';
 
 pub struct Lines<'a> {
     label: String,
     reader: BufReader<Box<dyn Read + 'a>>,
     bytes: Vec<u8>,
+    /// The line, with any other files' first lines that were joined on to it.
     text: String,
+    /// The share of `text` that is the current line.
+    current: Range<usize>,
     number: u64,
     after_carriage_return: bool,
 }
@@ -35,11 +41,31 @@ impl<'a> Lines<'a> {
             .strip_bom(true)
             .build(Cursor::new(start).chain(reader));
         let reader = BufReader::with_capacity(LINE_BYTES, Box::new(decoded) as Box<dyn Read>);
-        Ok(Self { label, reader, bytes: Vec::new(), text: String::new(), number: 0, after_carriage_return: false })
+        Ok(Self {
+            label,
+            reader,
+            bytes: Vec::new(),
+            text: String::new(),
+            current: 0..0,
+            number: 0,
+            after_carriage_return: false,
+        })
     }
 
-    /// Moves to the next line, or returns false at the end.
+    /// Moves to the next line, or returns false at the end. A file that was joined on starts a line, even if the one
+    /// before it has no last line end.
     pub fn advance(&mut self) -> Result<bool> {
+        let start = match self.current.end {
+            end if end < self.text.len() => end + MARK.len_utf8(),
+            _ if self.read_line()? => 0,
+            _ => return Ok(false),
+        };
+        let rest = &self.text[start..];
+        self.current = start..start + if rest.is_ascii() { rest.len() } else { rest.find(MARK).unwrap_or(rest.len()) };
+        Ok(true)
+    }
+
+    fn read_line(&mut self) -> Result<bool> {
         self.bytes.clear();
         let ended = loop {
             let mut waiting = self.reader.fill_buf().with_context(|| format!("cannot read {}", self.label))?;
@@ -79,7 +105,12 @@ impl<'a> Lines<'a> {
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.text[self.current.clone()]
+    }
+
+    /// Whether this is the first line of a file that was joined on.
+    pub fn starts_a_file(&self) -> bool {
+        self.current.start > 0
     }
 
     /// Counts from 1.
@@ -98,6 +129,21 @@ impl<'a> Lines<'a> {
     pub fn error_at(&self, line: u64, cause: impl Display) -> Error {
         anyhow!("{}, line {line}: {cause}", self.label)
     }
+}
+
+/// A line up to its `#`. That starts no comment where it stands for a number, as in `#N/A`, `#DIV/0!` and `1.#INF`.
+pub fn without_comment(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let (word, rest) = after.split_at(after.find([',', ';', '|', '\t', ' ', '"']).unwrap_or(after.len()));
+    let is_formula_error = ["N/A", "N/D", "N/B", "NV"].contains(&word)
+        || word.len() > 3 && word.ends_with(['!', '?']) && !word.contains(char::is_lowercase);
+    // A spreadsheet fills a cell that is too narrow for its number with these.
+    let is_narrow_cell = word.len() > 1
+        && word.bytes().all(|byte| byte == b'#')
+        && rest.contains(|letter: char| letter.is_ascii_digit())
+        && !rest.contains(|letter: char| letter.is_alphabetic() && !"eE".contains(letter));
+    let is_not_finite = before.ends_with("1.") && word.starts_with(char::is_uppercase);
+    if is_formula_error || is_narrow_cell || is_not_finite { line } else { before }
 }
 
 /// Text from a file, in quotes and cut short, for a message.

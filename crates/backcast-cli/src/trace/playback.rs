@@ -2,6 +2,7 @@
 
 use super::contents::Trace;
 use super::fired::{Fired, Outcome};
+use super::memory;
 use super::poses::{Poses, Row};
 use super::server::Server;
 use super::settings::Settings;
@@ -47,9 +48,11 @@ pub fn play<W: Watcher>(
     let mut poses = Poses::open(source, &trace.roster)?;
     while let Some(row) = poses.next_row()? {
         if playback.frame.is_some_and(|(time, _)| row.time < time) {
-            playback = Playback::new(trace, settings, source.label(POSES), new_watcher())?;
-            Poses::open(source, &trace.roster)?.sorted()?.iter().try_for_each(|row| playback.add(row))?;
-            break;
+            drop(playback);
+            let rows = Poses::open(source, &trace.roster)?.sorted()?;
+            let mut playback = Playback::new(trace, settings, source.label(POSES), new_watcher())?;
+            rows.iter().try_for_each(|row| playback.add(row))?;
+            return playback.finish();
         }
         playback.add(&row)?;
     }
@@ -71,6 +74,8 @@ struct Playback<'a, W> {
 
 impl<'a, W: Watcher> Playback<'a, W> {
     fn new(trace: &'a Trace, settings: &'a Settings, label: String, watcher: W) -> Result<Self> {
+        memory::check_room(trace.shots.len() * size_of::<(Outcome, [usize; 2])>(), "split the trace")
+            .context(label.clone())?;
         let mut waiting: Vec<_> = (0..trace.shots.len()).rev().collect();
         waiting.sort_by(|&a, &b| trace.shots[b].time.total_cmp(&trace.shots[a].time));
         let played = Played { outcomes: vec![Outcome::Miss; waiting.len()], ..Played::default() };

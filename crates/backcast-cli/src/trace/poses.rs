@@ -1,6 +1,7 @@
 //! Reads `poses.csv` a row at a time.
 
 use super::limits::UNSORTED_POSES;
+use super::memory;
 use super::shapes::Roster;
 use super::source::{POSES, SHAPES, Source, required};
 use super::table::{Column, Schema, Table};
@@ -58,7 +59,7 @@ impl<'a> Poses<'a> {
         let mut rows = Vec::new();
         while let Some(row) = self.next_row()? {
             self.table.check_room(rows.len(), UNSORTED_POSES, "poses out of time order; sort the file by time")?;
-            rows.push(row);
+            memory::push(&mut rows, row, "sort the file by time").map_err(|cause| self.table.row_error(cause))?;
         }
         rows.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.line.cmp(&b.line)));
         Ok(rows)

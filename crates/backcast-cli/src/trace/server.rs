@@ -2,19 +2,22 @@
 
 use super::contents::Trace;
 use super::events::{Event, Kind};
-use super::limits::TRACKER_BYTES;
+use super::memory;
 use super::poses::Row;
 use super::settings::Settings;
 use super::shapes::Roster;
 use super::watcher::Watcher;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use backcast::{Body, Change, Config, Part, Pose, Snapshot, Tracker};
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-/// A guess at the frame rate. It only sizes the tracker's first allocation.
-const RATE: f64 = 60.0;
-/// Adding up the tracker's memory takes a visit to every body, so it is done only after this many poses.
-const POSES_PER_MEMORY_CHECK: usize = 1 << 20;
+/// With the least rate, a history takes no room ahead of its samples.
+const RATE: f64 = f64::MIN_POSITIVE;
+/// What one frame can add for each hitbox, with room to spare: new parts, first samples, and a leaf in a new bucket.
+const NEW_BYTES_PER_HITBOX: usize = 2048;
+/// The library's limit for one body.
+const MOST_SAMPLES: usize = 65_536;
 
 #[derive(Clone, Copy, Default)]
 struct OwnerState {
@@ -39,7 +42,10 @@ pub struct Server<'a> {
     poses: Vec<Pose>,
     /// The time and line of the row that gave the pose.
     origins: Vec<Option<(f64, u64)>>,
-    unchecked_poses: usize,
+    /// What the program held before the tracker had a sample.
+    bytes_before: usize,
+    /// The times of the frames in the window.
+    window_frames: VecDeque<f64>,
 }
 
 impl<'a> Server<'a> {
@@ -56,7 +62,8 @@ impl<'a> Server<'a> {
             changes: Vec::new(),
             poses: vec![Pose::IDENTITY; roster.hitboxes.len()],
             origins: vec![None; roster.hitboxes.len()],
-            unchecked_poses: 0,
+            bytes_before: 0,
+            window_frames: VecDeque::new(),
         };
         for (index, owner) in roster.owners.iter().enumerate() {
             server.tracker.track(owner.id, server.body(index))?;
@@ -64,7 +71,7 @@ impl<'a> Server<'a> {
         if let Some(level) = &trace.level {
             server.tracker.track_static(roster.level_id(), level.shape.clone(), Pose::IDENTITY)?;
         }
-        Ok(server)
+        Ok(Self { bytes_before: memory::held(), ..server })
     }
 
     /// Applies the events since the last frame, and this one's teleports and respawns.
@@ -98,6 +105,7 @@ impl<'a> Server<'a> {
 
     /// Records the frame, applies its deaths and advances the clock.
     pub fn end_frame(&mut self, time: f64, watcher: &mut impl Watcher) -> Result<()> {
+        self.check_memory(time)?;
         self.changes.clear();
         for &index in &self.frame {
             let (owner, state) = (&self.roster.owners[index], std::mem::take(&mut self.owners[index]));
@@ -110,7 +118,6 @@ impl<'a> Server<'a> {
             for hitbox in owner.hitboxes.clone().filter(|&hitbox| self.origins[hitbox].is_some()) {
                 watcher.posed(hitbox, time, self.poses[hitbox], state.jumps_next)?;
             }
-            self.unchecked_poses += owner.hitboxes.len();
             self.changes.push(Change::Snapshot { id: owner.id, time });
         }
 
@@ -130,8 +137,7 @@ impl<'a> Server<'a> {
         for event in due.iter().filter(|event| event.time == time && event.kind == Kind::Death) {
             self.apply(event, watcher)?;
         }
-        watcher.tick(&self.tracker, &self.changes)?;
-        self.check_memory()
+        watcher.tick(&self.tracker, &self.changes)
     }
 
     fn apply(&mut self, event: &Event, watcher: &mut impl Watcher) -> Result<()> {
@@ -157,12 +163,17 @@ impl<'a> Server<'a> {
         self.roster.owners[owner].hitboxes.clone().map(part).collect()
     }
 
-    fn check_memory(&mut self) -> Result<()> {
-        if self.unchecked_poses >= POSES_PER_MEMORY_CHECK {
-            self.unchecked_poses = 0;
-            let limit = TRACKER_BYTES >> 20;
-            ensure!(self.tracker.byte_count() <= TRACKER_BYTES, "the window holds over {limit} MiB; shorten --window");
+    /// Refuses a frame that might not fit. At worst it grows every history by a quarter, and the one that is being copied
+    /// is held twice.
+    fn check_memory(&mut self, time: f64) -> Result<()> {
+        self.window_frames.push_back(time);
+        while self.window_frames.len() > MOST_SAMPLES || self.window_frames[0] < time - self.tracker.window() {
+            self.window_frames.pop_front();
         }
-        Ok(())
+        let histories = memory::held().saturating_sub(self.bytes_before);
+        let widest = self.frame.iter().map(|&owner| self.roster.owners[owner].hitboxes.len()).max().unwrap_or(0);
+        let largest = histories.min(self.window_frames.len().saturating_mul(widest * size_of::<Pose>()));
+        let growth = histories / 4 + largest + self.roster.hitboxes.len() * NEW_BYTES_PER_HITBOX;
+        memory::check_room(growth, "shorten --window, or use fewer --buckets")
     }
 }

@@ -2,7 +2,7 @@
 
 use super::limits::{HITBOXES, HITBOXES_PER_OWNER};
 use super::lines::Lines;
-use super::table::{Schema, Table};
+use super::table::{DECIMAL_COMMA_HINT, Schema, Table};
 use anyhow::{Result, ensure};
 use backcast::Shape;
 use std::collections::{BTreeMap, HashMap};
@@ -96,13 +96,21 @@ impl Roster {
 }
 
 fn read_shape(table: &Table<'_>) -> Result<Shape> {
+    const SIZES: [&str; 5] = ["radius", "half_height", "hx", "hy", "hz"];
     let size = |name| table.size(table.column(name));
     let kind = table.column("shape");
-    let shape = match table.choice(kind, &KINDS)? {
-        Kind::Sphere => Shape::sphere(size("radius")?),
-        Kind::Capsule => Shape::capsule(size("radius")?, size("half_height")?),
-        Kind::Cylinder => Shape::cylinder(size("radius")?, size("half_height")?),
-        Kind::Box => Shape::cuboid([size("hx")?, size("hy")?, size("hz")?]),
+    let (shape, used) = match table.choice(kind, &KINDS)? {
+        Kind::Sphere => (Shape::sphere(size("radius")?), &SIZES[..1]),
+        Kind::Capsule => (Shape::capsule(size("radius")?, size("half_height")?), &SIZES[..2]),
+        Kind::Cylinder => (Shape::cylinder(size("radius")?, size("half_height")?), &SIZES[..2]),
+        Kind::Box => (Shape::cuboid([size("hx")?, size("hy")?, size("hz")?]), &SIZES[2..]),
     };
+    // A row may be short, so its width cannot show a decimal comma. A program that fills unused sizes fills them all.
+    let mut unused = SIZES.into_iter().filter(|name| !used.contains(name)).map(|name| table.column(name));
+    if unused.clone().any(|column| column.is_in_header() && table.text(column).is_empty())
+        && let Some(column) = unused.find(|&column| table.may_be_decimals(column) && table.text(column) != "0")
+    {
+        return Err(table.error(column, format_args!("this shape has no such size; {DECIMAL_COMMA_HINT}")));
+    }
     shape.map_err(|error| table.error(kind, error))
 }

@@ -2,6 +2,7 @@
 
 use super::limits::LISTED_ROWS;
 use super::lines::Lines;
+use super::memory;
 use super::shapes::Roster;
 use super::source::SHAPES;
 use super::table::{Schema, Table};
@@ -53,7 +54,7 @@ pub fn read(lines: Lines<'_>, roster: &Roster, warnings: &mut Vec<String>) -> Re
             let cause = format!("{SHAPES} has no owner {id}, so its shots can hit everyone");
             first_stranger = Some(table.error(shooter, cause).to_string());
         }
-        shots.push(shot);
+        memory::push(&mut shots, shot, "split the trace").map_err(|cause| table.row_error(cause))?;
     }
     warnings.extend(first_stranger);
     Ok(shots)

@@ -4,10 +4,12 @@ use super::cells::Cells;
 use super::limits::{LINE_BYTES, TITLE_LINES};
 use super::lines::{Lines, quoted};
 use super::numbers::{Numbers, Place};
+use super::surplus::{Surplus, is_decimals};
 use anyhow::{Error, Result, anyhow, bail};
 use std::fmt::Display;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+pub const DECIMAL_COMMA_HINT: &str = "a decimal comma needs quotes, or semicolons between cells";
 
 /// The columns of one kind of file.
 pub struct Schema {
@@ -23,11 +25,18 @@ pub struct Column {
     index: Option<usize>,
 }
 
+impl Column {
+    pub fn is_in_header(self) -> bool {
+        self.index.is_some()
+    }
+}
+
 pub struct Table<'a> {
     lines: Lines<'a>,
     separator: u8,
     header: Vec<String>,
     header_line: u64,
+    surplus: Surplus,
     /// The known column furthest right, which every row must reach.
     last_needed: Option<Column>,
     cells: Cells,
@@ -38,9 +47,12 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Reads up to the header: the first line that names every required column.
     pub fn open(mut lines: Lines<'a>, schema: &Schema) -> Result<Self> {
-        let (separator, header) = find_header(&mut lines, schema)?;
-        let (line, numbers, cells) = (lines.number(), Numbers::for_separator(separator), Cells::default());
-        let mut table = Self { lines, separator, header, header_line: line, last_needed: None, cells, line, numbers };
+        let (separator, header, width) = find_header(&mut lines, schema)?;
+        let (line, numbers, cells) = (lines.number(), Numbers::new(separator), Cells::default());
+        let ends_in_required = header.last().is_some_and(|last| schema.required.iter().any(|name| is_name(last, name)));
+        let surplus = Surplus::new(width, separator == b',' && !ends_in_required);
+        let mut table =
+            Self { lines, separator, header, surplus, header_line: line, last_needed: None, cells, line, numbers };
         let known: Vec<_> = schema.required.iter().chain(schema.optional).map(|name| table.column(name)).collect();
         for &column in &known {
             if table.header.iter().filter(|cell| is_name(cell, column.name)).count() > 1 {
@@ -76,9 +88,16 @@ impl<'a> Table<'a> {
                 }
                 self.cells.resume(self.lines.text(), self.separator);
             }
-            if self.cells.filled_len() > 0 {
+            // Files that were joined each have their header.
+            let is_header = self.cells.get(0) == self.header[0]
+                && (0..self.cells.filled_len()).map(|index| self.cells.get(index)).eq(&self.header);
+            if self.cells.filled_len() > 0 && !is_header {
+                self.surplus.note(&self.cells, self.line);
                 return self.check_width().map(|()| true);
             }
+        }
+        if let Some((line, found, expected)) = self.surplus.unexplained(self.numbers.has_mark()) {
+            return Err(self.too_wide(line, found, expected));
         }
         self.numbers.unsettled().map_or(Ok(false), |(place, cause)| Err(self.error_at(place, cause)))
     }
@@ -86,9 +105,7 @@ impl<'a> Table<'a> {
     fn check_width(&self) -> Result<()> {
         let (found, expected) = (self.cells.filled_len(), self.header.len());
         if found > expected {
-            let hint =
-                if self.separator == b',' { "; a decimal comma needs quotes, or semicolons between cells" } else { "" };
-            return Err(self.row_error(format_args!("the row has {found} cells, but the header has {expected}{hint}")));
+            return Err(self.too_wide(self.line, found, expected));
         }
         match self.last_needed {
             Some(column) if column.index >= Some(self.cells.len()) => {
@@ -97,6 +114,16 @@ impl<'a> Table<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn too_wide(&self, line: u64, found: usize, expected: usize) -> Error {
+        let hint = if self.separator == b',' { format!("; {DECIMAL_COMMA_HINT}") } else { String::new() };
+        self.lines.error_at(line, format_args!("the row has {found} cells, but the header has {expected}{hint}"))
+    }
+
+    /// Whether a decimal comma without quotes could have put this cell here.
+    pub fn may_be_decimals(&self, column: Column) -> bool {
+        self.separator == b',' && column.index.is_some_and(|index| is_decimals(&self.cells, index))
     }
 
     /// The line on which the row starts.
@@ -183,8 +210,8 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Returns the separator and the header's cells.
-fn find_header(lines: &mut Lines<'_>, schema: &Schema) -> Result<(u8, Vec<String>)> {
+/// Returns the separator, the header's cells up to the last that holds something, and the number of all its cells.
+fn find_header(lines: &mut Lines<'_>, schema: &Schema) -> Result<(u8, Vec<String>, usize)> {
     let mut cells = Cells::default();
     let mut closest = (schema.required.to_vec(), 0);
     let mut is_blank = true;
@@ -196,7 +223,7 @@ fn find_header(lines: &mut Lines<'_>, schema: &Schema) -> Result<(u8, Vec<String
             let mut missing = schema.required.to_vec();
             missing.retain(|name| !header.iter().any(|cell| is_name(cell, name)));
             if missing.is_empty() {
-                return Ok((separator, header));
+                return Ok((separator, header, cells.len()));
             }
             if missing.len() < closest.0.len() {
                 closest = (missing, lines.number());

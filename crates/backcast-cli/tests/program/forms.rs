@@ -73,6 +73,11 @@ forms! {
     columns_reversed: |text| map_lines(text, |line| line.rsplit(',').collect::<Vec<_>>().join(",")),
     an_unknown_column_of_awkward_text: |text| with_column(text, "note", "\"a, \"\"b\"\";\nc\""),
     a_trailing_separator: |text| text.replace('\n', ",\n"),
+    a_trailing_separator_below_the_header: |text| text.replace('\n', ",\n").replacen(",\n", "\n", 1),
+    two_files_joined: |text| {
+        let (header, rows) = text.split_once('\n').unwrap();
+        format!("\u{feff}{header}\n{}", rows.replacen('\n', &format!("\u{feff}{header}\n"), 1))
+    },
     empty_rows: |text| text.replace('\n', "\n\n  \n,,\n"),
     a_title_above_the_header: |text| format!("Finals; \"round 2, time\nExported,2024-05-01\n\n{text}"),
     a_separator_hint_for_excel: |text| format!("sep=;\n{}", text.replace(',', ";")),
@@ -122,10 +127,4 @@ fn the_names_of_files_and_columns_may_be_spelled_loosely() {
 #[test]
 fn a_shape_may_leave_out_the_sizes_that_it_does_not_have() {
     assert_eq!(Sandbox::with("shapes.csv", "0.25,,,,", "0.25").output("replay ."), ANSWERS);
-}
-
-#[test]
-fn a_level_may_have_normals_groups_and_indices_from_the_end() {
-    let sandbox = Sandbox::with("level.obj", "f 1 2 3 4", "vn 0 0 -1\r\ng wall\r\nf\t-4//1 -3/1/1 3/1 4 # a quad");
-    assert_eq!(sandbox.output("replay ."), ANSWERS);
 }

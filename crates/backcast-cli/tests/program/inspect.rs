@@ -43,12 +43,40 @@ fn a_list_may_have_comments_commas_and_any_line_end() {
 }
 
 #[test]
+fn a_list_is_read_as_a_table_is() {
+    let sandbox = Sandbox::new();
+    for text in [
+        "\"# a, b\",,\n,,,,,\n−1,0,0,1.5,1,1,",
+        "sep=;\n;;;\n#0;0;0;9;9;9\n\"−1\";0;0;\"1,5\";1;1",
+        "#TODO 2\n\t\t\n-1|0|0|1.5|1|1",
+        "-1 0 0 1 1 1\u{feff}0 0 0, 1.5 1 1",
+    ] {
+        sandbox.write("boxes", text);
+        assert_eq!(
+            sandbox.json("inspect boxes")["bounds"],
+            json!({ "min": [-1.0, 0.0, 0.0], "max": [1.5, 1.0, 1.0] }),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_bad_list_is_refused_with_its_line() {
     let sandbox = Sandbox::new();
     for (text, message) in [
         ("0 0 0 1 1 1\n0 0 0 1 1", "boxes, line 2: a box needs 6 numbers"),
         ("0 2 0 1 1 1", "boxes, line 1: the lower corner exceeds the upper"),
-        ("0 0 0 1 1 inf", "boxes, line 1: \"inf\" is not a number"),
+        ("0 0 0 1 1 inf", "boxes, line 1: \"inf\" is not a finite number"),
+        ("0 0 0 1,000 1.5 1", "boxes, line 1: \"1.5\" and \"1,000\" on line 1 differ"),
+        ("0 0 0 1 1 1\n0 0 0 1,000 1 1", "boxes, line 2: the comma in \"1,000\" may mark"),
+        ("0;0;0;1.000;1;1", "boxes, line 1: the point in \"1.000\" may mark"),
+        ("0,0,0,1,1,1\n#N/A,0,0,1,1,1", "boxes, line 2: \"#N/A\" is not a number"),
+        ("#DIV/0! 0 0 1 1 1", "boxes, line 1: \"#DIV/0!\" is not a number"),
+        ("####;0;0;1;1;1", "boxes, line 1: \"####\" is not a number"),
+        ("0,,0,0,1,1,1", "boxes, line 1: a box needs 6 numbers, lower x y z and upper x y z, but this has 7"),
+        ("0\t\t0\t0\t1\t1\t1", "boxes, line 1: a box needs 6 numbers"),
+        ("0;;0;1;1;1", "boxes, line 1: it is empty"),
+        ("0 0 0 1 1 1.#INF", "boxes, line 1: \"1.#INF\" is not a number"),
         ("# nothing", "boxes holds no boxes"),
         ("BKCTTREE", "boxes: invalid file: it ends too early"),
     ] {

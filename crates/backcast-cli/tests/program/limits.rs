@@ -70,3 +70,43 @@ fn poses_in_time_order_stream_through_8_mib() {
     let summary = String::from_utf8(output.unwrap().stderr).unwrap();
     assert!(summary.contains("150000 frames"), "{summary}");
 }
+
+/// Plays poses under the address space that the limit on memory is made for. Returns the exit code and the messages.
+#[cfg(target_os = "linux")]
+fn play_in_2_gb(shapes: String, rows: impl Iterator<Item = (f64, usize)>, options: &str) -> (Option<i32>, String) {
+    let (sandbox, rows) =
+        (Sandbox::new(), rows.map(|(time, id)| format!("{time},{id},{},0,{},0,0,0,1\n", id % 256, id / 256)));
+    sandbox.write("shapes.csv", shapes);
+    sandbox.write("poses.csv", format!("time,id,x,y,z,qx,qy,qz,qw\n{}", String::from_iter(rows)));
+    sandbox.write("events.csv", "time,owner,event");
+    let (script, mut shell) =
+        (format!(r#"ulimit -v 2000000 && exec "$0" replay . {options}"#), std::process::Command::new("sh"));
+    let output = shell.args(["-c", &script, crate::harness::PROGRAM]).current_dir(sandbox.path(".")).output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_window_takes_no_memory_ahead_of_its_samples() {
+    let (code, messages) = play_in_2_gb(spheres(20_000, 2), (0..20_000).map(|id| (0.0, id)), "--window 20");
+    assert_eq!(code, Some(0), "{messages}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "slow: fills a gigabyte three times"]
+fn a_small_trace_that_needs_gigabytes_is_refused_before_it_takes_them() {
+    let one_by_one = (0..4096).map(|id| (id as f64 / 5000.0, id));
+    let resting = (0..65_536).map(|id| (0.0, id)).chain((1..1200).map(|frame| (f64::from(frame) / 1000.0, 0)));
+    let one_history = (0..4096).map(|id| (0.0, id)).chain((1..60_000).map(|frame| (f64::from(frame) / 1e5, 0)));
+    for (code, messages) in [
+        play_in_2_gb(spheres(4096, 4096), one_by_one, ""),
+        play_in_2_gb(spheres(65_536, 1), resting, "--buckets 1024"),
+        play_in_2_gb(spheres(4096, 4096), one_history, ""),
+    ] {
+        assert!(
+            code == Some(1) && messages.contains("poses.csv, line") && messages.contains("memory limit of 1536 MiB"),
+            "{messages}"
+        );
+    }
+}

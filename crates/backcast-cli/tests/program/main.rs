@@ -7,6 +7,7 @@ mod explain;
 mod forms;
 mod harness;
 mod inspect;
+mod levels;
 mod limits;
 mod mistakes;
 mod outputs;

@@ -66,6 +66,62 @@ fn a_mark_that_may_group_thousands_is_not_guessed() {
 }
 
 #[test]
+fn a_point_that_may_group_thousands_is_not_guessed() {
+    let with_range = |separator: &str, range: &str| {
+        let (sandbox, row) = (Sandbox::new(), format!("1,2,2,2,0,0,0,1,{range}"));
+        sandbox.write("shots.csv", format!("time,shooter,ox,oy,oz,dx,dy,dz,range\n{row}\n").replace(',', separator));
+        sandbox
+    };
+    for (separator, range) in [(";", "1.000"), (";", "12.345"), ("\t", "1.000"), ("|", "2.500")] {
+        with_range(separator, range)
+            .assert_refused(&format!("line 2, column range: the point in \"{range}\" may mark"));
+    }
+    for (separator, range) in [(";", "10.5"), (";", "10.0000"), ("\t", "12.345"), (",", "10.000")] {
+        assert!(with_range(separator, range).row("", 0).starts_with("hit,1,10,9.75"), "{range}");
+    }
+}
+
+#[test]
+fn a_decimal_comma_that_shifts_only_empty_cells_is_refused() {
+    check(
+        "shapes.csv",
+        "0.25,,,,",
+        "0,25,,,,",
+        "line 2, column half_height: this shape has no such size; a decimal comma",
+    );
+    check("shapes.csv", "0.25,,,,", "0,25", "line 2, column half_height: this shape has no such size");
+    check("shapes.csv", "0.25,0.5,,,", "0.25,0,5,,", "line 3, column hx: this shape has no such size");
+    check("shots.csv", "0.25,,\n", "0,25,,\n", "line 2: the row has 12 cells, but the header has 11; a decimal comma");
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "shots.csv",
+        "time,shooter,ox,oy,oz,dx,dy,dz,rewind,range\n1,2,2,2,0,0,0,1,0,25,\n1,2,2,2,0,0,0,1,0,5,\n",
+    );
+    sandbox.assert_refused("shots.csv, line 2: the row has 11 cells, but the header has 10");
+    for filled in ["0.25,0,0,0,0", "0.25,1,1,1,1", "0.25,,,,,"] {
+        assert_eq!(Sandbox::with("shapes.csv", "0.25,,,,", filled).output("replay ."), ANSWERS);
+    }
+}
+
+#[test]
+fn an_id_that_may_have_been_rounded_is_refused() {
+    for id in ["1.23457E+11", "1E+11", "1.23e8", "76561198012345680.0"] {
+        check(
+            "shapes.csv",
+            "crate,2",
+            &format!("crate,{id}"),
+            &format!("line 4, column owner: \"{id}\" is not an id: it may have been rounded"),
+        );
+    }
+    for (id, value) in
+        [("1e+05", "100000"), ("1.23456789012E+11", "123456789012"), ("76561198012345679", "76561198012345679")]
+    {
+        let sandbox = Sandbox::with("shapes.csv", "head,1", &format!("head,{id}"));
+        assert!(sandbox.row("", 0).starts_with(&format!("hit,{value},10")), "{id}");
+    }
+}
+
+#[test]
 fn a_row_whose_cells_have_shifted_is_refused() {
     check("poses.csv", "0.5,10,1,", "0,5,10,1,", "line 6: the row has 10 cells, but the header has 9; a decimal comma");
     check("shots.csv", "1,2,1.5,", "1,1.5,", "line 2, column radius: the row has only 10 of 11 cells");
@@ -118,15 +174,6 @@ fn only_shots_and_events_may_have_no_rows() {
             _ => sandbox.assert_refused(&format!("{file} has no rows")),
         }
     }
-}
-
-#[test]
-fn a_bad_level_is_refused() {
-    check("level.obj", "v 20 5 20", "v 20 5", "line 4: a vertex needs three coordinates");
-    check("level.obj", "v 20 5 20", "v 20 nan 20", "line 4: \"nan\" is not a number");
-    check("level.obj", "3 4", "3 5", "line 6: \"5\" names none of the 4 vertices");
-    check("level.obj", " 3 4", "", "line 6: a face needs 3 to 256 corners, but this has 2");
-    Sandbox::with("level.obj", "f 1 2 3 4", "").assert_refused("level.obj has no faces");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::harness::Sandbox;
 
 #[test]
 fn every_command_has_help_with_examples() {
-    for command in ["", "demo", "replay", "explain", "inspect"] {
+    for command in ["", "demo", "replay", "explain", "diagnose", "inspect"] {
         let help = Sandbox::new().output(&format!("{command} --help"));
         assert!(help.contains(&format!("Examples:\n  backcast {command}")), "{help}");
     }
@@ -52,6 +52,25 @@ fn a_failure_leaves_no_output() {
     sandbox.assert_fails("explain . 0 --capture shot.capture", "line 21");
     sandbox.assert_fails("demo --seconds 1 --out match --html nowhere/page.html", "there is no folder");
     assert_eq!(sandbox.file_names(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_nothing_behind() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::time::{Duration, Instant};
+    for (signal, number, outputs) in [("-INT", 2, "--out match"), ("-TERM", 15, "--record match.recording")] {
+        let (sandbox, deadline) = (Sandbox::new(), Instant::now() + Duration::from_secs(120));
+        let (before, mut command) =
+            (sandbox.file_names(), sandbox.command(&format!("demo --seconds 600 --players 64 {outputs}")));
+        let mut demo = command.env("TMPDIR", sandbox.path(".")).spawn().unwrap();
+        while sandbox.file_names() == before && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        assert_ne!(sandbox.file_names(), before);
+        std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", demo.id())]).status().unwrap();
+        assert_eq!((demo.wait().unwrap().signal(), sandbox.file_names()), (Some(number), before));
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A recording stands in for a capture, and plays as far as it is whole.
 
 use crate::harness::Sandbox;
+use backcast::{Config, Pose, Recorder, Shape, Tracker};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::fs;
@@ -53,6 +54,10 @@ fn a_capture_that_is_cut_from_it_explains_the_same() {
     }
 }
 
+const BLEND: u8 = 0;
+const JUMP: u8 = 1;
+const VANISH: u8 = 2;
+
 /// Each sample's time, x and arrival.
 fn samples(track: &Value) -> Vec<(f64, f32, u8)> {
     let bytes = BASE64_STANDARD.decode(track["samples"].as_str().unwrap()).unwrap();
@@ -68,9 +73,6 @@ fn samples(track: &Value) -> Vec<(f64, f32, u8)> {
 
 #[test]
 fn the_page_shows_what_a_rollback_left_and_a_new_round_after_the_last() {
-    const BLEND: u8 = 0;
-    const JUMP: u8 = 1;
-    const VANISH: u8 = 2;
     let page = with_sample(|_| {}).page_data("replay match.recording");
     let runner = samples(&page["world"]["tracks"][0]);
     assert_eq!(runner[..2], [(0.0, 0.0, JUMP), (1.0, 1.0, BLEND)]);
@@ -81,6 +83,33 @@ fn the_page_shows_what_a_rollback_left_and_a_new_round_after_the_last() {
     assert!(
         wall["from"].is_null() && wall["until"].as_f64().is_some_and(|until| until >= times[4] && until < times[5])
     );
+}
+
+#[test]
+fn a_rollback_does_not_undo_on_the_page_what_it_does_not_in_the_tracker() -> backcast::Result<()> {
+    let (sandbox, ball) = (Sandbox::new(), Shape::sphere(0.5)?);
+    let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    let mut recorder = Recorder::new(fs::File::create(sandbox.path("match.recording"))?)?;
+    tracker.track(1, ball.clone())?;
+    tracker.track_static(2, ball.clone(), Pose::IDENTITY)?;
+    for tick in 0..6 {
+        tracker.snapshot(1, Pose::IDENTITY, tick.into())?;
+        recorder.update(&tracker)?;
+    }
+    [1, 2].into_iter().try_for_each(|id| tracker.untrack(id))?;
+    tracker.track_static(3, ball, Pose::IDENTITY)?;
+    recorder.update(&tracker)?;
+    tracker.set_body(3, Shape::sphere(1.0)?, 6.0)?;
+    recorder.update(&tracker)?;
+    tracker.roll_back(3.0)?;
+    recorder.update(&tracker)?;
+    recorder.finish()?;
+
+    let world = &sandbox.page_data("replay match.recording")["world"];
+    assert_eq!(samples(&world["tracks"][0]).last(), Some(&(3.0, 0.0, VANISH)));
+    let lifetimes = world["statics"].as_array().unwrap().iter().map(|entry| json!([entry["from"], entry["until"]]));
+    assert_eq!(Value::from_iter(lifetimes), json!([[null, 3.0], [3.0, null]]));
+    Ok(())
 }
 
 #[test]

@@ -108,20 +108,6 @@ fn the_largest_id_is_an_owner_and_not_the_level() {
 }
 
 #[test]
-fn a_doorway_in_a_concave_face_stays_open() {
-    let outline = [(-20, 0), (7, 0), (7, 2), (9, 2), (9, 0), (20, 0), (20, 5), (-20, 5)];
-    for first in 0..outline.len() {
-        let sandbox = Sandbox::new();
-        let vertices = outline.iter().cycle().skip(first).take(8).map(|(x, y)| format!("v {x} {y} 20\n"));
-        sandbox.write("level.obj", vertices.collect::<String>() + "f 1 2 3 4 5 6 7 8");
-        let shots = ["8,1", "8,3", "6,1", "10,1"].map(|place| format!("1,1,{place},15,0,0,1\n"));
-        sandbox.write("shots.csv", format!("time,shooter,ox,oy,oz,dx,dy,dz\n{}", shots.concat()));
-        assert!(sandbox.run("replay .").err.starts_with("4 shots: 0 hit, 1 miss, 3 blocked"));
-        assert!(sandbox.row("", 0).starts_with("miss"));
-    }
-}
-
-#[test]
 fn a_bad_option_is_a_usage_error() {
     for option in ["--window 0", "--window -1", "--window nan", "--rewind inf", "--buckets 0", "--format xml"] {
         let run = Sandbox::new().run(&format!("replay . {option}"));

@@ -1,93 +1,14 @@
-// Uses the pages in a real browser, and checks their text and their pixels. Any console error fails a test.
+// Uses the pages in a real browser.
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { after, test } from "node:test";
-import { ROOT, SCRATCH, backcast, drawn, launch, pageOf } from "./browser.js";
-
-/** @import { Page } from "playwright-core" */
-
-const SAMPLE = path.join(ROOT, "crates/backcast-cli/tests/sample");
-/** Without a GPU, on a busy machine, one frame can take many seconds. */
-const HANG_MILLISECONDS = 180_000;
-const samplePage = pageOf("replay", SAMPLE);
-const browser = await launch();
-after(() => browser.close());
-
-/** @type {(name: string, address: () => string, use: (page: Page) => Promise<void>) => void} */
-function pageTest(name, address, use) {
-  test(name, async (context) => {
-    const page = await browser.newPage({ viewport: { width: 1100, height: 700 } });
-    context.after(() => page.close());
-    page.setDefaultTimeout(HANG_MILLISECONDS);
-    /** @type {string[]} */
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.isNavigationRequest() || faults.push(`requested ${request.url()}`));
-    page.on("console", (message) => {
-      // WebGL reports a wrong call as a warning.
-      if (message.type() === "error" || message.text().includes("INVALID")) faults.push(message.text());
-    });
-    await page.goto(address());
-    await drawn(page);
-    assert.deepEqual(faults, []);
-    await use(page);
-    assert.deepEqual(faults, []);
-  });
-}
-
-/**
- * How many pixels of the view have the hue of a colour of the style sheet, and their mean x.
- * @type {(page: Page, colour: string) => Promise<{count: number, x: number}>}
- */
-async function pixelsOf(page, colour) {
-  await drawn(page);
-  return page.evaluate((name) => {
-    const view = /** @type {HTMLCanvasElement} */ (document.getElementById("view"));
-    const pen = new OffscreenCanvas(view.width, view.height).getContext("2d");
-    pen.drawImage(view, 0, 0);
-    const { data } = pen.getImageData(0, 0, view.width, view.height);
-    const hue = (/** @type {number[]} */ [red, green, blue]) => Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue);
-    const hex = getComputedStyle(view).getPropertyValue(`--${name}`).trim();
-    const wanted = hue([1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16)));
-    let [count, sum] = [0, 0];
-    for (let pixel = 0; pixel < data.length / 4; pixel++) {
-      const rgb = [data[4 * pixel], data[4 * pixel + 1], data[4 * pixel + 2]];
-      const isVivid = Math.max(...rgb) - Math.min(...rgb) > 45;
-      if (isVivid && Math.abs(hue(rgb) - wanted) < 0.2) [count, sum] = [count + 1, sum + (pixel % view.width)];
-    }
-    return { count, x: sum / count };
-  }, colour);
-}
-
-/** @type {(page: Page, selector: string) => Promise<string>} */
-async function textOf(page, selector) {
-  await drawn(page);
-  return (await page.locator(selector).allTextContents()).join("|");
-}
-
-/** @type {(page: Page) => Promise<string>} */
-async function imageOf(page) {
-  await drawn(page);
-  return page.locator("#view").evaluate((view) => view.toDataURL());
-}
-
-/**
- * Clicks a slider this share of the way along.
- * @type {(page: Page, slider: string, share: number) => Promise<void>}
- */
-async function scrub(page, slider, share) {
-  const box = await page.locator(slider).boundingBox();
-  await page.mouse.click(box.x + 1.5 + (box.width - 3) * share, box.y + box.height / 2);
-}
-
-/** @type {(page: Page) => Promise<number>} */
-const clockOf = async (page) => parseFloat(await textOf(page, "#clock"));
+import { ROOT, SCRATCH, backcast, drawn, pageOf } from "./browser.js";
+import { SAMPLE, clockOf, imageOf, pageTest, pixelsOf, samplePage, scrub, textOf } from "./harness.js";
 
 pageTest("picking a shot shows its ray, both poses, the part and the explanation", () => samplePage, async (page) => {
   await page.click("#shot-1");
-  assert.equal(await textOf(page, "#sentence"), JSON.parse(backcast("explain", SAMPLE, "1", "--format", "json")).explanation);
+  assert.equal(await textOf(page, "#sentence"), "missed head of owner 1 by 0.050 units; would hit 25 ms later");
   assert.equal(await textOf(page, "#facts dd"), "250 ms|hit head of owner 1");
   // A ghost would tint what is behind it.
   await page.uncheck("#show-server");
@@ -221,8 +142,8 @@ pageTest("a capture's heightfields are drawn as surfaces, without their holes", 
 pageTest("a recording in ticks shows its shots in seconds, with the names that held then", () => {
   return `${pageOf("replay", path.join(ROOT, "testkit/samples/v1.recording"), "--time-unit", "1/60")}#shot=0`;
 }, async (page) => {
-  assert.equal(await textOf(page, "#heading"), "Shot 0 by owner 7 at 0.100 s (tick 6)");
-  assert.match(await textOf(page, "#sentence, #facts dd"), /^hit head of Ada at 9.500\|17 ms\|/);
+  assert.equal(await textOf(page, "#heading"), "Shot 0 by owner 7 at 0.100 s");
+  assert.match(await textOf(page, "#sentence, #facts dd"), /^hit head of Ada at 9.500 units\|17 ms\|.*\|6$/);
   assert.ok((await pixelsOf(page, "part")).count > 300);
   const withLevel = await imageOf(page);
   await page.uncheck("#show-level");

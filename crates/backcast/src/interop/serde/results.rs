@@ -7,7 +7,7 @@ macro_rules! record {
     ($type:ident $name:literal { $($field:ident: $Field:ty),* } $(, $private:ident: $value:expr)?) => {
         const _: () = {
             #[derive(serde::Serialize, serde::Deserialize)]
-            #[serde(rename = $name)]
+            #[serde(rename = $name, deny_unknown_fields)]
             struct Twin {
                 $($field: $Field),*
             }

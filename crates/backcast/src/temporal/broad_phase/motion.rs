@@ -15,6 +15,8 @@ const POSITION_SLACK: f32 = 2e-6;
 /// ...and of a point's distance from the root, where a quaternion's own rounding counts as well.
 pub(crate) const ROTATION_SLACK: f32 = 4e-6;
 const RADIUS_SLACK: f32 = POSITION_SLACK + ROTATION_SLACK;
+/// The square of a length below this underflows, so a radius can be too short by as much.
+const UNDERFLOW: f32 = 1e-18;
 
 /// The padding for a turn, as a share of the radius, for each unit of distance between the two quaternions.
 const PADDING_PER_CHORD: f32 = 0.5 * Quat::ANGLE_PER_CHORD;
@@ -118,7 +120,7 @@ pub(crate) fn resting_bounds(body: &Layout, locals: &[Block], root: &Pose) -> Bo
         let radius = extent.radius(simd);
         (Bounds::store(placed(simd, &extent, radius, root)).aabb(), radius)
     });
-    let sphere = Aabb { min: root.position, max: root.position }.padded(radius + slack(root, radius));
+    let sphere = Aabb { min: root.position, max: root.position }.padded(radius + slack(root, radius) + UNDERFLOW);
     Bounds::new(Aabb { min: turned.min.max(sphere.min), max: turned.max.min(sphere.max) })
 }
 

@@ -7,20 +7,30 @@ impl Explanation {
     /// The sentence that this prints as, with `name(id, part)` for each part.
     ///
     /// It names one passed-over part for each body, and leaves out excluded bodies that the shot starts in: the shooter.
-    pub fn describe(&self, mut name: impl FnMut(u64, u32) -> String) -> String {
+    pub fn describe(&self, name: impl FnMut(u64, u32) -> String) -> String {
+        self.describe_with_units(name, number, number)
+    }
+
+    /// Like [`describe`](Self::describe), with `length` and `duration` to write each of those. Neither is negative.
+    pub fn describe_with_units(
+        &self,
+        mut name: impl FnMut(u64, u32) -> String,
+        length: impl Fn(f32) -> String,
+        duration: impl Fn(f64) -> String,
+    ) -> String {
         let mut clauses = Vec::new();
         if let Some(hit) = self.hit {
             let verb = if self.blocked { "blocked by" } else { "hit" };
-            clauses.push(format!("{verb} {} at {}", name(hit.id, hit.part), number(hit.distance)));
+            clauses.push(format!("{verb} {} at {}", name(hit.id, hit.part), length(hit.distance)));
         }
         if let Some(behind) = self.behind {
-            clauses.push(format!("{} was behind it at {}", name(behind.id, behind.part), number(behind.distance)));
+            clauses.push(format!("{} was behind it at {}", name(behind.id, behind.part), length(behind.distance)));
         }
         if let Some(miss) = self.near_miss {
-            clauses.push(format!("missed {} by {}", name(miss.id, miss.part), number(miss.distance)));
+            clauses.push(format!("missed {} by {}", name(miss.id, miss.part), length(miss.distance)));
             clauses.push(match miss.time_offset {
                 Some(offset) => {
-                    format!("would hit {} {}", number(offset.abs()), if offset < 0.0 { "earlier" } else { "later" })
+                    format!("would hit {} {}", duration(offset.abs()), if offset < 0.0 { "earlier" } else { "later" })
                 }
                 None => "would hit it at no time in the window".to_owned(),
             });
@@ -31,7 +41,7 @@ impl Explanation {
         let mut named = Vec::new();
         for &PassedOver { hit, reason } in &self.passed_over {
             if !named.contains(&hit.id) && (reason != Rejection::Excluded || hit.fraction > 0.0) {
-                clauses.push(format!("passed over {} at {} ({reason})", name(hit.id, hit.part), number(hit.distance)));
+                clauses.push(format!("passed over {} at {} ({reason})", name(hit.id, hit.part), length(hit.distance)));
             }
             named.push(hit.id);
         }
