@@ -4,3 +4,9 @@ need_programs
 for example in crates/backcast/examples/*; do
   "target/debug/examples/$(basename "$example" .rs)" > /dev/null
 done
+
+# The live server's recording replays to the hits that it counted.
+recording=$(mktemp)
+trap 'rm -f "$recording"' EXIT
+hits=$(target/debug/examples/udp "$recording" | sed -n 's/ hit with rewinding.*//p')
+target/debug/backcast replay "$recording" 2>&1 > /dev/null | grep "shots: $hits hit"
