@@ -41,7 +41,6 @@ import { decode } from "./page.js";
  * @typedef {object} PackedWorld Binary data is little-endian, in base 64.
  * @property {string} title
  * @property {number[]} span In seconds, as is every time in a page.
- * @property {number} timeUnit How many seconds one unit of the server's clock is.
  * @property {{normals: string, triangles: string}} probe For the shapes that have no triangles of their own.
  * @property {{outline: string, vertices: string | null, triangles?: string}[]} shapes
  * @property {{id: string, name: string, bounds: string}[]} bodies
@@ -129,7 +128,6 @@ export class Scene {
     });
     this.title = world.title;
     this.span = world.span;
-    this.timeUnit = world.timeUnit;
     /** Times are shown as seconds since this. */
     this.start = Math.abs(world.span[0]) > LATEST_PLAIN_START ? world.span[0] : 0;
     this.shots = shots;

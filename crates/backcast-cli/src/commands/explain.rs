@@ -7,7 +7,7 @@ use crate::replayable::{Names, Replayable};
 use crate::report::{JSON_VERSION, decimal, merged, outcome_json};
 use crate::terminal::{self, counted};
 use crate::trace::Watcher;
-use crate::trace::fired::{Fired, Outcome};
+use crate::trace::fired::{Fired, Outcome, Target};
 use anyhow::{Context, Result, ensure};
 use backcast::{Capture, Explanation, Hit, Rejection};
 use serde_json::{Value, json};
@@ -77,10 +77,8 @@ fn as_text(names: Names<'_>, shot: &Fired<'_>) -> Vec<String> {
 
 /// The id and the part that a shot hit, or nearly, and the time at which it saw that. `and_at` can make this another than its own.
 fn target(shot: &Fired<'_>, explanation: Option<&Explanation>) -> Option<(u64, u32, f64)> {
-    let Explanation { hit, blocked, behind, near_miss, .. } = explanation?;
-    let struck = if *blocked { behind } else { hit }.map(|hit| (hit.id, hit.part));
-    let (owner, part) = struck.or(near_miss.map(|miss| (miss.id, miss.part)))?;
-    Some((owner, part, shot.rewind.as_ref()?.time_of(owner, part)?))
+    let Target { id, part, .. } = Target::of(explanation?)?;
+    Some((id, part, shot.rewind.as_ref()?.time_of(id, part)?))
 }
 
 fn as_json(names: Names<'_>, shot: &Fired<'_>, outcome: &Outcome) -> Value {

@@ -42,7 +42,7 @@ pub struct Estimate {
     pub offset: f64,
     pub standard_error: f64,
     /// The best of the shifts that were tried.
-    pub peak: usize,
+    peak: usize,
     /// The sum of the curves of each burst.
     bursts: Vec<Curve>,
 }
@@ -50,17 +50,7 @@ pub struct Estimate {
 impl Estimate {
     /// `None` if the shots are too few.
     pub fn of<'a>(witnesses: impl Iterator<Item = &'a Witness<'a>>) -> Option<Self> {
-        let (mut bursts, mut shots) = (BTreeMap::new(), 0);
-        for Witness { trial, curve } in witnesses {
-            let burst =
-                bursts.entry((trial.shooter, (trial.time / BURST_SECONDS).floor() as i64)).or_insert([0.0; SHIFTS]);
-            burst.iter_mut().zip(curve).for_each(|(sum, value)| *sum += value);
-            shots += 1;
-        }
-        if shots < FEWEST_SHOTS || bursts.len() < FEWEST_BURSTS {
-            return None;
-        }
-        let bursts: Vec<_> = bursts.into_values().collect();
+        let bursts = bursts_of(witnesses)?;
         let (peak, offset) = summit(&bursts, || 1.0);
         // Taking each burst twice or not at all varies the sum as much as drawing with replacement does.
         let mut rng = fastrand::Rng::with_seed(0);
@@ -109,6 +99,22 @@ impl Estimate {
     fn widened(&self, quantile: f64) -> f64 {
         quantile * (1.0 + (quantile * quantile + 1.0) / (4.0 * (self.bursts.len() - 1) as f64))
     }
+}
+
+/// The best of the shifts that were tried, without the cost of the bootstrap.
+pub fn peak_of<'a>(witnesses: impl Iterator<Item = &'a Witness<'a>>) -> Option<usize> {
+    bursts_of(witnesses).map(|bursts| summit(&bursts, || 1.0).0)
+}
+
+/// The sum of the curves of each burst, or `None` if the shots are too few.
+fn bursts_of<'a>(witnesses: impl Iterator<Item = &'a Witness<'a>>) -> Option<Vec<Curve>> {
+    let (mut bursts, mut shots) = (BTreeMap::new(), 0);
+    for Witness { trial, curve } in witnesses {
+        let burst = bursts.entry((trial.shooter, (trial.time / BURST_SECONDS).floor() as i64)).or_insert([0.0; SHIFTS]);
+        burst.iter_mut().zip(curve).for_each(|(sum, value)| *sum += value);
+        shots += 1;
+    }
+    (shots >= FEWEST_SHOTS && bursts.len() >= FEWEST_BURSTS).then(|| bursts.into_values().collect())
 }
 
 /// The best shift for a weighted sum of curves, and the offset at the top of the parabola through it and its neighbours.

@@ -5,7 +5,7 @@
 //! they are, and the common error is that of everyone else.
 
 use super::aim::Aim;
-use super::estimate::{Estimate, Witness};
+use super::estimate::{Estimate, Witness, peak_of};
 use super::evidence::Evidence;
 use super::jumps::Jumps;
 use super::shifts::{SHIFTS, UNSHIFTED, index_near};
@@ -55,6 +55,10 @@ impl Group {
         }
     }
 
+    fn has_error(&self) -> bool {
+        self.estimate.as_ref().is_some_and(Estimate::is_error)
+    }
+
     /// The time to add to each of its rewinds, if that is a finding.
     pub fn offset(&self) -> Option<f64> {
         self.estimate.as_ref().filter(|_| self.is_found).map(|estimate| estimate.offset)
@@ -98,16 +102,18 @@ impl<'a> Shots<'a> {
         };
         for _ in 0..ROUNDS {
             let shots = weigh(&aim);
-            let common = Estimate::of(shots.witnesses.iter()).map_or(UNSHIFTED, |estimate| estimate.peak);
-            let shooters = shots.grouped(|trial| trial.shooter);
-            let own = |trial: &Trial| shooters.get(&trial.shooter?)?.estimate.as_ref().map(|estimate| estimate.peak);
+            let common = peak_of(shots.witnesses.iter()).unwrap_or(UNSHIFTED);
+            let shooters = shots.members(|trial| trial.shooter).into_iter();
+            let peaks: BTreeMap<u64, usize> =
+                shooters.filter_map(|(id, (_, witnesses))| Some((id, peak_of(witnesses.into_iter())?))).collect();
+            let own = |trial: &Trial| peaks.get(&trial.shooter?).copied();
             let aimed = trials.iter().filter(|trial| !trial.passes.is_empty());
             aim = aim.learn(&Vec::from_iter(aimed.map(|trial| (trial, own(trial).unwrap_or(common)))));
         }
         weigh(&aim)
     }
 
-    fn grouped<K: Ord>(&self, key: impl Fn(&Trial) -> Option<K>) -> BTreeMap<K, Group> {
+    fn members<K: Ord>(&self, key: impl Fn(&Trial) -> Option<K>) -> BTreeMap<K, (Vec<&Trial>, Vec<&Witness<'_>>)> {
         let mut members = BTreeMap::<K, (Vec<&Trial>, Vec<&Witness<'_>>)>::new();
         for (key, trial) in self.trials.iter().filter_map(|trial| Some((key(trial)?, trial))) {
             members.entry(key).or_default().0.push(trial);
@@ -115,7 +121,11 @@ impl<'a> Shots<'a> {
         for (key, witness) in self.witnesses.iter().filter_map(|witness| Some((key(witness.trial)?, witness))) {
             members.entry(key).or_default().1.push(witness);
         }
-        members.into_iter().map(|(key, (trials, witnesses))| (key, Group::new(&trials, &witnesses))).collect()
+        members
+    }
+
+    fn grouped<K: Ord>(&self, key: impl Fn(&Trial) -> Option<K>) -> BTreeMap<K, Group> {
+        self.members(key).into_iter().map(|(key, (trials, witnesses))| (key, Group::new(&trials, &witnesses))).collect()
     }
 
     fn group(&self, includes: impl Fn(&Trial) -> bool) -> Group {
@@ -145,11 +155,10 @@ impl Diagnosis {
         let follows_lag = ends_differ(&all_bands) && (line_up_by_lag(&shooters) || ends_differ(&ordinary_bands));
         let mut bands = if follows_lag { all_bands } else { ordinary_bands };
         let mut common = shots.group(|trial| follows_lag || is_ordinary(trial));
-        let is_error = |group: &Group| group.estimate.as_ref().is_some_and(Estimate::is_error);
-        common.is_found = is_error(&common);
+        common.is_found = common.has_error();
         if follows_lag {
             shooters.values_mut().for_each(|shooter| shooter.is_found = false);
-            bands.iter_mut().for_each(|band| band.is_found = is_error(band));
+            bands.iter_mut().for_each(|band| band.is_found = band.has_error());
             // No constant mends an error that the shortest rewinds do not have.
             common.is_found &= bands[0].is_found;
         }
@@ -161,10 +170,6 @@ impl Diagnosis {
 
     pub fn found_shooters(&self) -> impl Iterator<Item = (u64, &Group)> {
         self.shooters.iter().filter(|(_, group)| group.is_found).map(|(&id, group)| (id, group))
-    }
-
-    pub fn has_findings(&self) -> bool {
-        self.common.is_found || self.follows_lag || self.found_shooters().next().is_some() || self.jumps.count > 0
     }
 }
 
@@ -186,7 +191,7 @@ fn mark_outliers(shooters: &mut BTreeMap<u64, Group>, shots: &Shots<'_>) {
         mark(shooters, (rest.offset, rest.standard_error));
         // Where the others show no error, a shooter that shows none either is no finding, however far it lies from them.
         for group in shooters.values_mut().filter(|_| !rest.is_error()) {
-            group.is_found &= group.estimate.as_ref().is_some_and(Estimate::is_error);
+            group.is_found &= group.has_error();
         }
     }
 }
@@ -206,7 +211,8 @@ fn line_up_by_lag(shooters: &BTreeMap<u64, Group>) -> bool {
     let rewinds = |is_found: bool| points.iter().filter(move |point| point.2 == is_found).map(|point| point.0);
     let are_longest = rewinds(true).fold(f64::MAX, f64::min) + SAME_REWIND >= rewinds(false).fold(f64::MIN, f64::max);
     let mean = |of: fn(&(f64, f64, bool)) -> f64| points.iter().map(of).sum::<f64>() / points.len() as f64;
-    let deviations = points.iter().map(|point| (point.0 - mean(|point| point.0), point.1 - mean(|point| point.1)));
+    let (mean_rewind, mean_offset) = (mean(|point| point.0), mean(|point| point.1));
+    let deviations = points.iter().map(|point| (point.0 - mean_rewind, point.1 - mean_offset));
     let [xy, xx, yy] = deviations.fold([0.0; 3], |[xy, xx, yy], (x, y)| [xy + x * y, xx + x * x, yy + y * y]);
     rewinds(true).count() >= 2 && (are_longest || xy.abs() >= LINED_UP * (xx * yy).sqrt())
 }

@@ -67,7 +67,7 @@ impl Report {
         let (verdict, conclusion) = match sharp {
             _ if !findings.is_empty() => (Verdict::Found, None),
             Some(estimate) => {
-                let start = if diagnosis.has_findings() { "the rewind is sound" } else { "nothing found" };
+                let start = if diagnosis.jumps.count > 0 { "the rewind is sound" } else { "nothing found" };
                 let least = milliseconds(estimate.least_found());
                 (
                     Verdict::NothingFound,

@@ -8,7 +8,10 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 pub fn write(path: &Path, title: &str, diagnosis: &Diagnosis, report: &Report, names: Names<'_>) -> Result<()> {
-    let curve = |name: String, group: &Group, offset: Option<f64>| json!({ "name": name, "shots": group.shots, "hits": group.hits.as_slice(), "found": offset.map(|offset| 1e3 * offset) });
+    let curve = |name: String, group: &Group, offset: Option<f64>| {
+        let found = offset.map(|offset| 1e3 * offset);
+        json!({ "name": name, "shots": group.shots, "hits": group.hits.as_slice(), "found": found })
+    };
     let shooters = diagnosis.found_shooters().map(|(id, group)| curve(names.describe_body(id), group, group.offset()));
     let curves = [curve("all shots".into(), &diagnosis.all, diagnosis.common.offset())].into_iter().chain(shooters);
     let findings =

@@ -22,8 +22,7 @@ pub fn write(path: &Path, title: &str, replayable: &Replayable) -> Result<Played
     page.check_size()?;
     page.shots.sort_unstable();
     let span = page.span.unwrap_or([played.span.start, played.span.end].map(|time| page.tracks.page_time(time)));
-    let about =
-        json!({ "title": title, "span": span, "timeUnit": replayable.time_unit, "probe": geometry::probe_json() });
+    let about = json!({ "title": title, "span": span, "probe": geometry::probe_json() });
     let shots: Vec<_> = page.shots.iter().map(|(_, shot)| shot.as_str()).collect();
     let world = merged(about, page.tracks.to_json(replayable.names()));
     document::write(path, &REPLAY, format_args!(r#"{{"world":{world},"shots":[{}]}}"#, shots.join(",")))?;

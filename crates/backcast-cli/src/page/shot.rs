@@ -4,7 +4,7 @@ use super::encoding::corners;
 use super::tracks::Tracks;
 use crate::replayable::Replayable;
 use crate::report::decimal;
-use crate::trace::fired::{Fired, Outcome};
+use crate::trace::fired::{Fired, Outcome, Target};
 use backcast::{Explanation, Hit};
 use serde_json::{Value, json};
 
@@ -17,17 +17,15 @@ pub fn shot_json(
 ) -> (Value, Option<(u64, u32)>) {
     let (names, explanation) = (replayable.names_at(shot.number), shot.explain());
     let near_miss = explanation.as_ref().and_then(|explanation| explanation.near_miss.as_ref());
-    let shielded = explanation.as_ref().and_then(|explanation| explanation.behind.as_ref());
-    let touched = outcome.victim().or(shielded);
-    let target = touched.map(|hit| (hit.id, hit.part)).or(near_miss.map(|miss| (miss.id, miss.part)));
-    let described = target.map(|(owner, part)| {
+    let target = explanation.as_ref().and_then(Target::of);
+    let described = target.as_ref().map(|&Target { id: owner, part, point }| {
         let bounds = shot.rewind.as_ref().and_then(|world| world.bounds(owner));
         json!({
             "body": owner.to_string(),
             "part": part,
             "bodyName": names.describe_body(owner),
             "partName": names.describe_part(owner, part),
-            "point": touched.map(|hit| hit.point).or(near_miss.map(|miss| miss.ray_point)).map(|point| point.map(decimal)),
+            "point": point.map(decimal),
             "bounds": bounds.map(|bounds| corners(&bounds).map(decimal).collect::<Value>()),
         })
     });
@@ -64,7 +62,7 @@ pub fn shot_json(
         "withoutRewind": names.describe_outcome(shot, &unrewound),
         "needsRewind": outcome.victim().is_some() && unrewound.victim().is_none(),
     });
-    (value, target)
+    (value, target.map(|target| (target.id, target.part)))
 }
 
 /// No file says what its unit of length is.

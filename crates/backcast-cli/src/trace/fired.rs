@@ -43,6 +43,22 @@ impl Outcome {
     }
 }
 
+/// The part that a shot hit, or would have hit but for the level, or else came nearest to.
+pub struct Target {
+    pub id: u64,
+    pub part: u32,
+    /// Where the shot meets it, or comes nearest.
+    pub point: [f32; 3],
+}
+
+impl Target {
+    pub fn of(Explanation { hit, blocked, behind, near_miss, .. }: &Explanation) -> Option<Self> {
+        let struck = if *blocked { behind } else { hit };
+        let struck = struck.map(|hit| Self { id: hit.id, part: hit.part, point: hit.point });
+        struck.or(near_miss.map(|miss| Self { id: miss.id, part: miss.part, point: miss.ray_point }))
+    }
+}
+
 pub struct Fired<'a> {
     pub number: usize,
     pub tracker: &'a Tracker,

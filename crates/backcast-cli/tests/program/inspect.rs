@@ -48,7 +48,7 @@ fn a_list_is_read_as_a_table_is() {
     for text in [
         "\"# a, b\",,\n,,,,,\n−1,0,0,1.5,1,1,",
         "sep=;\n;;;\n#0;0;0;9;9;9\n\"−1\";0;0;\"1,5\";1;1",
-        "#TODO 2\n\t\t\n-1|0|0|1.5|1|1",
+        "#room 2\n\t\t\n-1|0|0|1.5|1|1",
         "-1 0 0 1 1 1\u{feff}0 0 0, 1.5 1 1",
     ] {
         sandbox.write("boxes", text);

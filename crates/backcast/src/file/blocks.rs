@@ -15,11 +15,9 @@ const HEAD_BYTES: usize = LENGTH_BYTES + 1;
 /// A buffer keeps this much room whatever the last block needed, so that blocks of uneven size allocate nothing.
 const BYTES_ALWAYS_KEPT: usize = 1 << 20;
 
-/// Room for a block's head, to which the payload is appended. It reuses the memory of `bytes`.
-pub(crate) fn empty_block(mut bytes: Vec<u8>) -> Encoder {
-    bytes.clear();
-    bytes.resize(HEAD_BYTES, 0);
-    Encoder(bytes)
+/// Room for a block's head, to which the payload is appended.
+pub(crate) fn empty_block() -> Encoder {
+    Encoder(vec![0; HEAD_BYTES])
 }
 
 /// The length has a check of its own, as a damaged one would otherwise pass for the end of the file.

@@ -51,11 +51,6 @@ impl World {
         self.statics.get(id).is_some()
     }
 
-    /// Whether a part of this body and category counts as the level.
-    pub fn is_level(&self, id: u64, category: u64) -> bool {
-        self.scenery.matches(category) || self.is_static(id)
-    }
-
     pub fn tree(&self) -> &Tree {
         let build = || WindowTree::build(self.iter().map(|body| (body.id, self.window_proxy(body.id))));
         self.window_tree.get_or_init(build).tree()

@@ -68,8 +68,8 @@ impl<W: Write> Recorder<W> {
             blocks: BlockWriter::new(&FORMAT, writer)?,
             catalog: Catalog::default(),
             followed: None,
-            definitions: empty_block(Vec::new()),
-            calls: Calls { out: empty_block(Vec::new()), bodies: Vec::new() },
+            definitions: empty_block(),
+            calls: Calls { out: empty_block(), bodies: Vec::new() },
         })
     }
 
@@ -158,7 +158,7 @@ impl<W: Write> Recorder<W> {
                 None => check_gap(*last_seen, now, window)?,
             }
         }
-        let mut writer = window::encode(world, empty_block(Vec::new()));
+        let mut writer = window::encode(world, empty_block());
         std::mem::swap(&mut writer.calls, &mut self.calls);
         self.followed = Some((world.journals.open(writer, now, window), now));
         Ok(())

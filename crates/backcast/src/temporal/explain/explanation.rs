@@ -97,7 +97,7 @@ impl Rewind<'_> {
     ) -> Option<Hit> {
         let mut first = None;
         self.search_by(Criteria { skips_statics: true, ..Criteria::new(volume, filter, 1.0) }, &mut |part| {
-            if Some(part.id) == victim || self.world.is_level(part.id, part.category) {
+            if Some(part.id) == victim || self.world.scenery.matches(part.category) {
                 return Cast::Continue;
             }
             keep_first(&mut first, projectile.hit(part, 1.0, &Accepted { rewind: self, filter }))

@@ -73,7 +73,7 @@ impl Rewind<'_> {
                 (best.id, best.part) != (id, part) && may_touch(ray, pose.position, best.distance + radius + reach)
             };
             if nearest.is_none_or(may_be_nearer)
-                && !self.world.is_level(id, found.category)
+                && !self.world.scenery.matches(found.category)
                 && let Some((piece, place)) = piece_near(ray, radius, pose.position, reach)
                 && let Some(gap) = narrow::distance(&piece, place, found.shape, pose)
                 && nearest.is_none_or(|best| (gap.distance, id, part) < (best.distance, best.id, best.part))
