@@ -24,9 +24,10 @@ cmake --build examples --parallel > /dev/null
 checked examples/rewind
 checked examples/hitboxes
 
-for test in tracker box3d_bad_input; do
-  cc -std=c11 "${strict[@]}" "$crate/tests/$test.c" "${backcast[@]}" -o $test
-  checked ./$test
+tests=(tracker shapes history shots disputes recording saving box3d_bad_input box3d_newer)
+for test in "${tests[@]}"; do
+  cc -std=c11 "${strict[@]}" "$crate/tests/$test.c" "${backcast[@]}" -o "$test"
+  checked "./$test" "$crate/../../testkit/samples/box3d_split.tree"
 done
 
 cc -std=gnu17 -ffunction-sections -c -I"$box3d/include" "$box3d"/src/{aabb,core,dynamic_tree,math_functions,simd}.c
@@ -50,4 +51,4 @@ echo "Box3D and backcast print the same $(wc -l < ours.txt) lines"
 names() { grep -oh '\bbackcast_[a-z0-9_]*' "$@" | sort -u; }
 nm -D --defined-only --format=just-symbols prefix/lib/libbackcast_capi.so | sort > exported.txt
 names prefix/include/backcast/*.h | diff exported.txt -
-nm -D --undefined-only tracker box3d_bad_input ours | names | diff exported.txt -
+nm -D --undefined-only "${tests[@]}" ours | names | diff exported.txt -

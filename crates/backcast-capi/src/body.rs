@@ -1,7 +1,8 @@
 //! Making bodies.
 
-use crate::arguments::{array, check_flags, create, required};
+use crate::arguments::{array, check_flags, required};
 use crate::math::BackcastPose;
+use crate::results::create;
 use crate::shape::BackcastShape;
 use crate::status::{BackcastStatus, Result};
 use backcast::{Body, Part};

@@ -1,13 +1,20 @@
-//! Saving a window and its disputed shots for the `backcast` program.
+//! Saving a window and its disputed shots, and opening them again.
 
-use crate::arguments::{create, required, save, text, utf8};
+use crate::arguments::{array, required, text, utf8};
+use crate::explanation::BackcastExplanation;
+use crate::files::{open, save};
 use crate::math::BackcastRay;
 use crate::query::BackcastQuery;
-use crate::reentry::{check_unread, destroy, exclusive, reading};
-use crate::status::{BackcastStatus, run};
-use crate::tracker::{BACKCAST_NO_PART, BackcastTracker};
+use crate::read_back::part_number;
+use crate::reentry::{destroy, exclusive, shared};
+use crate::results::{buffer, create, create_if_found, give_if_found, write_text};
+use crate::shot::{BackcastCapturedShot, add_shot};
+use crate::status::{BackcastStatus, answer, run};
+use crate::tracker::BackcastTracker;
 use backcast::Capture;
 use std::ffi::c_char;
+use std::fs::File;
+use std::io::BufReader;
 use std::mem::MaybeUninit;
 
 /// A copy of a tracker with some shots, which the backcast program opens. Another thread may save it.
@@ -19,7 +26,7 @@ pub extern "C" fn backcast_capture_create(
     tracker: Option<&BackcastTracker>,
     out: Option<&mut MaybeUninit<*mut BackcastCapture>>,
 ) -> BackcastStatus {
-    create(out, || Ok(BackcastCapture(Capture::new(&required("tracker", tracker)?.tracker))))
+    create(out, || Ok(BackcastCapture(Capture::new(BackcastTracker::get(tracker)?))))
 }
 
 #[unsafe(no_mangle)]
@@ -37,16 +44,34 @@ pub unsafe extern "C" fn backcast_capture_add_shot(
     ray: BackcastRay,
     radius: f32,
 ) -> BackcastStatus {
-    run(|| {
-        // SAFETY: the header's contract.
-        let shots = &mut unsafe { exclusive("capture", capture) }?.0;
-        required("query", query)?.put_to(required("tracker", tracker)?, |rewind, filter| {
-            reading(capture, || Ok(shots.add_shot(rewind, ray.checked()?, radius, filter)?))
+    // SAFETY: the header's contract.
+    unsafe {
+        add_shot(("capture", capture), tracker, query, ray, |capture, rewind, ray, filter| {
+            Ok(capture.0.add_shot(rewind, ray, radius, filter)?)
         })
-    })
+    }
 }
 
-/// Names a part, or with BACKCAST_NO_PART a body, in UTF-8.
+/// Like backcast_capture_add_shot, with who fired it and when the server had it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_add_shot_by(
+    capture: *mut BackcastCapture,
+    shooter: u64,
+    server_time: f64,
+    tracker: Option<&BackcastTracker>,
+    query: Option<&BackcastQuery>,
+    ray: BackcastRay,
+    radius: f32,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        add_shot(("capture", capture), tracker, query, ray, |capture, rewind, ray, filter| {
+            Ok(capture.0.add_shot_by(Some(shooter), server_time, rewind, ray, radius, filter)?)
+        })
+    }
+}
+
+/// Names a part, or with BACKCAST_NO_PART a body.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_set_name(
     capture: *mut BackcastCapture,
@@ -57,18 +82,111 @@ pub unsafe extern "C" fn backcast_capture_set_name(
     run(|| {
         // SAFETY: the header's contract.
         let (capture, name) = unsafe { (exclusive("capture", capture)?, text("name", name)?) };
-        capture.0.set_name(id, (part != BACKCAST_NO_PART).then_some(part), utf8("name", name)?);
+        capture.0.set_name(id, part_number(part), utf8("name", name)?);
         Ok(())
     })
 }
 
-/// Writes the capture to a file. The path is any bytes on Unix, and UTF-8 elsewhere.
+/// Writes the capture beside the path, and then renames it. So if it fails, a file that was there stays as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_save(capture: *const BackcastCapture, path: *const c_char) -> BackcastStatus {
     run(|| {
-        check_unread(capture)?;
-        // SAFETY: the header's contract, and no shot is being added.
-        let (capture, path) = unsafe { (required("capture", capture.as_ref())?, text("path", path)?) };
+        // SAFETY: the header's contract.
+        let (capture, path) = unsafe { (shared("capture", capture)?, text("path", path)?) };
         save(path, |file| capture.0.save(file))
+    })
+}
+
+/// Stores the bytes of the capture's file. size gets their number. If they do not fit, none is stored: TRUNCATED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_save_to_memory(
+    capture: *const BackcastCapture,
+    bytes: *mut u8,
+    capacity: u64,
+    size: Option<&mut MaybeUninit<u64>>,
+) -> BackcastStatus {
+    answer(|| {
+        // SAFETY: the header's contract.
+        let (capture, room) = unsafe { (shared("capture", capture)?, buffer("bytes", bytes, capacity)?) };
+        let (size, mut file) = (required("size", size)?, Vec::new());
+        capture.0.save(&mut file)?;
+        size.write(file.len() as u64);
+        Ok(BackcastStatus::fitted(room.get_mut(..file.len()).map(|room| room.write_copy_of_slice(&file)).is_some()))
+    })
+}
+
+/// Opens a capture of this release or an earlier one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_load(
+    path: *const c_char,
+    out: Option<&mut MaybeUninit<*mut BackcastCapture>>,
+) -> BackcastStatus {
+    create(out, || {
+        // SAFETY: the header's contract.
+        let file = open(unsafe { text("path", path)? }, |path| File::open(path))?;
+        Ok(BackcastCapture(Capture::load(BufReader::new(file))?))
+    })
+}
+
+/// Like backcast_capture_load, from the bytes of a file, which are not kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_load_from_memory(
+    bytes: *const u8,
+    size: u64,
+    out: Option<&mut MaybeUninit<*mut BackcastCapture>>,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    create(out, || Ok(BackcastCapture(Capture::load(unsafe { array("bytes", bytes, size)? })?)))
+}
+
+/// Makes a copy of the captured tracker.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_clone_tracker(
+    capture: *const BackcastCapture,
+    out: Option<&mut MaybeUninit<*mut BackcastTracker>>,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    create(out, || Ok(unsafe { shared("capture", capture)? }.0.tracker().clone().into()))
+}
+
+/// Resolves a shot. They are numbered from 0, in the order in which they were added. NOT_FOUND beyond the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_shot(
+    capture: *const BackcastCapture,
+    number: u32,
+    shot: Option<&mut MaybeUninit<BackcastCapturedShot>>,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    give_if_found("shot", shot, || Ok(unsafe { shared("capture", capture)? }.0.shots().nth(number as usize)))
+}
+
+/// Like backcast_capture_shot, but explains it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_explain(
+    capture: *const BackcastCapture,
+    number: u32,
+    out: Option<&mut MaybeUninit<*mut BackcastExplanation>>,
+) -> BackcastStatus {
+    create_if_found(out, || {
+        // SAFETY: the header's contract.
+        let shot = unsafe { shared("capture", capture)? }.0.shots().nth(number as usize);
+        Ok(shot.map(|shot| BackcastExplanation(shot.explain())))
+    })
+}
+
+/// What backcast_capture_set_name was given, or NOT_FOUND. text and size are as for backcast_explain.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_capture_name(
+    capture: *const BackcastCapture,
+    id: u64,
+    part: u32,
+    text: *mut c_char,
+    capacity: u32,
+    size: Option<&mut MaybeUninit<u32>>,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    answer(|| unsafe {
+        let name = shared("capture", capture)?.0.name(id, part_number(part));
+        name.map_or(Ok(BackcastStatus::NotFound), |name| write_text(name, text, capacity, size))
     })
 }

@@ -5,14 +5,30 @@
 //! exported items become `backcast.h`, so they speak C.
 
 mod arguments;
+mod batch;
 mod body;
 /// cbindgen:ignore
 mod box3d;
 mod capture;
+mod draw;
+mod explanation;
+mod files;
+mod form;
+mod hit;
+mod lag_policy;
 mod math;
+mod narrow;
+mod playback;
 mod query;
+mod read_back;
+mod recorder;
 mod reentry;
+mod results;
 mod rewind;
 mod shape;
+mod shot;
+mod snapshots;
 mod status;
+mod streams;
+mod sweep;
 mod tracker;

@@ -1,7 +1,10 @@
-//! Vectors, poses and rays as C lays them out.
+//! Vectors, poses, rays and boxes as C lays them out.
 
-use crate::status::Result;
-use backcast::{Error, Pose, Ray};
+use crate::arguments::invalid;
+use crate::results::give;
+use crate::status::{BackcastStatus, Result};
+use backcast::{Aabb, Error, Pose, Ray};
+use std::mem::MaybeUninit;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -12,7 +15,7 @@ pub struct BackcastVec3 {
 }
 
 /// A rotation, which is scaled to unit length. The identity is {0, 0, 0, 1}; all zeros are an error.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct BackcastQuat {
     pub x: f32,
@@ -21,7 +24,7 @@ pub struct BackcastQuat {
     pub w: f32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct BackcastPose {
     pub position: BackcastVec3,
@@ -29,11 +32,19 @@ pub struct BackcastPose {
 }
 
 /// The closed segment from origin to origin + translation.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct BackcastRay {
     pub origin: BackcastVec3,
     pub translation: BackcastVec3,
+}
+
+/// A closed, axis-aligned box.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BackcastAabb {
+    pub min: BackcastVec3,
+    pub max: BackcastVec3,
 }
 
 impl From<BackcastVec3> for [f32; 3] {
@@ -61,10 +72,23 @@ impl From<Pose> for BackcastPose {
     }
 }
 
+impl From<Ray> for BackcastRay {
+    fn from(ray: Ray) -> Self {
+        Self { origin: ray.origin().into(), translation: ray.translation().into() }
+    }
+}
+
+impl From<Aabb> for BackcastAabb {
+    fn from(aabb: Aabb) -> Self {
+        Self { min: aabb.min().into(), max: aabb.max().into() }
+    }
+}
+
 // In Rust a query with a bad number finds nothing. Here it is an error, because a struct that was left unset or
 // marshalled wrongly would otherwise look like a miss.
 
 impl BackcastVec3 {
+    #[inline]
     pub(crate) fn checked(self, what: &'static str) -> Result<[f32; 3]> {
         let array: [f32; 3] = self.into();
         if array.iter().all(|c| c.is_finite()) { Ok(array) } else { Err(Error::NotFinite { what }.into()) }
@@ -80,7 +104,24 @@ impl BackcastPose {
 }
 
 impl BackcastRay {
+    #[inline]
     pub(crate) fn checked(self) -> Result<Ray> {
         Ok(Ray::new(self.origin.checked("the ray's origin")?, self.translation.checked("the ray's translation")?))
     }
+}
+
+/// The pose alpha of the way from one to another, with the bits of a tracker's blend. alpha is held to 0 to 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_pose_blend(
+    from: BackcastPose,
+    to: BackcastPose,
+    alpha: f32,
+    pose: Option<&mut MaybeUninit<BackcastPose>>,
+) -> BackcastStatus {
+    give("pose", pose, || {
+        if alpha.is_nan() {
+            return Err(invalid("alpha is NaN"));
+        }
+        Ok(from.checked()?.blend(to.checked()?, alpha).into())
+    })
 }

@@ -1,13 +1,15 @@
 //! The query handle, which stands for Rust's `Rewind` and `Filter`. It borrows nothing, so it cannot dangle, and being
 //! opaque it can gain options.
 
-use crate::arguments::{check_flags, create, invalid, required};
+use crate::arguments::{array, check_flags, invalid, required};
 use crate::reentry::{destroy, exclusive, reading};
+use crate::results::create;
 use crate::status::{BackcastStatus, Result, run};
 use crate::tracker::BackcastTracker;
-use backcast::{Filter, LagPolicy, Mask, Rewind};
+use backcast::{Filter, Hits, Mask, Rewind, Tracker};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 /// A category needs all bits of the mask, and not just one.
 pub const BACKCAST_MASK_ALL: u32 = 1;
@@ -21,7 +23,13 @@ pub const BACKCAST_QUERY_ONE_PER_BODY: u32 = 2;
 /// Moves a time outside the window to the nearest one inside, where it would be an error.
 pub const BACKCAST_QUERY_CLAMP_TIME: u32 = 4;
 
-/// Returns 0 to pass over a part. It runs on the querying thread, in no set order, and must not throw or longjmp.
+/// A cast or a sweep hits only what it goes into from outside, so a resting shape can slide. Every hit has a normal.
+pub const BACKCAST_QUERY_ENTERING_ONLY: u32 = 8;
+
+const QUERY_FLAGS: u32 =
+    BACKCAST_QUERY_LIVE_ONLY | BACKCAST_QUERY_ONE_PER_BODY | BACKCAST_QUERY_CLAMP_TIME | BACKCAST_QUERY_ENTERING_ONLY;
+
+/// Returns 0 to pass over a part. Which parts it is asked about, and in what order, is not promised.
 pub type BackcastPredicate = Option<unsafe extern "C" fn(id: u64, part: u32, context: *mut c_void) -> u32>;
 
 /// When a query looks, and what it may find. Keep one for each thread, and begin it anew for each shot.
@@ -31,82 +39,115 @@ pub struct BackcastQuery {
     time: Option<f64>,
     flags: u32,
     blend: Option<(f64, f32)>,
-    layers: Vec<(Mask, f64)>,
+    layers: Vec<(Selection, f64)>,
+    /// The ids of all layers, in one list, so that a query that is begun anew allocates nothing.
+    layer_ids: Vec<u64>,
     excluded: Vec<u64>,
     mask: Mask,
-    judge: Judge,
+    predicate: Predicate,
 }
 
-/// How far a server rewinds for a client.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct BackcastLagPolicy {
-    /// How far in the past clients draw the world.
-    pub interpolation_delay: f64,
-    /// Keep it within the tracker's window.
-    pub max_rewind: f64,
-    /// How far a claim may lie from now - round_trip - interpolation_delay. With 0, claims are ignored.
-    pub tolerance: f64,
+/// The parts that are seen at a time of their own.
+#[derive(Debug)]
+enum Selection {
+    Mask(Mask),
+    /// A range of `layer_ids`.
+    Ids(Range<usize>),
 }
 
 #[derive(Debug, Default)]
-struct Judge {
-    predicate: BackcastPredicate,
+struct Predicate {
+    function: BackcastPredicate,
     context: *mut c_void,
 }
 
 // SAFETY: a filter's closure must be `Sync`, but backcast starts no threads, so only the querying thread calls it.
-unsafe impl Sync for Judge {}
+unsafe impl Sync for Predicate {}
 
-impl Judge {
+impl Predicate {
     fn accepts(&self, id: u64, part: u32) -> bool {
         // SAFETY: the header's contract.
-        self.predicate.is_none_or(|predicate| unsafe { predicate(id, part, self.context) } != 0)
+        self.function.is_none_or(|function| unsafe { function(id, part, self.context) } != 0)
     }
 }
 
 impl BackcastQuery {
-    pub(crate) fn has(&self, flag: u32) -> bool {
+    #[inline]
+    fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
     }
 
-    pub(crate) fn has_one_time(&self) -> bool {
-        self.blend.is_none() && self.layers.is_empty()
+    pub(crate) fn hits_to_keep(&self) -> Hits {
+        if self.has(BACKCAST_QUERY_ONE_PER_BODY) { Hits::OnePerBody } else { Hits::EveryPart }
+    }
+
+    /// Refuses a query whose further times `call` would otherwise ignore.
+    pub(crate) fn check_one_time(&self, call: &str) -> Result {
+        if self.blend.is_none() && self.layers.is_empty() {
+            Ok(())
+        } else {
+            Err(invalid(format!("{call} takes a query without blend_to, and_at or and_ids_at")))
+        }
     }
 
     /// The time to use for `time`.
-    pub(crate) fn settle(&self, tracker: &BackcastTracker, time: f64) -> Result<f64> {
-        Ok(if self.has(BACKCAST_QUERY_CLAMP_TIME) { tracker.tracker.at_clamped(time)?.time() } else { time })
+    #[inline]
+    pub(crate) fn settle(&self, tracker: &Tracker, time: f64) -> Result<f64> {
+        Ok(if self.has(BACKCAST_QUERY_CLAMP_TIME) { tracker.at_clamped(time)?.time() } else { time })
     }
 
-    /// Calls `ask` with the rewind and the filter that this query describes.
     #[inline]
-    pub(crate) fn put_to<T>(
-        &self,
-        tracker: &BackcastTracker,
-        ask: impl FnOnce(&Rewind<'_>, &Filter<'_>) -> Result<T>,
-    ) -> Result<T> {
+    pub(crate) fn rewind<'a>(&self, tracker: &'a Tracker) -> Result<Rewind<'a>> {
         let time = self.settle(tracker, self.time.ok_or_else(|| invalid("the query was never begun"))?)?;
         let mut rewind = match self.blend {
-            Some((to, alpha)) => tracker.tracker.between(time, self.settle(tracker, to)?, alpha)?,
-            None => tracker.tracker.at(time)?,
+            Some((to, alpha)) => tracker.between(time, self.settle(tracker, to)?, alpha)?,
+            None => tracker.at(time)?,
         };
-        for &(mask, time) in &self.layers {
-            rewind = rewind.and_at(mask, self.settle(tracker, time)?)?;
+        for (selection, time) in &self.layers {
+            let time = self.settle(tracker, *time)?;
+            rewind = match selection {
+                Selection::Mask(mask) => rewind.and_at(*mask, time)?,
+                Selection::Ids(range) => rewind.and_ids_at(&self.layer_ids[range.clone()], time)?,
+            };
         }
-        let mut filter = self.excluded.iter().copied().fold(Filter::ALL.mask(self.mask), Filter::excluding);
-        if self.has(BACKCAST_QUERY_LIVE_ONLY) {
-            filter = filter.live_only();
-        }
-        if self.judge.predicate.is_none() {
-            return ask(&rewind, &filter);
-        }
-        let accepts = |id, part| self.judge.accepts(id, part);
-        reading(tracker, || reading(self, || ask(&rewind, &filter.matching(&accepts))))
+        Ok(rewind)
     }
 }
 
-fn mask_of(bits: u64, flags: u32) -> Result<Mask> {
+/// Checks both handles, and calls `ask` with them and the filter that the query describes.
+#[inline]
+pub(crate) fn with_filter<T>(
+    handle: Option<&BackcastTracker>,
+    query: Option<&BackcastQuery>,
+    ask: impl FnOnce(&Tracker, &BackcastQuery, &Filter<'_>) -> Result<T>,
+) -> Result<T> {
+    let (handle, query) = (required("tracker", handle)?, required("query", query)?);
+    let tracker = BackcastTracker::get(Some(handle))?;
+    let mut filter = query.excluded.iter().copied().fold(Filter::ALL.mask(query.mask), Filter::excluding);
+    if query.has(BACKCAST_QUERY_LIVE_ONLY) {
+        filter = filter.live_only();
+    }
+    if query.has(BACKCAST_QUERY_ENTERING_ONLY) {
+        filter = filter.entering_only();
+    }
+    if query.predicate.function.is_none() {
+        return ask(tracker, query, &filter);
+    }
+    let accepts = |id, part| query.predicate.accepts(id, part);
+    reading(handle, || reading(query, || ask(tracker, query, &filter.matching(&accepts))))
+}
+
+/// Calls `ask` with the rewind and the filter that the query describes.
+#[inline]
+pub(crate) fn with_rewind<T>(
+    tracker: Option<&BackcastTracker>,
+    query: Option<&BackcastQuery>,
+    ask: impl FnOnce(&Rewind<'_>, &Filter<'_>) -> Result<T>,
+) -> Result<T> {
+    with_filter(tracker, query, |tracker, query, filter| ask(&query.rewind(tracker)?, filter))
+}
+
+pub(crate) fn mask_of(bits: u64, flags: u32) -> Result<Mask> {
     check_flags(flags, BACKCAST_MASK_ALL)?;
     Ok(if flags == BACKCAST_MASK_ALL { Mask::all(bits) } else { Mask::any(bits) })
 }
@@ -128,11 +169,12 @@ pub unsafe extern "C" fn backcast_query_begin(query: *mut BackcastQuery, time: f
     run(|| {
         // SAFETY: the header's contract.
         let query = unsafe { exclusive("query", query)? };
-        check_flags(flags, BACKCAST_QUERY_LIVE_ONLY | BACKCAST_QUERY_ONE_PER_BODY | BACKCAST_QUERY_CLAMP_TIME)?;
-        let BackcastQuery { mut layers, mut excluded, .. } = std::mem::take(query);
+        check_flags(flags, QUERY_FLAGS)?;
+        let BackcastQuery { mut layers, mut layer_ids, mut excluded, .. } = std::mem::take(query);
         layers.clear();
+        layer_ids.clear();
         excluded.clear();
-        *query = BackcastQuery { time: Some(time), flags, layers, excluded, ..Default::default() };
+        *query = BackcastQuery { time: Some(time), flags, layers, layer_ids, excluded, ..Default::default() };
         Ok(())
     })
 }
@@ -154,7 +196,25 @@ pub unsafe extern "C" fn backcast_query_and_at(
 ) -> BackcastStatus {
     run(|| {
         // SAFETY: the header's contract.
-        unsafe { exclusive("query", query) }?.layers.push((mask_of(mask, flags)?, time));
+        unsafe { exclusive("query", query) }?.layers.push((Selection::Mask(mask_of(mask, flags)?), time));
+        Ok(())
+    })
+}
+
+/// Like backcast_query_and_at, for whole bodies, such as the shooter's own vehicle. Unknown ids are ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_query_and_ids_at(
+    query: *mut BackcastQuery,
+    ids: *const u64,
+    count: u32,
+    time: f64,
+) -> BackcastStatus {
+    run(|| {
+        // SAFETY: the header's contract.
+        let (query, ids) = unsafe { (exclusive("query", query)?, array("ids", ids, count)?) };
+        let start = query.layer_ids.len();
+        query.layer_ids.extend_from_slice(ids);
+        query.layers.push((Selection::Ids(start..start + ids.len()), time));
         Ok(())
     })
 }
@@ -176,7 +236,7 @@ pub unsafe extern "C" fn backcast_query_set_mask(query: *mut BackcastQuery, mask
     })
 }
 
-/// Accepts only the parts that predicate accepts. The context may be null.
+/// Accepts only the parts that predicate accepts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_query_set_predicate(
     query: *mut BackcastQuery,
@@ -186,22 +246,6 @@ pub unsafe extern "C" fn backcast_query_set_predicate(
     run(|| {
         required("predicate", predicate)?;
         // SAFETY: the header's contract.
-        unsafe { exclusive("query", query) }.map(|query| query.judge = Judge { predicate, context })
-    })
-}
-
-/// The time to rewind to for a client's claim, which may be anything: it is held to the policy, and is never an error.
-#[unsafe(no_mangle)]
-pub extern "C" fn backcast_rewind_time(
-    policy: BackcastLagPolicy,
-    now: f64,
-    round_trip: f64,
-    claimed: f64,
-    time: Option<&mut MaybeUninit<f64>>,
-) -> BackcastStatus {
-    run(|| {
-        let policy = LagPolicy::new(policy.interpolation_delay, policy.max_rewind).tolerance(policy.tolerance);
-        required("time", time)?.write(policy.rewind_time(now, round_trip, claimed)?);
-        Ok(())
+        unsafe { exclusive("query", query) }.map(|query| query.predicate = Predicate { function: predicate, context })
     })
 }

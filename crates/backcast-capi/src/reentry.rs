@@ -54,6 +54,16 @@ pub(crate) unsafe fn exclusive<'a, T>(name: &str, handle: *mut T) -> Result<&'a 
     crate::arguments::required(name, unsafe { handle.as_mut() })
 }
 
+/// Borrows a handle to read it, for a kind that calls back while it is being changed.
+///
+/// # Safety
+/// `handle` is null or valid, and no other thread changes it during `'a`.
+pub(crate) unsafe fn shared<'a, T>(name: &str, handle: *const T) -> Result<&'a T> {
+    check_unread(handle)?;
+    // SAFETY: no call on this thread is changing it, and the caller vouches for the rest.
+    crate::arguments::required(name, unsafe { handle.as_ref() })
+}
+
 /// Frees a handle, unless it is null or being queried.
 ///
 /// # Safety

@@ -1,14 +1,31 @@
 //! Making shapes.
 
-use crate::arguments::{array, create, required};
+use crate::arguments::{array, invalid, required};
 use crate::math::{BackcastPose, BackcastVec3};
+use crate::results::create;
 use crate::status::{BackcastStatus, Result};
-use backcast::Shape;
+use backcast::{Cell, Part, Shape};
 use std::mem::MaybeUninit;
+
+/// A heightfield's cell is cut from its corner towards -X and +Z to the one towards +X and -Z.
+pub const BACKCAST_CELL_PLAIN: u8 = 0;
+
+/// It is cut along the other diagonal.
+pub const BACKCAST_CELL_FLIPPED: u8 = 1;
+
+/// It has no triangles, but keeps its two child numbers.
+pub const BACKCAST_CELL_HOLE: u8 = 2;
 
 /// A solid in its own frame. Sizes are halves. It never changes, and whatever is made from it keeps its own share.
 #[derive(Debug)]
 pub struct BackcastShape(pub(crate) Shape);
+
+impl BackcastShape {
+    #[inline]
+    pub(crate) fn get(handle: Option<&Self>) -> Result<&Shape> {
+        Ok(&required("shape", handle)?.0)
+    }
+}
 
 fn create_shape(
     out: Option<&mut MaybeUninit<*mut BackcastShape>>,
@@ -34,6 +51,22 @@ pub extern "C" fn backcast_shape_capsule(
     out: Option<&mut MaybeUninit<*mut BackcastShape>>,
 ) -> BackcastStatus {
     create_shape(out, || Ok(Shape::capsule(radius, half_height)?))
+}
+
+/// A capsule from one point to another, such as from joint to joint. offset gets the offset that its part needs.
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_shape_capsule_between(
+    a: BackcastVec3,
+    b: BackcastVec3,
+    radius: f32,
+    offset: Option<&mut MaybeUninit<BackcastPose>>,
+    out: Option<&mut MaybeUninit<*mut BackcastShape>>,
+) -> BackcastStatus {
+    create_shape(out, || {
+        let part = Part::capsule_between(a, b, radius)?;
+        required("offset", offset)?.write(part.get_offset().into());
+        Ok(part.get_shape().clone())
+    })
 }
 
 /// A box.
@@ -131,6 +164,42 @@ pub unsafe extern "C" fn backcast_shape_mesh(
     })
 }
 
+/// A terrain. heights[j * columns + i] lies at x = i * cell_x and z = j * cell_z. Cell k = j * (columns - 1) + i has the
+/// children 2k and 2k + 1. cells has a BACKCAST_CELL_ value for each; with a cell_count of 0, all are plain.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_shape_heightfield(
+    columns: u32,
+    cell_x: f32,
+    cell_z: f32,
+    heights: *const f32,
+    height_count: u32,
+    cells: *const u8,
+    cell_count: u32,
+    out: Option<&mut MaybeUninit<*mut BackcastShape>>,
+) -> BackcastStatus {
+    create_shape(out, || {
+        // SAFETY: the header's contract.
+        let (heights, cells) =
+            unsafe { (array("heights", heights, height_count)?, array("cells", cells, cell_count)?) };
+        if let Some(number) = cells.iter().position(|&cell| cell > BACKCAST_CELL_HOLE) {
+            return Err(invalid(format!("cell {number} is {}, which is no BACKCAST_CELL_ value", cells[number])));
+        }
+        let mut wanted = 0;
+        let field = Shape::heightfield_with(columns, [cell_x, cell_z], heights.iter().copied(), |number| {
+            wanted += 1;
+            match *cells.get(number as usize).unwrap_or(&BACKCAST_CELL_PLAIN) {
+                BACKCAST_CELL_FLIPPED => Cell::Flipped,
+                BACKCAST_CELL_HOLE => Cell::Hole,
+                _ => Cell::Plain,
+            }
+        })?;
+        if cell_count != 0 && cell_count != wanted {
+            return Err(invalid(format!("the heightfield has {wanted} cells, but cell_count is {cell_count}")));
+        }
+        Ok(field)
+    })
+}
+
 /// A new shape: this one with its margin, which rounds it outward, set to margin.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_shape_with_margin(
@@ -138,7 +207,7 @@ pub extern "C" fn backcast_shape_with_margin(
     margin: f32,
     out: Option<&mut MaybeUninit<*mut BackcastShape>>,
 ) -> BackcastStatus {
-    create_shape(out, || Ok(required("shape", shape)?.0.with_margin(margin)?))
+    create_shape(out, || Ok(BackcastShape::get(shape)?.with_margin(margin)?))
 }
 
 /// A new shape: this one stretched. A capsule or a margin needs equal factors, and a cylinder equal ones on X and Z.
@@ -148,7 +217,7 @@ pub extern "C" fn backcast_shape_scaled(
     factors: BackcastVec3,
     out: Option<&mut MaybeUninit<*mut BackcastShape>>,
 ) -> BackcastStatus {
-    create_shape(out, || Ok(required("shape", shape)?.0.scaled(factors)?))
+    create_shape(out, || Ok(BackcastShape::get(shape)?.scaled(factors)?))
 }
 
 /// Frees a shape. Like every destroy call, it ignores null.

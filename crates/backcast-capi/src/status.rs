@@ -6,7 +6,7 @@ use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Rises with each release that adds to this header.
-pub const BACKCAST_ABI_VERSION: u32 = 1;
+pub const BACKCAST_ABI_VERSION: u32 = 2;
 
 /// How a call ended. Treat every negative value as an error, also one that is not listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,23 @@ pub enum BackcastStatus {
     InCallback = -13,
     /// A fault in backcast. Destroy any handle that the call was to change.
     Internal = -14,
+    /// The bytes are cut short, damaged or of another kind.
+    InvalidFile = -15,
+    /// A later release wrote the file.
+    UnsupportedVersion = -16,
+    /// The clock has moved on by more than the window since the recorder last saw the tracker.
+    RecordingGap = -17,
+}
+
+impl BackcastStatus {
+    #[inline]
+    pub(crate) fn found(is_found: bool) -> Self {
+        if is_found { Self::Ok } else { Self::NotFound }
+    }
+
+    pub(crate) fn fitted(does_fit: bool) -> Self {
+        if does_fit { Self::Ok } else { Self::Truncated }
+    }
 }
 
 /// A negative status with its message.
@@ -57,6 +74,9 @@ impl From<Error> for Failure {
             Error::TooOld { .. } => BackcastStatus::TooOld,
             Error::TooNew { .. } => BackcastStatus::TooNew,
             Error::Io { .. } => BackcastStatus::Io,
+            Error::InvalidFile(_) => BackcastStatus::InvalidFile,
+            Error::UnsupportedVersion { .. } => BackcastStatus::UnsupportedVersion,
+            Error::RecordingGap { .. } => BackcastStatus::RecordingGap,
             _ => BackcastStatus::InvalidArgument,
         };
         Self(status, error.to_string())
@@ -92,8 +112,9 @@ pub(crate) fn run(body: impl FnOnce() -> Result) -> BackcastStatus {
     answer(|| body().map(|()| BackcastStatus::Ok))
 }
 
+/// Makes the failure this thread's message, and returns its status.
 #[cold]
-fn keep_message(Failure(status, message): Failure) -> BackcastStatus {
+pub(crate) fn keep_message(Failure(status, message): Failure) -> BackcastStatus {
     let (mut bytes, length) = ([0; MESSAGE_BYTES], message.floor_char_boundary(MESSAGE_BYTES - 1));
     bytes[..length].copy_from_slice(&message.as_bytes()[..length]);
     MESSAGE.set(bytes);

@@ -1,60 +1,66 @@
-//! The tracker: tracking bodies, recording them, and reading their poses back.
+//! The tracker's handle, and the calls that change it other than by samples.
 
-use crate::arguments::{array, create, invalid, required, write_one};
+use crate::arguments::{invalid, required};
 use crate::body::BackcastBody;
 use crate::math::BackcastPose;
+use crate::query::mask_of;
 use crate::reentry::{destroy, exclusive};
-use crate::status::{BackcastStatus, Result, answer, run};
-use backcast::{Config, Error, Pose, Snapshot, Tracker};
+use crate::results::create;
+use crate::status::{BackcastStatus, Result, run};
+use backcast::{Config, Pose, Tracker};
 use std::mem::MaybeUninit;
-
-/// Stands for a body's root where a part is asked for.
-pub const BACKCAST_NO_PART: u32 = 0xffff_ffff;
-
-/// The time lay outside what is recorded, so the pose is the nearest one held.
-pub const BACKCAST_SAMPLE_CLAMPED: u32 = 1;
 
 /// Records where bodies were over a window of time. Ids are your own, and time is in any unit.
 #[derive(Debug)]
-pub struct BackcastTracker {
-    pub(crate) tracker: Tracker,
-    /// Room for the local poses of one call, so that recording allocates nothing.
-    locals: Vec<Pose>,
+#[expect(clippy::large_enum_variant, reason = "each lives alone in a box")]
+pub enum BackcastTracker {
+    Owned {
+        tracker: Tracker,
+        /// Room for the local poses of one call, so that recording allocates nothing.
+        spare_poses: Vec<Pose>,
+    },
+    /// A playback's, which replaces this before it moves on. It is `None` while that is at no tick or shot.
+    Lent(Option<&'static Tracker>),
 }
 
-/// One body in a frame.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct BackcastSnapshot {
-    pub id: u64,
-    pub root: BackcastPose,
-    /// How many of the frame's local poses are this body's: one for each part, or 0 for the identity.
-    pub local_count: u32,
-}
-
-/// A pose that was read back.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct BackcastSample {
-    pub pose: BackcastPose,
-    /// BACKCAST_SAMPLE_ bits.
-    pub flags: u32,
+impl From<Tracker> for BackcastTracker {
+    fn from(tracker: Tracker) -> Self {
+        Self::Owned { tracker, spare_poses: Vec::new() }
+    }
 }
 
 impl BackcastTracker {
-    fn with_locals(&mut self, locals: &[BackcastPose]) -> (&mut Tracker, &[Pose]) {
-        self.locals.clear();
-        self.locals.extend(locals.iter().map(|&pose| Pose::from(pose)));
-        (&mut self.tracker, &self.locals)
+    #[inline]
+    pub(crate) fn get(handle: Option<&Self>) -> Result<&Tracker> {
+        match required("tracker", handle)? {
+            Self::Owned { tracker, .. } => Ok(tracker),
+            Self::Lent(tracker) => tracker.ok_or_else(|| invalid("the playback is at no tick or shot")),
+        }
+    }
+
+    /// The tracker to change, and its spare poses.
+    ///
+    /// # Safety
+    /// `handle` is null or valid, and no other thread uses it during `'a`.
+    #[inline]
+    pub(crate) unsafe fn get_mut<'a>(handle: *mut Self) -> Result<(&'a mut Tracker, &'a mut Vec<Pose>)> {
+        // SAFETY: the caller vouches for it.
+        match unsafe { exclusive("tracker", handle)? } {
+            Self::Owned { tracker, spare_poses } => Ok((tracker, spare_poses)),
+            Self::Lent(_) => Err(invalid("a playback's tracker can only be read; clone it to change it")),
+        }
     }
 }
 
 /// # Safety
 /// `tracker` is null or valid, and no other thread uses it.
 #[inline]
-unsafe fn change(tracker: *mut BackcastTracker, body: impl FnOnce(&mut Tracker) -> Result) -> BackcastStatus {
+pub(crate) unsafe fn change(
+    tracker: *mut BackcastTracker,
+    body: impl FnOnce(&mut Tracker) -> Result,
+) -> BackcastStatus {
     // SAFETY: the caller vouches for it.
-    run(|| body(&mut unsafe { exclusive("tracker", tracker) }?.tracker))
+    run(|| body(unsafe { BackcastTracker::get_mut(tracker) }?.0))
 }
 
 /// Rewinds reach back by window. rate, the snapshots expected per unit of time, only sizes the first allocation.
@@ -68,15 +74,29 @@ pub extern "C" fn backcast_tracker_create(
 ) -> BackcastStatus {
     create(out, || {
         let config = Config::new(window, rate);
-        let tracker = Tracker::new(if buckets == 0 { config } else { config.buckets(buckets) })?;
-        Ok(BackcastTracker { tracker, locals: Vec::new() })
+        Ok(Tracker::new(if buckets == 0 { config } else { config.buckets(buckets) })?.into())
     })
+}
+
+/// A copy that shares the static bodies, for another thread to query while this one records.
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_tracker_clone(
+    tracker: Option<&BackcastTracker>,
+    out: Option<&mut MaybeUninit<*mut BackcastTracker>>,
+) -> BackcastStatus {
+    create(out, || Ok(BackcastTracker::get(tracker)?.clone().into()))
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_destroy(tracker: *mut BackcastTracker) {
     // SAFETY: the header's contract.
-    run(|| unsafe { destroy(tracker) });
+    run(|| unsafe {
+        if !tracker.is_null() {
+            // A lent tracker is its playback's to free.
+            BackcastTracker::get_mut(tracker)?;
+        }
+        destroy(tracker)
+    });
 }
 
 /// Registers a body. No query finds it before its first snapshot.
@@ -100,69 +120,6 @@ pub unsafe extern "C" fn backcast_tracker_track_static(
 ) -> BackcastStatus {
     // SAFETY: the header's contract.
     unsafe { change(tracker, |tracker| Ok(tracker.track_static(id, required("body", body)?.0.clone(), pose.into())?)) }
-}
-
-/// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn backcast_tracker_snapshot(
-    tracker: *mut BackcastTracker,
-    id: u64,
-    pose: BackcastPose,
-    time: f64,
-) -> BackcastStatus {
-    // SAFETY: the header's contract.
-    unsafe { change(tracker, |tracker| Ok(tracker.snapshot(id, pose.into(), time)?)) }
-}
-
-/// Records a body's root, and for each part a pose within the root's frame.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn backcast_tracker_snapshot_parts(
-    tracker: *mut BackcastTracker,
-    id: u64,
-    root: BackcastPose,
-    locals: *const BackcastPose,
-    local_count: u32,
-    time: f64,
-) -> BackcastStatus {
-    run(|| {
-        // SAFETY: the header's contract.
-        let (tracker, locals) =
-            unsafe { exclusive("tracker", tracker)?.with_locals(array("locals", locals, local_count)?) };
-        Ok(tracker.snapshot_parts(id, root.into(), locals, time)?)
-    })
-}
-
-/// Records a frame, or on an error none of it: the fastest way. locals holds each body's local poses in turn.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn backcast_tracker_snapshot_many(
-    tracker: *mut BackcastTracker,
-    snapshots: *const BackcastSnapshot,
-    snapshot_count: u32,
-    locals: *const BackcastPose,
-    local_count: u32,
-    time: f64,
-) -> BackcastStatus {
-    run(|| {
-        // SAFETY: the header's contract.
-        let (handle, snapshots, locals) = unsafe {
-            (
-                exclusive("tracker", tracker)?,
-                array("snapshots", snapshots, snapshot_count)?,
-                array("locals", locals, local_count)?,
-            )
-        };
-        let wanted: u64 = snapshots.iter().map(|snapshot| u64::from(snapshot.local_count)).sum();
-        if wanted != u64::from(local_count) {
-            return Err(invalid(format!("the snapshots have {wanted} local poses, but local_count is {local_count}")));
-        }
-        let (tracker, mut rest) = handle.with_locals(locals);
-        let frame = snapshots.iter().map(|&BackcastSnapshot { id, root, local_count }| {
-            let own;
-            (own, rest) = rest.split_at(local_count as usize);
-            if own.is_empty() { Snapshot::new(id, root.into()) } else { Snapshot::with_parts(id, root.into(), own) }
-        });
-        Ok(tracker.snapshot_many(frame, time)?)
-    })
 }
 
 /// Makes the body's next snapshot a jump. Its past is kept.
@@ -219,60 +176,28 @@ pub unsafe extern "C" fn backcast_tracker_advance(tracker: *mut BackcastTracker,
     unsafe { change(tracker, |tracker| Ok(tracker.advance(time)?)) }
 }
 
+/// Undoes every call that was given a later time, and sets the clock to time, which must lie in the window. Tracking,
+/// untracking and resetting are not undone. The window's start stays, so choose a window of your rewind plus your rollback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_tracker_roll_back(tracker: *mut BackcastTracker, time: f64) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    unsafe { change(tracker, |tracker| Ok(tracker.roll_back(time)?)) }
+}
+
+/// Makes the parts that match a mask, such as doors, count as the level in explanations. flags are BACKCAST_MASK_ bits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_tracker_set_scenery(
+    tracker: *mut BackcastTracker,
+    mask: u64,
+    flags: u32,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    unsafe { change(tracker, |tracker| mask_of(mask, flags).map(|mask| tracker.set_scenery(mask))) }
+}
+
 /// Forgets every body, and the time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_clear(tracker: *mut BackcastTracker) -> BackcastStatus {
     // SAFETY: the header's contract.
-    run(|| unsafe { exclusive("tracker", tracker) }.map(|handle| handle.tracker.clear()))
-}
-
-/// The latest time that a successful call was given.
-#[unsafe(no_mangle)]
-pub extern "C" fn backcast_tracker_now(
-    tracker: Option<&BackcastTracker>,
-    now: Option<&mut MaybeUninit<f64>>,
-) -> BackcastStatus {
-    run(|| {
-        required("now", now)?.write(required("tracker", tracker)?.tracker.now().ok_or(Error::NoTimeYet)?);
-        Ok(())
-    })
-}
-
-/// OK if the id is tracked, and else NOT_FOUND.
-#[unsafe(no_mangle)]
-pub extern "C" fn backcast_tracker_contains(tracker: Option<&BackcastTracker>, id: u64) -> BackcastStatus {
-    answer(|| {
-        Ok(if required("tracker", tracker)?.tracker.contains(id) {
-            BackcastStatus::Ok
-        } else {
-            BackcastStatus::NotFound
-        })
-    })
-}
-
-/// A part's pose in the world, or with BACKCAST_NO_PART the root's. NOT_FOUND if it has none on record.
-#[unsafe(no_mangle)]
-pub extern "C" fn backcast_tracker_pose_at(
-    tracker: Option<&BackcastTracker>,
-    id: u64,
-    part: u32,
-    time: f64,
-    sample: Option<&mut MaybeUninit<BackcastSample>>,
-) -> BackcastStatus {
-    answer(|| {
-        let (tracker, sample) = (&required("tracker", tracker)?.tracker, required("sample", sample)?);
-        if time.is_nan() {
-            return Err(invalid("time is NaN"));
-        }
-        let found =
-            if part == BACKCAST_NO_PART { tracker.pose_at(id, time) } else { tracker.part_pose_at(id, part, time) };
-        if found.is_none() && !tracker.contains(id) {
-            return Err(Error::UnknownId(id).into());
-        }
-        let flags = |in_range| if in_range { 0 } else { BACKCAST_SAMPLE_CLAMPED };
-        Ok(write_one(
-            sample,
-            found.map(|found| BackcastSample { pose: found.pose.into(), flags: flags(found.in_range) }),
-        ))
-    })
+    run(|| unsafe { BackcastTracker::get_mut(tracker) }.map(|(tracker, _)| tracker.clear()))
 }

@@ -2,7 +2,10 @@
 //
 // - A call returns a status. A negative one is an error: nothing has changed, and backcast_last_error says why.
 // - A pointer is null, which is an error unless its count is 0, or else valid for the whole call. None is kept but a
-//   predicate and its context. A call that makes a handle stores null if it fails.
+//   callback and its context. A call that makes a handle stores null if it fails.
+// - A list fills the caller's buffer. count gets the number of all results; if they do not fit, the status is TRUNCATED.
+// - A callback runs on the calling thread, and must not throw or longjmp. Its context may be null.
+// - A path is any bytes on Unix, and UTF-8 on Windows. All other text is UTF-8.
 // - Any number of threads may share a handle in calls that take it as const. Other calls need it to themselves.
 // - No struct, function or value here will change. Later releases add functions, flag bits and errors.
 
@@ -11,8 +14,26 @@
 
 #include <stdint.h>
 
+// A shot finds the categories that have any bit of its mask, in place of those of the query's mask.
+#define BACKCAST_SHOT_MASK_ANY 1
+
+// The same, for the categories that have all of its bits.
+#define BACKCAST_SHOT_MASK_ALL 2
+
 // No query finds the part, but it keeps its number.
 #define BACKCAST_PART_DISABLED 1
+
+// At some other time in the window, the shot touches the body that it missed.
+#define BACKCAST_NEAR_MISS_HAS_TIME_OFFSET 1
+
+// The life that was found has ended since.
+#define BACKCAST_HIT_DESPAWNED 1
+
+// There is a normal. A cast that starts inside has none, and nor have overlaps and distances.
+#define BACKCAST_HIT_HAS_NORMAL 2
+
+// For a crossing: the ray goes in, or meets the front of a mesh or a heightfield.
+#define BACKCAST_HIT_ENTERING 4
 
 // A category needs all bits of the mask, and not just one.
 #define BACKCAST_MASK_ALL 1
@@ -26,20 +47,38 @@
 // Moves a time outside the window to the nearest one inside, where it would be an error.
 #define BACKCAST_QUERY_CLAMP_TIME 4
 
-// The life that was found has ended since.
-#define BACKCAST_HIT_DESPAWNED 1
+// A cast or a sweep hits only what it goes into from outside, so a resting shape can slide. Every hit has a normal.
+#define BACKCAST_QUERY_ENTERING_ONLY 8
 
-// There is a normal. A cast that starts inside has none, and nor have overlaps and distances.
-#define BACKCAST_HIT_HAS_NORMAL 2
-
-// Rises with each release that adds to this header.
-#define BACKCAST_ABI_VERSION 1
-
-// Stands for a body's root where a part is asked for.
+// Stands for a body's root, or for the whole body, where a part is asked for.
 #define BACKCAST_NO_PART 4294967295
 
 // The time lay outside what is recorded, so the pose is the nearest one held.
 #define BACKCAST_SAMPLE_CLAMPED 1
+
+// A heightfield's cell is cut from its corner towards -X and +Z to the one towards +X and -Z.
+#define BACKCAST_CELL_PLAIN 0
+
+// It is cut along the other diagonal.
+#define BACKCAST_CELL_FLIPPED 1
+
+// It has no triangles, but keeps its two child numbers.
+#define BACKCAST_CELL_HOLE 2
+
+// The shot hits something.
+#define BACKCAST_CAPTURED_HAS_HIT 1
+
+// The shot was added with its shooter.
+#define BACKCAST_CAPTURED_HAS_SHOOTER 2
+
+// The shot was added with the time at which the server had it.
+#define BACKCAST_CAPTURED_HAS_SERVER_TIME 4
+
+// As a snapshot's local_count: it has no local poses, and says nothing of them, as backcast_tracker_snapshot_root_only.
+#define BACKCAST_ROOT_ONLY 4294967295
+
+// Rises with each release that adds to this header.
+#define BACKCAST_ABI_VERSION 2
 
 // How a call ended. Treat every negative value as an error, also one that is not listed.
 enum BackcastStatus
@@ -70,6 +109,12 @@ enum BackcastStatus
   BACKCAST_STATUS_IN_CALLBACK = -13,
   // A fault in backcast. Destroy any handle that the call was to change.
   BACKCAST_STATUS_INTERNAL = -14,
+  // The bytes are cut short, damaged or of another kind.
+  BACKCAST_STATUS_INVALID_FILE = -15,
+  // A later release wrote the file.
+  BACKCAST_STATUS_UNSUPPORTED_VERSION = -16,
+  // The clock has moved on by more than the window since the recorder last saw the tracker.
+  BACKCAST_STATUS_RECORDING_GAP = -17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -79,14 +124,94 @@ typedef int32_t BackcastStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Why a part that a shot crossed does not count. If several hold, it is the first. Later releases may add reasons.
+enum BackcastRejection
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The query excludes its body.
+  BACKCAST_REJECTION_EXCLUDED = 0,
+  // Its category fails the query's mask.
+  BACKCAST_REJECTION_CATEGORY = 1,
+  // It was disabled at that time.
+  BACKCAST_REJECTION_DISABLED = 2,
+  // Its body has despawned since, and the query has BACKCAST_QUERY_LIVE_ONLY.
+  BACKCAST_REJECTION_DESPAWNED = 3,
+  // The predicate refused it.
+  BACKCAST_REJECTION_PREDICATE = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum BackcastRejection BackcastRejection;
+#else
+typedef uint32_t BackcastRejection;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The constructor that makes such a shape. Wedges are hulls. Later releases may add kinds.
+enum BackcastShapeKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  BACKCAST_SHAPE_KIND_SPHERE = 0,
+  BACKCAST_SHAPE_KIND_CAPSULE = 1,
+  BACKCAST_SHAPE_KIND_CUBOID = 2,
+  BACKCAST_SHAPE_KIND_CYLINDER = 3,
+  BACKCAST_SHAPE_KIND_ELLIPSOID = 4,
+  BACKCAST_SHAPE_KIND_HULL = 5,
+  BACKCAST_SHAPE_KIND_COMPOUND = 6,
+  BACKCAST_SHAPE_KIND_MESH = 7,
+  BACKCAST_SHAPE_KIND_HEIGHTFIELD = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum BackcastShapeKind BackcastShapeKind;
+#else
+typedef uint32_t BackcastShapeKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a playback has come to. Pass over a kind that is not listed.
+enum BackcastPlayedKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The tracker has been told all that the server's was by an update, or before a shot.
+  BACKCAST_PLAYED_KIND_TICK = 0,
+  // A shot, with the tracker as it was then.
+  BACKCAST_PLAYED_KIND_SHOT = 1,
+  // A body or a part was named. backcast_playback_name has the name.
+  BACKCAST_PLAYED_KIND_NAME = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum BackcastPlayedKind BackcastPlayedKind;
+#else
+typedef uint32_t BackcastPlayedKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The hitboxes of one tracked thing. It never changes, and a tracker keeps its own share. Give many ids the same one.
 typedef struct BackcastBody BackcastBody;
 
 // A copy of a tracker with some shots, which the backcast program opens. Another thread may save it.
 typedef struct BackcastCapture BackcastCapture;
 
+// Why a shot hit or missed. It never changes, and needs its tracker no more.
+typedef struct BackcastExplanation BackcastExplanation;
+
+// Plays what a recorder wrote. It holds one tracker and one block, however long the match.
+typedef struct BackcastPlayback BackcastPlayback;
+
 // When a query looks, and what it may find. Keep one for each thread, and begin it anew for each shot.
 typedef struct BackcastQuery BackcastQuery;
+
+// Writes all that a tracker is told, and the shots, for a playback or the backcast program. After a failed write, every
+// later call gives that error again. What was written before stays readable.
+typedef struct BackcastRecorder BackcastRecorder;
 
 // A solid in its own frame. Sizes are halves. It never changes, and whatever is made from it keeps its own share.
 typedef struct BackcastShape BackcastShape;
@@ -99,6 +224,26 @@ typedef struct {
   float y;
   float z;
 } BackcastVec3;
+
+// The closed segment from origin to origin + translation.
+typedef struct {
+  BackcastVec3 origin;
+  BackcastVec3 translation;
+} BackcastRay;
+
+// One ray of a batch. With only its time and its ray set, it finds what the batch's query accepts.
+typedef struct {
+  double time;
+  BackcastRay ray;
+  // Bodies that it also passes over: the shooter, and a vehicle or the target of a sight line.
+  uint64_t excluded[2];
+  // 0, unless flags says how to match it.
+  uint64_t mask;
+  // How many of excluded count: 0, 1 or 2.
+  uint32_t excluded_count;
+  // 0, or one BACKCAST_SHOT_MASK_ value.
+  uint32_t flags;
+} BackcastShot;
 
 // A rotation, which is scaled to unit length. The identity is {0, 0, 0, 1}; all zeros are an error.
 typedef struct {
@@ -113,40 +258,11 @@ typedef struct {
   BackcastQuat rotation;
 } BackcastPose;
 
-// One hitbox. Its pose in the world is root * local * offset.
-typedef struct {
-  // The bits that a query's mask tests.
-  uint64_t category;
-  BackcastPose offset;
-  // BACKCAST_PART_ bits.
-  uint32_t flags;
-  const BackcastShape *shape;
-} BackcastPart;
-
-// The closed segment from origin to origin + translation.
-typedef struct {
-  BackcastVec3 origin;
-  BackcastVec3 translation;
-} BackcastRay;
-
-// Returns 0 to pass over a part. It runs on the querying thread, in no set order, and must not throw or longjmp.
-typedef uint32_t (*BackcastPredicate)(uint64_t id, uint32_t part, void *context);
-
-// How far a server rewinds for a client.
-typedef struct {
-  // How far in the past clients draw the world.
-  double interpolation_delay;
-  // Keep it within the tracker's window.
-  double max_rewind;
-  // How far a claim may lie from now - round_trip - interpolation_delay. With 0, claims are ignored.
-  double tolerance;
-} BackcastLagPolicy;
-
 // A part that a query found. What a query does not work out is 0. Ties go to the lower id, then the lower part.
 typedef struct {
   uint64_t id;
   uint32_t part;
-  // The child of a compound or the triangle of a mesh.
+  // The child of a compound or the triangle of a mesh or a heightfield.
   uint32_t child;
   // How much of the translation lies before the hit, from 0 to 1.
   float fraction;
@@ -161,13 +277,163 @@ typedef struct {
   uint32_t flags;
 } BackcastHit;
 
-// One body in a frame.
+// One hitbox. Its pose in the world is root * local * offset.
+typedef struct {
+  // The bits that a query's mask tests.
+  uint64_t category;
+  BackcastPose offset;
+  // BACKCAST_PART_ bits.
+  uint32_t flags;
+  const BackcastShape *shape;
+} BackcastPart;
+
+// A shot of a capture or of a recording, resolved to the live server's bits. What its flags deny is 0.
+typedef struct {
+  uint64_t shooter;
+  double server_time;
+  // The time that its query was begun with, after any clamping.
+  double time;
+  BackcastHit hit;
+  BackcastRay ray;
+  // Of the sphere that is cast, or 0 for a ray.
+  float radius;
+  // BACKCAST_CAPTURED_ bits.
+  uint32_t flags;
+} BackcastCapturedShot;
+
+// A segment of a wireframe.
+typedef struct {
+  // The body, or 0 for a lone shape.
+  uint64_t id;
+  BackcastVec3 from;
+  BackcastVec3 to;
+} BackcastLine;
+
+// The part that a shot came nearest to.
 typedef struct {
   uint64_t id;
-  BackcastPose root;
-  // How many of the frame's local poses are this body's: one for each part, or 0 for the identity.
-  uint32_t local_count;
-} BackcastSnapshot;
+  // The least change of time with which the shot touches this body, whatever is in the way. Negative is earlier.
+  double time_offset;
+  uint32_t part;
+  float distance;
+  // The part's nearest point.
+  BackcastVec3 point;
+  // The shot's nearest point.
+  BackcastVec3 ray_point;
+  BackcastPose pose;
+  // BACKCAST_NEAR_MISS_ bits.
+  uint32_t flags;
+} BackcastNearMiss;
+
+// A part that a shot crossed but could not hit.
+typedef struct {
+  // What the hit would have been.
+  BackcastHit hit;
+  BackcastRejection reason;
+} BackcastPassedOver;
+
+// Returns a part's name, which must stay valid until the callback runs again or the call that was given it returns.
+typedef const char *(*BackcastNamer)(uint64_t id, uint32_t part, void *context);
+
+// A shape's kind and sizes. What its kind lacks is 0.
+typedef struct {
+  BackcastShapeKind kind;
+  // Of a sphere, a capsule or a cylinder.
+  float radius;
+  // Of a capsule or a cylinder.
+  float half_height;
+  // Of a cuboid, or the radii of an ellipsoid.
+  BackcastVec3 half_extents;
+  // Of a compound, a mesh or a heightfield, holes included.
+  uint32_t child_count;
+  float margin;
+  // From the origin to the farthest point, margin included.
+  float bounding_radius;
+} BackcastForm;
+
+// Its front is the side that (b - a) x (c - a) points to.
+typedef struct {
+  BackcastVec3 a;
+  BackcastVec3 b;
+  BackcastVec3 c;
+} BackcastTriangle;
+
+// A closed, axis-aligned box.
+typedef struct {
+  BackcastVec3 min;
+  BackcastVec3 max;
+} BackcastAabb;
+
+// How far a server rewinds for a client. Make one with backcast_lag_policy: a zeroed one, or one whose initializer
+// leaves out the tolerance, IGNORES EVERY CLAIM, and always rewinds to the server's own estimate.
+typedef struct {
+  // How far in the past clients draw the world.
+  double interpolation_delay;
+  // Keep it within the tracker's window.
+  double max_rewind;
+  // How far a claim may lie from the estimate, now - round_trip - interpolation_delay. With 0, claims are ignored.
+  // DBL_MAX, which is Rust's default, accepts any claim up to max_rewind old.
+  double tolerance;
+} BackcastLagPolicy;
+
+// Two snapshots' times, and how far from the first a client has blended them.
+typedef struct {
+  // For backcast_query_begin.
+  double from;
+  // With alpha, for backcast_query_blend_to.
+  double to;
+  float alpha;
+} BackcastBlend;
+
+// Where a ray or a moving shape first touches its target.
+typedef struct {
+  // How much of the translation lies before the hit, from 0 to 1.
+  float fraction;
+  // On the target.
+  BackcastVec3 point;
+  // The target's outward unit normal.
+  BackcastVec3 normal;
+  // The target's child or triangle.
+  uint32_t child;
+  // BACKCAST_HIT_HAS_NORMAL, unless the cast starts inside or in touch.
+  uint32_t flags;
+} BackcastCastHit;
+
+// The nearest points of two shapes. If they touch, the distance is 0 and both are a point that they share.
+typedef struct {
+  float distance;
+  BackcastVec3 point_a;
+  BackcastVec3 point_b;
+  uint32_t child_a;
+  uint32_t child_b;
+} BackcastDistance;
+
+// How two shapes overlap. Moving a by normal * depth leaves them at most touching.
+typedef struct {
+  BackcastVec3 normal;
+  float depth;
+  // The point of a that reaches deepest into b.
+  BackcastVec3 point_a;
+  BackcastVec3 point_b;
+  uint32_t child_a;
+  uint32_t child_b;
+} BackcastContact;
+
+// Stores up to capacity bytes, and returns how many: 0 at the end, and below 0 if it fails.
+typedef int32_t (*BackcastRead)(uint8_t *bytes, uint32_t capacity, void *context);
+
+// The next thing that happened in a recording. What does not belong to its kind is 0.
+typedef struct {
+  BackcastPlayedKind kind;
+  // The part that was named, or BACKCAST_NO_PART.
+  uint32_t part;
+  // The body that was named.
+  uint64_t id;
+  BackcastCapturedShot shot;
+} BackcastPlayed;
+
+// Returns 0 to pass over a part. Which parts it is asked about, and in what order, is not promised.
+typedef uint32_t (*BackcastPredicate)(uint64_t id, uint32_t part, void *context);
 
 // A pose that was read back.
 typedef struct {
@@ -176,9 +442,61 @@ typedef struct {
   uint32_t flags;
 } BackcastSample;
 
+// A part as it was at a rewound time.
+typedef struct {
+  uint64_t category;
+  // In the world, with the bits of a hit's pose.
+  BackcastPose pose;
+  BackcastPose offset;
+  BackcastForm form;
+} BackcastPosedPart;
+
+// Takes all of these bytes, or returns 0 if it cannot.
+typedef uint32_t (*BackcastWrite)(const uint8_t *bytes, uint32_t size, void *context);
+
+// One body in a frame.
+typedef struct {
+  uint64_t id;
+  BackcastPose root;
+  // How many of the frame's local poses are this body's: one for each part, 0 for the identity, or BACKCAST_ROOT_ONLY.
+  uint32_t local_count;
+} BackcastSnapshot;
+
+// Is told of a snapshot that was not recorded. During the call, backcast_last_error says why.
+typedef void (*BackcastRefused)(uint64_t id, BackcastStatus status, void *context);
+
+// Where a shape is at one time of its path.
+typedef struct {
+  double time;
+  BackcastPose pose;
+} BackcastWaypoint;
+
+// When and where a shape on a path touches a part. The hit's fraction counts time, and its distance the origin's way.
+typedef struct {
+  double time;
+  BackcastHit hit;
+} BackcastImpact;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Casts a tick's shots, each at its own time: the fastest way to resolve more than a few. The query says what all may
+// find; its own time is not used. statuses[i] and hits[i] get what backcast_cast_ray would give for shots[i]. So a bad
+// shot spoils no other and the call is still OK; backcast_last_error then has the reason for the last bad one.
+BackcastStatus backcast_cast_ray_many(const BackcastTracker *tracker,
+                                      const BackcastQuery *query,
+                                      const BackcastShot *shots,
+                                      uint32_t count,
+                                      BackcastStatus *statuses,
+                                      BackcastHit *hits);
+
+// Like backcast_cast_ray_many, for lines of sight. statuses[i] is OK if lines[i] is blocked, and NOT_FOUND if it is free.
+BackcastStatus backcast_cast_ray_any_many(const BackcastTracker *tracker,
+                                          const BackcastQuery *query,
+                                          const BackcastShot *lines,
+                                          uint32_t count,
+                                          BackcastStatus *statuses);
 
 // A body of parts, which are numbered from 0. A tracker takes bodies of 1 to 4096.
 BackcastStatus backcast_body_create(const BackcastPart *parts, uint32_t count, BackcastBody **out);
@@ -199,11 +517,230 @@ BackcastStatus backcast_capture_add_shot(BackcastCapture *capture,
                                          BackcastRay ray,
                                          float radius);
 
-// Names a part, or with BACKCAST_NO_PART a body, in UTF-8.
+// Like backcast_capture_add_shot, with who fired it and when the server had it.
+BackcastStatus backcast_capture_add_shot_by(BackcastCapture *capture,
+                                            uint64_t shooter,
+                                            double server_time,
+                                            const BackcastTracker *tracker,
+                                            const BackcastQuery *query,
+                                            BackcastRay ray,
+                                            float radius);
+
+// Names a part, or with BACKCAST_NO_PART a body.
 BackcastStatus backcast_capture_set_name(BackcastCapture *capture, uint64_t id, uint32_t part, const char *name);
 
-// Writes the capture to a file. The path is any bytes on Unix, and UTF-8 elsewhere.
+// Writes the capture beside the path, and then renames it. So if it fails, a file that was there stays as it was.
 BackcastStatus backcast_capture_save(const BackcastCapture *capture, const char *path);
+
+// Stores the bytes of the capture's file. size gets their number. If they do not fit, none is stored: TRUNCATED.
+BackcastStatus backcast_capture_save_to_memory(const BackcastCapture *capture,
+                                               uint8_t *bytes,
+                                               uint64_t capacity,
+                                               uint64_t *size);
+
+// Opens a capture of this release or an earlier one.
+BackcastStatus backcast_capture_load(const char *path, BackcastCapture **out);
+
+// Like backcast_capture_load, from the bytes of a file, which are not kept.
+BackcastStatus backcast_capture_load_from_memory(const uint8_t *bytes, uint64_t size, BackcastCapture **out);
+
+// Makes a copy of the captured tracker.
+BackcastStatus backcast_capture_clone_tracker(const BackcastCapture *capture, BackcastTracker **out);
+
+// Resolves a shot. They are numbered from 0, in the order in which they were added. NOT_FOUND beyond the last.
+BackcastStatus backcast_capture_shot(const BackcastCapture *capture, uint32_t number, BackcastCapturedShot *shot);
+
+// Like backcast_capture_shot, but explains it.
+BackcastStatus backcast_capture_explain(const BackcastCapture *capture, uint32_t number, BackcastExplanation **out);
+
+// What backcast_capture_set_name was given, or NOT_FOUND. text and size are as for backcast_explain.
+BackcastStatus backcast_capture_name(const BackcastCapture *capture,
+                                     uint64_t id,
+                                     uint32_t part,
+                                     char *text,
+                                     uint32_t capacity,
+                                     uint32_t *size);
+
+// Lists a shape's edges and, where it is round, its outlines.
+BackcastStatus backcast_draw_shape(const BackcastShape *shape,
+                                   BackcastPose pose,
+                                   BackcastLine *lines,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// Lists the lines of every part that the query accepts. A level has three for each triangle, so mask it out.
+BackcastStatus backcast_draw_world(const BackcastTracker *tracker,
+                                   const BackcastQuery *query,
+                                   BackcastLine *lines,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// Says in a sentence why a ray, or a sphere of radius above 0, hits or misses. It is slow: for disputes, not every shot.
+// text gets as much as fits, and a zero. size gets the bytes that all of it needs, the zero included.
+BackcastStatus backcast_explain(const BackcastTracker *tracker,
+                                const BackcastQuery *query,
+                                BackcastRay ray,
+                                float radius,
+                                char *text,
+                                uint32_t capacity,
+                                uint32_t *size);
+
+// Like backcast_explain, but keeps all that was found.
+BackcastStatus backcast_explanation_create(const BackcastTracker *tracker,
+                                           const BackcastQuery *query,
+                                           BackcastRay ray,
+                                           float radius,
+                                           BackcastExplanation **out);
+
+void backcast_explanation_destroy(BackcastExplanation *explanation);
+
+// What the shot hits, or NOT_FOUND.
+BackcastStatus backcast_explanation_hit(const BackcastExplanation *explanation, BackcastHit *hit);
+
+// OK if the hit is on a static body or on scenery, and else NOT_FOUND.
+BackcastStatus backcast_explanation_is_blocked(const BackcastExplanation *explanation);
+
+// What the hit stood in the way of: the next one that is on neither the level nor the victim. Or NOT_FOUND.
+BackcastStatus backcast_explanation_behind(const BackcastExplanation *explanation, BackcastHit *hit);
+
+// The nearest accepted part that is not of the level. NOT_FOUND if there is none, or if the shot touches one.
+BackcastStatus backcast_explanation_near_miss(const BackcastExplanation *explanation, BackcastNearMiss *near_miss);
+
+// Lists the parts that the shot crossed before its hit but could not hit, nearest first.
+BackcastStatus backcast_explanation_passed_over(const BackcastExplanation *explanation,
+                                                BackcastPassedOver *parts,
+                                                uint32_t capacity,
+                                                uint32_t *count);
+
+// The sentence, as backcast_explain writes it. If name is not null, it names each part.
+BackcastStatus backcast_explanation_describe(const BackcastExplanation *explanation,
+                                             BackcastNamer name,
+                                             void *context,
+                                             char *text,
+                                             uint32_t capacity,
+                                             uint32_t *size);
+
+BackcastStatus backcast_shape_form(const BackcastShape *shape, BackcastForm *form);
+
+// Lists the corners of a hull.
+BackcastStatus backcast_shape_points(const BackcastShape *shape,
+                                     BackcastVec3 *points,
+                                     uint32_t capacity,
+                                     uint32_t *count);
+
+// A compound's child and its pose. NOT_FOUND beyond the last, and for any other kind of shape.
+BackcastStatus backcast_shape_child(const BackcastShape *shape,
+                                    uint32_t child,
+                                    BackcastPose *pose,
+                                    BackcastShape **out);
+
+// A triangle of a mesh or a heightfield, in its frame. NOT_FOUND for a hole, beyond the last, and for any other kind.
+BackcastStatus backcast_shape_triangle(const BackcastShape *shape, uint32_t child, BackcastTriangle *triangle);
+
+// The tightest box around the shape at a pose.
+BackcastStatus backcast_shape_aabb(const BackcastShape *shape, BackcastPose pose, BackcastAabb *aabb);
+
+// A box around the shape at every blend of two poses.
+BackcastStatus backcast_shape_swept_aabb(const BackcastShape *shape,
+                                         BackcastPose from,
+                                         BackcastPose to,
+                                         BackcastAabb *aabb);
+
+// A policy that accepts any claim up to max_rewind old, as Rust's LagPolicy::new does.
+BackcastLagPolicy backcast_lag_policy(double interpolation_delay, double max_rewind);
+
+// The time to rewind to for a client's claim, which may be anything: it is held to the policy, and is never an error.
+BackcastStatus backcast_rewind_time(BackcastLagPolicy policy,
+                                    double now,
+                                    double round_trip,
+                                    double claimed,
+                                    double *time);
+
+// Like backcast_rewind_time, for a client that claims a blend. If the claim does not stand, both times are the accepted one.
+BackcastStatus backcast_rewind_between(BackcastLagPolicy policy,
+                                       double now,
+                                       double round_trip,
+                                       BackcastBlend claimed,
+                                       BackcastBlend *blend);
+
+// The pose alpha of the way from one to another, with the bits of a tracker's blend. alpha is held to 0 to 1.
+BackcastStatus backcast_pose_blend(BackcastPose from, BackcastPose to, float alpha, BackcastPose *pose);
+
+// The first point of a ray that lies in a shape, or NOT_FOUND.
+BackcastStatus backcast_narrow_cast_ray(BackcastRay ray,
+                                        const BackcastShape *shape,
+                                        BackcastPose pose,
+                                        BackcastCastHit *hit);
+
+// Where a first touches b as it moves without turning, or NOT_FOUND.
+BackcastStatus backcast_narrow_cast_shape(const BackcastShape *a,
+                                          BackcastPose pose_a,
+                                          BackcastVec3 translation,
+                                          const BackcastShape *b,
+                                          BackcastPose pose_b,
+                                          BackcastCastHit *hit);
+
+// OK if the shapes share a point, and else NOT_FOUND.
+BackcastStatus backcast_narrow_intersects(const BackcastShape *a,
+                                          BackcastPose pose_a,
+                                          const BackcastShape *b,
+                                          BackcastPose pose_b);
+
+// The nearest points of two shapes.
+BackcastStatus backcast_narrow_distance(const BackcastShape *a,
+                                        BackcastPose pose_a,
+                                        const BackcastShape *b,
+                                        BackcastPose pose_b,
+                                        BackcastDistance *distance);
+
+// The shortest move of a that parts it from b, or NOT_FOUND. For a shape of many pieces it is the deepest contact.
+BackcastStatus backcast_narrow_contact(const BackcastShape *a,
+                                       BackcastPose pose_a,
+                                       const BackcastShape *b,
+                                       BackcastPose pose_b,
+                                       BackcastContact *contact);
+
+// Lists a contact for each pair of pieces that overlap, deepest first.
+BackcastStatus backcast_narrow_contacts(const BackcastShape *a,
+                                        BackcastPose pose_a,
+                                        const BackcastShape *b,
+                                        BackcastPose pose_b,
+                                        BackcastContact *contacts,
+                                        uint32_t capacity,
+                                        uint32_t *count);
+
+// A quick estimate of backcast_narrow_contact, or NOT_FOUND. Its depth is an upper bound.
+BackcastStatus backcast_narrow_mpr(const BackcastShape *a,
+                                   BackcastPose pose_a,
+                                   const BackcastShape *b,
+                                   BackcastPose pose_b,
+                                   BackcastContact *contact);
+
+// Opens a recording.
+BackcastStatus backcast_playback_create(const char *path, BackcastPlayback **out);
+
+// Opens a recording whose bytes come from a callback, from this call on. It may read beyond the recording's end.
+BackcastStatus backcast_playback_create_stream(BackcastRead read, void *context, BackcastPlayback **out);
+
+// Frees a playback and its tracker.
+void backcast_playback_destroy(BackcastPlayback *playback);
+
+// Plays on to the next tick, shot or name. NOT_FOUND at the end. At a damaged block this and every later call gives
+// INVALID_FILE. No other thread may be using the playback's tracker.
+BackcastStatus backcast_playback_advance(BackcastPlayback *playback, BackcastPlayed *played);
+
+// Lends the tracker, which the playback owns and moves on. At a tick or a shot it answers as the server's did; at other
+// times, using it is an error.
+BackcastStatus backcast_playback_tracker(const BackcastPlayback *playback, const BackcastTracker **tracker);
+
+// Explains the shot that the playback is at.
+BackcastStatus backcast_playback_explain(const BackcastPlayback *playback, BackcastExplanation **out);
+
+// The name that the playback is at. text and size are as for backcast_explain.
+BackcastStatus backcast_playback_name(const BackcastPlayback *playback, char *text, uint32_t capacity, uint32_t *size);
+
+// OK if the recording has ended without being finished, as after a crash, and else NOT_FOUND.
+BackcastStatus backcast_playback_is_cut_short(const BackcastPlayback *playback);
 
 BackcastStatus backcast_query_create(BackcastQuery **out);
 
@@ -218,21 +755,108 @@ BackcastStatus backcast_query_blend_to(BackcastQuery *query, double time, float 
 // Sees the parts that match a mask at their own time. flags are BACKCAST_MASK_ bits. The last match wins.
 BackcastStatus backcast_query_and_at(BackcastQuery *query, uint64_t mask, uint32_t flags, double time);
 
+// Like backcast_query_and_at, for whole bodies, such as the shooter's own vehicle. Unknown ids are ignored.
+BackcastStatus backcast_query_and_ids_at(BackcastQuery *query, const uint64_t *ids, uint32_t count, double time);
+
 // Also passes over this body.
 BackcastStatus backcast_query_exclude(BackcastQuery *query, uint64_t id);
 
 // Accepts only the parts whose category matches a mask. flags are BACKCAST_MASK_ bits.
 BackcastStatus backcast_query_set_mask(BackcastQuery *query, uint64_t mask, uint32_t flags);
 
-// Accepts only the parts that predicate accepts. The context may be null.
+// Accepts only the parts that predicate accepts.
 BackcastStatus backcast_query_set_predicate(BackcastQuery *query, BackcastPredicate predicate, void *context);
 
-// The time to rewind to for a client's claim, which may be anything: it is held to the policy, and is never an error.
-BackcastStatus backcast_rewind_time(BackcastLagPolicy policy,
-                                    double now,
-                                    double round_trip,
-                                    double claimed,
-                                    double *time);
+// The latest time that a successful call was given and no rollback has undone.
+BackcastStatus backcast_tracker_now(const BackcastTracker *tracker, double *now);
+
+// The earliest time that a query may have. It is now - window, but a rollback does not move it back.
+BackcastStatus backcast_tracker_oldest(const BackcastTracker *tracker, double *oldest);
+
+// How far back a rewind can reach.
+BackcastStatus backcast_tracker_window(const BackcastTracker *tracker, double *window);
+
+// The bytes that destroying the tracker would free. It takes time linear in the number of bodies.
+BackcastStatus backcast_tracker_byte_count(const BackcastTracker *tracker, uint64_t *bytes);
+
+// OK if the id is tracked, and else NOT_FOUND.
+BackcastStatus backcast_tracker_contains(const BackcastTracker *tracker, uint64_t id);
+
+// OK if the id is that of a static body, and else NOT_FOUND.
+BackcastStatus backcast_tracker_is_static(const BackcastTracker *tracker, uint64_t id);
+
+// Lists the tracked ids, whether their bodies are present or not, in no set order.
+BackcastStatus backcast_tracker_ids(const BackcastTracker *tracker, uint64_t *ids, uint32_t capacity, uint32_t *count);
+
+// A part's pose in the world, or with BACKCAST_NO_PART the root's. NOT_FOUND if it has none on record.
+BackcastStatus backcast_tracker_pose_at(const BackcastTracker *tracker,
+                                        uint64_t id,
+                                        uint32_t part,
+                                        double time,
+                                        BackcastSample *sample);
+
+// Lists the bodies that are present at the query's times, in no set order. No backcast_read_ call heeds its filter.
+BackcastStatus backcast_read_ids(const BackcastTracker *tracker,
+                                 const BackcastQuery *query,
+                                 uint64_t *ids,
+                                 uint32_t capacity,
+                                 uint32_t *count);
+
+// A body's root as the query sees it. NOT_FOUND if the id is unknown or the body is absent.
+BackcastStatus backcast_read_pose(const BackcastTracker *tracker,
+                                  const BackcastQuery *query,
+                                  uint64_t id,
+                                  BackcastPose *pose);
+
+// A part as the query sees it. NOT_FOUND if the id or the number is unknown, the body is absent, or the part is disabled.
+BackcastStatus backcast_read_part(const BackcastTracker *tracker,
+                                  const BackcastQuery *query,
+                                  uint64_t id,
+                                  uint32_t part,
+                                  BackcastPosedPart *posed);
+
+// Like backcast_read_part, but makes a handle for the part's shape, which shares its triangles.
+BackcastStatus backcast_read_shape(const BackcastTracker *tracker,
+                                   const BackcastQuery *query,
+                                   uint64_t id,
+                                   uint32_t part,
+                                   BackcastShape **out);
+
+// Starts a recording in a file. Like fopen with "wb", it empties one that is there, so give each match its own name.
+BackcastStatus backcast_recorder_create(const char *path, BackcastRecorder **out);
+
+// Starts a recording whose bytes go to a callback, from this call on. backcast keeps none back in a buffer.
+BackcastStatus backcast_recorder_create_stream(BackcastWrite write, void *context, BackcastRecorder **out);
+
+// Frees a recorder, and writes nothing. If it was not finished, its recording plays as one that was cut short.
+void backcast_recorder_destroy(BackcastRecorder *recorder);
+
+// Writes what the tracker has been told since the last call. Call it each tick: after a gap longer than the window it
+// gives RECORDING_GAP, and the rest of the match needs a new recorder.
+BackcastStatus backcast_recorder_update(BackcastRecorder *recorder, const BackcastTracker *tracker);
+
+// Writes a shot, as backcast_capture_add_shot takes it. It will meet the tracker as that is now.
+BackcastStatus backcast_recorder_add_shot(BackcastRecorder *recorder,
+                                          const BackcastTracker *tracker,
+                                          const BackcastQuery *query,
+                                          BackcastRay ray,
+                                          float radius);
+
+// Like backcast_recorder_add_shot, with who fired it and when the server had it. With those, backcast diagnose can tell
+// shooters and lags apart.
+BackcastStatus backcast_recorder_add_shot_by(BackcastRecorder *recorder,
+                                             uint64_t shooter,
+                                             double server_time,
+                                             const BackcastTracker *tracker,
+                                             const BackcastQuery *query,
+                                             BackcastRay ray,
+                                             float radius);
+
+// Names a part, or with BACKCAST_NO_PART a body. An id that passes to another player can be named again.
+BackcastStatus backcast_recorder_set_name(BackcastRecorder *recorder, uint64_t id, uint32_t part, const char *name);
+
+// Marks the recording as whole, and closes its file. Even if that fails, the recorder can then only be destroyed.
+BackcastStatus backcast_recorder_finish(BackcastRecorder *recorder);
 
 // The first part that a ray touches, or NOT_FOUND.
 BackcastStatus backcast_cast_ray(const BackcastTracker *tracker,
@@ -250,6 +874,15 @@ BackcastStatus backcast_cast_ray_all(const BackcastTracker *tracker,
                                      BackcastHit *hits,
                                      uint32_t capacity,
                                      uint32_t *count);
+
+// Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It is for
+// bullets that penetrate, and ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY.
+BackcastStatus backcast_cast_ray_through(const BackcastTracker *tracker,
+                                         const BackcastQuery *query,
+                                         BackcastRay ray,
+                                         BackcastHit *hits,
+                                         uint32_t capacity,
+                                         uint32_t *count);
 
 // The first part that a shape touches as it moves from pose without turning, or NOT_FOUND.
 BackcastStatus backcast_cast_shape(const BackcastTracker *tracker,
@@ -285,31 +918,18 @@ BackcastStatus backcast_nearest(const BackcastTracker *tracker,
                                 float max_distance,
                                 BackcastHit *hit);
 
-// A projectile's first impact, or NOT_FOUND. It flies from the query's time to end_time while the targets move on.
-BackcastStatus backcast_sweep(const BackcastTracker *tracker,
-                              const BackcastQuery *query,
-                              const BackcastShape *shape,
-                              BackcastPose pose,
-                              BackcastVec3 translation,
-                              double end_time,
-                              BackcastHit *hit,
-                              double *impact_time);
-
-// Says in a sentence why a ray, or a sphere of radius above 0, hits or misses. It is slow: for disputes, not every shot.
-// text gets as much as fits, and a zero. size gets the bytes that all of it needs, the zero included.
-BackcastStatus backcast_explain(const BackcastTracker *tracker,
-                                const BackcastQuery *query,
-                                BackcastRay ray,
-                                float radius,
-                                char *text,
-                                uint32_t capacity,
-                                uint32_t *size);
-
 // A ball. A radius of 0 makes a point.
 BackcastStatus backcast_shape_sphere(float radius, BackcastShape **out);
 
 // The points within radius of the segment from -half_height to half_height along Y.
 BackcastStatus backcast_shape_capsule(float radius, float half_height, BackcastShape **out);
+
+// A capsule from one point to another, such as from joint to joint. offset gets the offset that its part needs.
+BackcastStatus backcast_shape_capsule_between(BackcastVec3 a,
+                                              BackcastVec3 b,
+                                              float radius,
+                                              BackcastPose *offset,
+                                              BackcastShape **out);
 
 // A box.
 BackcastStatus backcast_shape_cuboid(BackcastVec3 half_extents, BackcastShape **out);
@@ -342,6 +962,17 @@ BackcastStatus backcast_shape_mesh(const BackcastVec3 *vertices,
                                    uint32_t triangle_count,
                                    BackcastShape **out);
 
+// A terrain. heights[j * columns + i] lies at x = i * cell_x and z = j * cell_z. Cell k = j * (columns - 1) + i has the
+// children 2k and 2k + 1. cells has a BACKCAST_CELL_ value for each; with a cell_count of 0, all are plain.
+BackcastStatus backcast_shape_heightfield(uint32_t columns,
+                                          float cell_x,
+                                          float cell_z,
+                                          const float *heights,
+                                          uint32_t height_count,
+                                          const uint8_t *cells,
+                                          uint32_t cell_count,
+                                          BackcastShape **out);
+
 // A new shape: this one with its margin, which rounds it outward, set to margin.
 BackcastStatus backcast_shape_with_margin(const BackcastShape *shape, float margin, BackcastShape **out);
 
@@ -350,30 +981,6 @@ BackcastStatus backcast_shape_scaled(const BackcastShape *shape, BackcastVec3 fa
 
 // Frees a shape. Like every destroy call, it ignores null.
 void backcast_shape_destroy(BackcastShape *shape);
-
-// The BACKCAST_ABI_VERSION of the library, which must be at least that of the header.
-uint32_t backcast_abi_version(void);
-
-// Why this thread's last failed call failed, in UTF-8, or "". The thread owns the text; the next failure overwrites it.
-const char *backcast_last_error(void);
-
-// Sets this thread's message to "".
-void backcast_clear_last_error(void);
-
-// Rewinds reach back by window. rate, the snapshots expected per unit of time, only sizes the first allocation.
-// buckets, up to 1024 or 0 for the default, trades memory for faster queries and changes no answer.
-BackcastStatus backcast_tracker_create(double window, double rate, uint32_t buckets, BackcastTracker **out);
-
-void backcast_tracker_destroy(BackcastTracker *tracker);
-
-// Registers a body. No query finds it before its first snapshot.
-BackcastStatus backcast_tracker_track(BackcastTracker *tracker, uint64_t id, const BackcastBody *body);
-
-// Registers a body that is at this pose at every time, such as the level.
-BackcastStatus backcast_tracker_track_static(BackcastTracker *tracker,
-                                             uint64_t id,
-                                             const BackcastBody *body,
-                                             BackcastPose pose);
 
 // Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
 BackcastStatus backcast_tracker_snapshot(BackcastTracker *tracker, uint64_t id, BackcastPose pose, double time);
@@ -386,6 +993,13 @@ BackcastStatus backcast_tracker_snapshot_parts(BackcastTracker *tracker,
                                                uint32_t local_count,
                                                double time);
 
+// Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
+// that have them, and hold after the newest.
+BackcastStatus backcast_tracker_snapshot_root_only(BackcastTracker *tracker,
+                                                   uint64_t id,
+                                                   BackcastPose root,
+                                                   double time);
+
 // Records a frame, or on an error none of it: the fastest way. locals holds each body's local poses in turn.
 BackcastStatus backcast_tracker_snapshot_many(BackcastTracker *tracker,
                                               const BackcastSnapshot *snapshots,
@@ -393,6 +1007,77 @@ BackcastStatus backcast_tracker_snapshot_many(BackcastTracker *tracker,
                                               const BackcastPose *locals,
                                               uint32_t local_count,
                                               double time);
+
+// Like backcast_tracker_snapshot_many, but a snapshot that is refused costs no other its tick, and the call is still OK.
+// Once the others are recorded, refused is called for each such one.
+BackcastStatus backcast_tracker_snapshot_each(BackcastTracker *tracker,
+                                              const BackcastSnapshot *snapshots,
+                                              uint32_t snapshot_count,
+                                              const BackcastPose *locals,
+                                              uint32_t local_count,
+                                              double time,
+                                              BackcastRefused refused,
+                                              void *context);
+
+// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or the
+// move is spread over the whole rest.
+BackcastStatus backcast_tracker_hold(BackcastTracker *tracker, uint64_t id, double time);
+
+// The BACKCAST_ABI_VERSION of the library, which must be at least that of the header.
+uint32_t backcast_abi_version(void);
+
+// Why this thread's last failed call failed, in UTF-8, or "". The thread owns the text; the next failure overwrites it.
+const char *backcast_last_error(void);
+
+// Sets this thread's message to "".
+void backcast_clear_last_error(void);
+
+// A projectile's first impact, or NOT_FOUND. It flies from the query's time to end_time while the targets move on.
+BackcastStatus backcast_sweep(const BackcastTracker *tracker,
+                              const BackcastQuery *query,
+                              const BackcastShape *shape,
+                              BackcastPose pose,
+                              BackcastVec3 translation,
+                              double end_time,
+                              BackcastHit *hit,
+                              double *impact_time);
+
+// The first impact of a shape that may fall, curve and turn, or NOT_FOUND. The path needs two or more strictly rising
+// times in the window, which are never clamped. The query only says what may be found; its own time is not used.
+BackcastStatus backcast_sweep_path(const BackcastTracker *tracker,
+                                   const BackcastQuery *query,
+                                   const BackcastShape *shape,
+                                   const BackcastWaypoint *path,
+                                   uint32_t path_count,
+                                   BackcastImpact *impact);
+
+// Like backcast_sweep_path, but lists the first impact on each part, earliest first.
+BackcastStatus backcast_sweep_path_all(const BackcastTracker *tracker,
+                                       const BackcastQuery *query,
+                                       const BackcastShape *shape,
+                                       const BackcastWaypoint *path,
+                                       uint32_t path_count,
+                                       BackcastImpact *impacts,
+                                       uint32_t capacity,
+                                       uint32_t *count);
+
+// Rewinds reach back by window. rate, the snapshots expected per unit of time, only sizes the first allocation.
+// buckets, up to 1024 or 0 for the default, trades memory for faster queries and changes no answer.
+BackcastStatus backcast_tracker_create(double window, double rate, uint32_t buckets, BackcastTracker **out);
+
+// A copy that shares the static bodies, for another thread to query while this one records.
+BackcastStatus backcast_tracker_clone(const BackcastTracker *tracker, BackcastTracker **out);
+
+void backcast_tracker_destroy(BackcastTracker *tracker);
+
+// Registers a body. No query finds it before its first snapshot.
+BackcastStatus backcast_tracker_track(BackcastTracker *tracker, uint64_t id, const BackcastBody *body);
+
+// Registers a body that is at this pose at every time, such as the level.
+BackcastStatus backcast_tracker_track_static(BackcastTracker *tracker,
+                                             uint64_t id,
+                                             const BackcastBody *body,
+                                             BackcastPose pose);
 
 // Makes the body's next snapshot a jump. Its past is kept.
 BackcastStatus backcast_tracker_mark_teleport(BackcastTracker *tracker, uint64_t id);
@@ -415,21 +1100,16 @@ BackcastStatus backcast_tracker_untrack(BackcastTracker *tracker, uint64_t id);
 // Moves the clock on without recording.
 BackcastStatus backcast_tracker_advance(BackcastTracker *tracker, double time);
 
+// Undoes every call that was given a later time, and sets the clock to time, which must lie in the window. Tracking,
+// untracking and resetting are not undone. The window's start stays, so choose a window of your rewind plus your rollback.
+BackcastStatus backcast_tracker_roll_back(BackcastTracker *tracker,
+                                          double time);
+
+// Makes the parts that match a mask, such as doors, count as the level in explanations. flags are BACKCAST_MASK_ bits.
+BackcastStatus backcast_tracker_set_scenery(BackcastTracker *tracker, uint64_t mask, uint32_t flags);
+
 // Forgets every body, and the time.
 BackcastStatus backcast_tracker_clear(BackcastTracker *tracker);
-
-// The latest time that a successful call was given.
-BackcastStatus backcast_tracker_now(const BackcastTracker *tracker, double *now);
-
-// OK if the id is tracked, and else NOT_FOUND.
-BackcastStatus backcast_tracker_contains(const BackcastTracker *tracker, uint64_t id);
-
-// A part's pose in the world, or with BACKCAST_NO_PART the root's. NOT_FOUND if it has none on record.
-BackcastStatus backcast_tracker_pose_at(const BackcastTracker *tracker,
-                                        uint64_t id,
-                                        uint32_t part,
-                                        double time,
-                                        BackcastSample *sample);
 
 #ifdef __cplusplus
 }  // extern "C"

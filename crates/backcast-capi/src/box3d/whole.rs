@@ -1,7 +1,8 @@
 //! Calls on a whole tree: its life, its measures and its file.
 
 use super::{Corners, Handle, change, read, saturated};
-use crate::arguments::{open, required, save, text};
+use crate::arguments::{required, text};
+use crate::files::{open, save};
 use crate::reentry::destroy;
 use crate::status::{attempt, run};
 use backcast::{Rebuild, Tree};

@@ -16,6 +16,7 @@ use std::{fmt, ops::Mul};
 /// assert_eq!(half_turn_about_y.transform_point([1.0, 0.0, 0.0]), [-1.0, 0.0, 10.0]);
 /// ```
 #[derive(Clone, Copy, PartialEq)]
+// The C ABI reads its callers' poses in place.
 #[repr(C)]
 pub struct Pose {
     pub(crate) position: Vec3,

@@ -40,18 +40,30 @@ impl Quat {
     /// any one component tells whether and how a rotation is bad.
     #[inline]
     pub fn normalized(self) -> Self {
-        let [x, y, z, w] = self.0.map(f64::from);
-        let length_squared = (x * x + y * y) + (z * z + w * w);
-        if (length_squared - 1.0).abs() <= UNIT_TOLERANCE {
+        let length_squared = self.length_squared();
+        if self.is_unit() {
             self
         } else if length_squared == 0.0 {
             Self([f32::INFINITY; 4])
         } else if length_squared.is_finite() {
             let scale = 1.0 / length_squared.sqrt();
-            Self([x, y, z, w].map(|c| (c * scale) as f32))
+            Self(self.0.map(|c| (f64::from(c) * scale) as f32))
         } else {
             Self([f32::NAN; 4])
         }
+    }
+
+    /// Whether [`Self::normalized`] leaves it as it is.
+    #[inline(always)]
+    pub fn is_unit(self) -> bool {
+        (self.length_squared() - 1.0).abs() <= UNIT_TOLERANCE
+    }
+
+    #[inline(always)]
+    fn length_squared(self) -> f64 {
+        let [x, y, z, w] = self.0;
+        let (x, y, z, w) = (f64::from(x), f64::from(y), f64::from(z), f64::from(w));
+        (x * x + y * y) + (z * z + w * w)
     }
 
     /// `==` without a branch for each component.

@@ -7,6 +7,7 @@ mod bounds;
 mod boxes;
 #[cfg(feature = "__force-simd-level")]
 pub(crate) mod forced;
+mod poses;
 mod probes;
 mod spheres;
 

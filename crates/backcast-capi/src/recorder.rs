@@ -1,0 +1,142 @@
+//! Recording a match to a file or a stream.
+
+use crate::arguments::{invalid, required, text, utf8};
+use crate::files::open;
+use crate::math::BackcastRay;
+use crate::query::BackcastQuery;
+use crate::read_back::part_number;
+use crate::reentry::{destroy, exclusive, reading};
+use crate::results::create;
+use crate::shot::add_shot;
+use crate::status::{BackcastStatus, Failure, Result, run};
+use crate::streams::{BackcastWrite, Writer};
+use crate::tracker::BackcastTracker;
+use backcast::Recorder;
+use std::ffi::{c_char, c_void};
+use std::fs::File;
+use std::io::Write;
+use std::mem::MaybeUninit;
+
+/// Writes all that a tracker is told, and the shots, for a playback or the backcast program. After a failed write, every
+/// later call gives that error again. What was written before stays readable.
+#[derive(Debug)]
+pub struct BackcastRecorder(Option<Recorder<Box<dyn Write>>>);
+
+impl BackcastRecorder {
+    fn new(writer: impl Write + 'static) -> Result<Self> {
+        Ok(Self(Some(Recorder::new(Box::new(writer) as _)?)))
+    }
+
+    fn unfinished(&mut self) -> Result<&mut Recorder<Box<dyn Write>>> {
+        self.0.as_mut().ok_or_else(finished)
+    }
+}
+
+fn finished() -> Failure {
+    invalid("the recorder has finished")
+}
+
+/// Starts a recording in a file. Like fopen with "wb", it empties one that is there, so give each match its own name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_create(
+    path: *const c_char,
+    out: Option<&mut MaybeUninit<*mut BackcastRecorder>>,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    create(out, || BackcastRecorder::new(open(unsafe { text("path", path)? }, |path| File::create(path))?))
+}
+
+/// Starts a recording whose bytes go to a callback, from this call on. backcast keeps none back in a buffer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_create_stream(
+    write: BackcastWrite,
+    context: *mut c_void,
+    out: Option<&mut MaybeUninit<*mut BackcastRecorder>>,
+) -> BackcastStatus {
+    create(out, || BackcastRecorder::new(Writer { write: required("write", write)?, context }))
+}
+
+/// Frees a recorder, and writes nothing. If it was not finished, its recording plays as one that was cut short.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_destroy(recorder: *mut BackcastRecorder) {
+    // SAFETY: the header's contract.
+    run(|| unsafe { destroy(recorder) });
+}
+
+/// Writes what the tracker has been told since the last call. Call it each tick: after a gap longer than the window it
+/// gives RECORDING_GAP, and the rest of the match needs a new recorder.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_update(
+    recorder: *mut BackcastRecorder,
+    tracker: Option<&BackcastTracker>,
+) -> BackcastStatus {
+    run(|| {
+        // SAFETY: the header's contract.
+        let recording = unsafe { exclusive("recorder", recorder)? }.unfinished()?;
+        let followed = BackcastTracker::get(tracker)?;
+        reading(recorder, || reading(required("tracker", tracker)?, || Ok(recording.update(followed)?)))
+    })
+}
+
+/// Writes a shot, as backcast_capture_add_shot takes it. It will meet the tracker as that is now.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_add_shot(
+    recorder: *mut BackcastRecorder,
+    tracker: Option<&BackcastTracker>,
+    query: Option<&BackcastQuery>,
+    ray: BackcastRay,
+    radius: f32,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        add_shot(("recorder", recorder), tracker, query, ray, |recorder, rewind, ray, filter| {
+            Ok(recorder.unfinished()?.add_shot(rewind, ray, radius, filter)?)
+        })
+    }
+}
+
+/// Like backcast_recorder_add_shot, with who fired it and when the server had it. With those, backcast diagnose can tell
+/// shooters and lags apart.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_add_shot_by(
+    recorder: *mut BackcastRecorder,
+    shooter: u64,
+    server_time: f64,
+    tracker: Option<&BackcastTracker>,
+    query: Option<&BackcastQuery>,
+    ray: BackcastRay,
+    radius: f32,
+) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    unsafe {
+        add_shot(("recorder", recorder), tracker, query, ray, |recorder, rewind, ray, filter| {
+            Ok(recorder.unfinished()?.add_shot_by(Some(shooter), server_time, rewind, ray, radius, filter)?)
+        })
+    }
+}
+
+/// Names a part, or with BACKCAST_NO_PART a body. An id that passes to another player can be named again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_set_name(
+    recorder: *mut BackcastRecorder,
+    id: u64,
+    part: u32,
+    name: *const c_char,
+) -> BackcastStatus {
+    run(|| {
+        // SAFETY: the header's contract.
+        let (recorder, name) = unsafe { (exclusive("recorder", recorder)?, text("name", name)?) };
+        recorder.unfinished()?.set_name(id, part_number(part), utf8("name", name)?);
+        Ok(())
+    })
+}
+
+/// Marks the recording as whole, and closes its file. Even if that fails, the recorder can then only be destroyed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_recorder_finish(recorder: *mut BackcastRecorder) -> BackcastStatus {
+    run(|| {
+        // SAFETY: the header's contract.
+        let recording = unsafe { exclusive("recorder", recorder)? }.0.take().ok_or_else(finished)?;
+        reading(recorder, || Ok(recording.finish().map(drop)?))
+    })
+}

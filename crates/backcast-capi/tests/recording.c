@@ -1,0 +1,203 @@
+// Recording a match and playing it. It writes match.recording in the working directory.
+
+#include "scene.h"
+
+enum { FIRST_TICK = 11, TICKS = 30 };
+
+static BackcastRecorder *recorder;
+static BackcastPlayback *playback;
+static BackcastPlayed played;
+static BackcastHit live[TICKS];
+
+// A file in memory, which takes bytes up to its limit.
+static struct {
+  uint8_t bytes[1 << 16];
+  uint32_t size, limit, place;
+} disk;
+
+static uint32_t write_disk(const uint8_t *bytes, uint32_t size, void *context) {
+  EXPECT(context == &disk);
+  if (recorder) FAILS(backcast_recorder_set_name(recorder, 1, 0, "name"), IN_CALLBACK, "callback");
+  if (disk.size + size > disk.limit) return 0;
+  memcpy(disk.bytes + disk.size, bytes, size);
+  disk.size += size;
+  return 1;
+}
+
+// It gives a few bytes at a time, as a socket may.
+static int32_t read_disk(uint8_t *bytes, uint32_t capacity, void *context) {
+  EXPECT(context == &disk && capacity >= 7);
+  if (playback) FAILS(backcast_playback_advance(playback, &played), IN_CALLBACK, "callback");
+  uint32_t size = disk.size - disk.place < 7 ? disk.size - disk.place : 7;
+  memcpy(bytes, disk.bytes + disk.place, size);
+  disk.place += size;
+  return (int32_t)size;
+}
+
+static void record_to_disk(void) {
+  disk.size = disk.place = 0;
+  disk.limit = sizeof disk.bytes;
+  recorder = NULL;
+  OK(backcast_recorder_create_stream(write_disk, &disk, &recorder));
+}
+
+static void play_from_disk(void) {
+  playback = NULL;
+  OK(backcast_playback_create_stream(read_disk, &disk, &playback));
+}
+
+static BackcastRay aim(int tick) { return from((float)tick - 2.25f); }
+
+static void record_the_match(void) {
+  OK(backcast_recorder_set_name(recorder, RUNNER, BACKCAST_NO_PART, "Zoë"));
+  for (int n = 0, tick = FIRST_TICK; n < TICKS; n++, tick++) {
+    record_tick(tick);
+    OK(backcast_recorder_update(recorder, tracker));
+    OK(backcast_query_begin(query, tick - 2.5, 0));
+    OK(backcast_cast_ray(tracker, query, aim(tick), &live[n]));
+    OK(n % 2 ? backcast_recorder_add_shot_by(recorder, GUARD, tick, tracker, query, aim(tick), 0)
+             : backcast_recorder_add_shot(recorder, tracker, query, aim(tick), 0));
+  }
+}
+
+static void expect_the_shot(const BackcastTracker *past, int n) {
+  BackcastExplanation *why;
+  BackcastHit hit;
+  EXPECT(same_bits(played.shot.hit, live[n]) && played.shot.shooter == (n % 2 ? GUARD : 0));
+  OK(backcast_query_begin(query, played.shot.time, 0));
+  OK(backcast_cast_ray(past, query, played.shot.ray, &hit));
+  EXPECT(same_bits(hit, live[n]));
+  OK(backcast_playback_explain(playback, &why));
+  OK(backcast_explanation_hit(why, &hit));
+  EXPECT(same_bits(hit, live[n]));
+  backcast_explanation_destroy(why);
+}
+
+// Plays as far as it can, and returns the number of shots.
+static int play(BackcastStatus last) {
+  const BackcastTracker *past;
+  BackcastStatus status;
+  char name[8];
+  uint32_t size;
+  int ticks = 0, shots = 0, names = 0;
+  double now;
+  OK(backcast_playback_tracker(playback, &past));
+  FAILS(backcast_tracker_now(past, &now), INVALID_ARGUMENT, "no tick or shot");
+  while ((status = backcast_playback_advance(playback, &played)) == BACKCAST_STATUS_OK) {
+    if (played.kind == BACKCAST_PLAYED_KIND_SHOT) {
+      expect_the_shot(past, shots++);
+    } else if (played.kind == BACKCAST_PLAYED_KIND_TICK) {
+      OK(backcast_tracker_now(past, &now));
+      EXPECT(now == FIRST_TICK + ticks++);
+    } else {
+      OK(backcast_playback_name(playback, name, sizeof name, &size));
+      EXPECT(played.id == RUNNER && played.part == BACKCAST_NO_PART && strcmp(name, "Zoë") == 0 && names++ == 0);
+    }
+  }
+  EXPECT(status == last && backcast_playback_advance(playback, &played) == last && names == 1);
+  FAILS(backcast_tracker_now(past, &now), INVALID_ARGUMENT, "no tick or shot");
+  return shots;
+}
+
+static void a_file_plays_with_the_live_bits(void) {
+  OK(backcast_recorder_create("match.recording", &recorder));
+  record_the_match();
+  OK(backcast_recorder_finish(recorder));
+  FAILS(backcast_recorder_update(recorder, tracker), INVALID_ARGUMENT, "finished");
+  FAILS(backcast_recorder_finish(recorder), INVALID_ARGUMENT, "finished");
+  backcast_recorder_destroy(recorder);
+  OK(backcast_playback_create("match.recording", &playback));
+  EXPECT(play(BACKCAST_STATUS_NOT_FOUND) == TICKS);
+  GIVES(backcast_playback_is_cut_short(playback), NOT_FOUND);
+  backcast_playback_destroy(playback);
+  FAILS(backcast_recorder_create("missing/match.recording", &recorder), IO, "missing/match.recording");
+  FAILS(backcast_playback_create("missing.recording", &playback), IO, "missing.recording");
+}
+
+static void a_full_disk_keeps_what_was_written(void) {
+  record_to_disk();
+  record_the_match();
+  disk.limit = disk.size;
+  record_tick(FIRST_TICK + TICKS);
+  FAILS(backcast_recorder_update(recorder, tracker), IO, "write callback");
+  FAILS(backcast_recorder_finish(recorder), IO, "write callback");
+  backcast_recorder_destroy(recorder);
+  play_from_disk();
+  EXPECT(play(BACKCAST_STATUS_NOT_FOUND) == TICKS);
+  OK(backcast_playback_is_cut_short(playback));
+  backcast_playback_destroy(playback);
+
+  disk.place = 0;
+  disk.bytes[disk.size / 2] ^= 1;
+  play_from_disk();
+  int shots = play(BACKCAST_STATUS_INVALID_FILE);
+  EXPECT(0 < shots && shots < TICKS);
+  backcast_playback_destroy(playback);
+}
+
+static uint32_t changes_the_tracker(const uint8_t *bytes, uint32_t size, void *is_armed) {
+  (void)bytes, (void)size;
+  if (*(int *)is_armed) FAILS(backcast_tracker_advance(tracker, 11), IN_CALLBACK, "callback");
+  return 1;
+}
+
+static int32_t gives(uint8_t *bytes, uint32_t capacity, void *size) {
+  (void)bytes, (void)capacity;
+  return *(int32_t *)size;
+}
+
+static void gaps_and_bad_callbacks_are_errors(void) {
+  int is_armed = 0;
+  OK(backcast_recorder_create_stream(changes_the_tracker, &is_armed, &recorder));
+  is_armed = 1;
+  OK(backcast_recorder_update(recorder, tracker));
+  OK(backcast_recorder_add_shot(recorder, tracker, query, from(0), 0));
+  OK(backcast_tracker_advance(tracker, 99));
+  FAILS(backcast_recorder_update(recorder, tracker), RECORDING_GAP, "99");
+  backcast_recorder_destroy(recorder);
+  FAILS(backcast_recorder_create_stream(NULL, NULL, &recorder), NULL_POINTER, "write");
+  FAILS(backcast_playback_create_stream(NULL, NULL, &playback), NULL_POINTER, "read");
+  FAILS(backcast_playback_create_stream(gives, &(int32_t){-1}, &playback), IO, "returned -1");
+  FAILS(backcast_playback_create_stream(gives, &(int32_t){INT32_MAX}, &playback), IO, "with room for");
+  FAILS(backcast_playback_create_stream(gives, &(int32_t){0}, &playback), INVALID_FILE, "invalid file");
+  backcast_recorder_destroy(NULL);
+  backcast_playback_destroy(NULL);
+}
+
+static uint32_t moves_the_playback(uint64_t id, uint32_t part, void *calls) {
+  (void)id, (void)part;
+  FAILS(backcast_playback_advance(playback, &played), IN_CALLBACK, "callback");
+  EXPECT_MESSAGE(backcast_playback_destroy(playback), "callback");
+  GIVES(backcast_playback_is_cut_short(playback), NOT_FOUND);
+  return ++*(uint32_t *)calls;
+}
+
+static void a_playbacks_tracker_is_only_lent(void) {
+  const BackcastTracker *past;
+  BackcastExplanation *why;
+  uint32_t calls = 0, size;
+  record_to_disk();
+  OK(backcast_recorder_update(recorder, tracker));
+  backcast_recorder_destroy(recorder);
+  play_from_disk();
+  OK(backcast_playback_advance(playback, &played));
+  OK(backcast_playback_tracker(playback, &past));
+  FAILS(backcast_tracker_clear((BackcastTracker *)past), INVALID_ARGUMENT, "only be read");
+  EXPECT_MESSAGE(backcast_tracker_destroy((BackcastTracker *)past), "only be read");
+  FAILS(backcast_playback_explain(playback, &why), INVALID_ARGUMENT, "not at a shot");
+  FAILS(backcast_playback_name(playback, NULL, 0, &size), INVALID_ARGUMENT, "not at a name");
+  OK(backcast_query_set_predicate(query, moves_the_playback, &calls));
+  OK(backcast_cast_ray_any(past, query, from(5)));
+  EXPECT(calls > 0);
+  backcast_playback_destroy(playback);
+}
+
+int main(void) {
+  void (*const tests[])(void) = {
+      a_file_plays_with_the_live_bits,
+      a_full_disk_keeps_what_was_written,
+      gaps_and_bad_callbacks_are_errors,
+      a_playbacks_tracker_is_only_lent,
+  };
+  return run_tests(tests, COUNT(tests));
+}

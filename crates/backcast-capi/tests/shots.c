@@ -1,0 +1,179 @@
+// Batches, crossings, paths, entering_only, and the times that a shot is given.
+
+#include "scene.h"
+#include <float.h>
+
+static uint32_t seed = 1;
+
+static uint32_t below(uint32_t limit) {
+  seed = seed * 1664525 + 1013904223;
+  return (seed >> 8) % limit;
+}
+
+static uint32_t spares_the_far_ball(uint64_t id, uint32_t part, void *context) {
+  (void)context;
+  return !(id == GUARD && part == 1);
+}
+
+// One of six queries for a whole batch.
+static void begin_shared(double time, uint32_t which) {
+  OK(backcast_query_begin(query, time, which == 1 ? BACKCAST_QUERY_CLAMP_TIME : which == 2 ? BACKCAST_QUERY_LIVE_ONLY : 0));
+  if (which == 3) OK(backcast_query_exclude(query, WALL));
+  if (which == 4) OK(backcast_query_set_mask(query, 4, 0));
+  if (which == 5) OK(backcast_query_set_predicate(query, spares_the_far_ball, NULL));
+}
+
+static void a_batch_gives_the_bits_of_its_shots_one_by_one(void) {
+  enum { SHOTS = 203 };
+  static BackcastShot shots[SHOTS];
+  static BackcastHit hits[SHOTS];
+  BackcastStatus statuses[SHOTS], sights[SHOTS];
+  int found = 0, missed = 0, refused = 0;
+  OK(backcast_tracker_track_static(tracker, WALL, single, at(4, 40)));
+  OK(backcast_tracker_despawn(tracker, RUNNER, 10));
+  for (uint32_t which = 0; which < 6; which++) {
+    for (int n = 0; n < SHOTS; n++) {
+      uint32_t flags = below(3);
+      BackcastRay ray = from(2 + (float)below(500) / 100);
+      shots[n] = (BackcastShot){below(1100) / 100.0, ray, {1 + below(2), 1 + below(9)}, flags ? below(8) : 0, below(3), flags};
+    }
+    begin_shared(99, which);
+    OK(backcast_cast_ray_many(tracker, query, shots, SHOTS, statuses, hits));
+    OK(backcast_cast_ray_any_many(tracker, query, shots, SHOTS, sights));
+    for (int n = 0; n < SHOTS; n++) {
+      BackcastShot shot = shots[n];
+      BackcastHit hit;
+      begin_shared(shot.time, which);
+      for (uint32_t index = 0; index < shot.excluded_count; index++) OK(backcast_query_exclude(query, shot.excluded[index]));
+      if (shot.flags) OK(backcast_query_set_mask(query, shot.mask, shot.flags == BACKCAST_SHOT_MASK_ALL ? BACKCAST_MASK_ALL : 0));
+      BackcastStatus status = backcast_cast_ray(tracker, query, shot.ray, &hit);
+      EXPECT(statuses[n] == status && sights[n] == status);
+      EXPECT(status != BACKCAST_STATUS_OK || same_bits(hit, hits[n]));
+      found += status == BACKCAST_STATUS_OK;
+      missed += status == BACKCAST_STATUS_NOT_FOUND;
+      refused += status == BACKCAST_STATUS_TOO_NEW;
+    }
+  }
+  EXPECT(found > 200 && missed > 200 && refused > 50);
+}
+
+static void a_bad_shot_spoils_no_other(void) {
+  const BackcastShot good = {.time = 5, .ray = from(5)};
+  const struct {
+    BackcastShot shot;
+    BackcastStatus status;
+    const char *words;
+  } cases[] = {
+      {{.time = -99, .ray = from(5)}, BACKCAST_STATUS_TOO_OLD, "shot 2: "},
+      {{.time = NAN, .ray = from(5)}, BACKCAST_STATUS_INVALID_ARGUMENT, "time"},
+      {{.time = 5, .ray = from(NAN)}, BACKCAST_STATUS_INVALID_ARGUMENT, "shot 2: the ray's origin"},
+      {{.time = 5, .ray = from(5), .excluded_count = 3}, BACKCAST_STATUS_INVALID_ARGUMENT, "excluded_count is 3"},
+      {{.time = 5, .ray = from(5), .mask = 2}, BACKCAST_STATUS_INVALID_ARGUMENT, "BACKCAST_SHOT_MASK_"},
+      {{.time = 5, .ray = from(5), .flags = 3}, BACKCAST_STATUS_INVALID_ARGUMENT, "flags is 0x3"},
+  };
+  BackcastStatus statuses[5];
+  BackcastHit hits[5];
+  for (size_t index = 0; index < COUNT(cases); index++) {
+    BackcastShot shots[] = {good, good, cases[index].shot, good, good};
+    EXPECT_MESSAGE(OK(backcast_cast_ray_many(tracker, query, shots, 5, statuses, hits)), cases[index].words);
+    EXPECT(statuses[2] == cases[index].status && statuses[1] == 0 && statuses[3] == 0 && hits[3].id == RUNNER);
+  }
+  OK(backcast_cast_ray_many(tracker, query, NULL, 0, NULL, NULL));
+  FAILS(backcast_cast_ray_many(tracker, query, &good, 1, statuses, NULL), NULL_POINTER, "hits");
+  FAILS(backcast_cast_ray_any_many(tracker, query, &good, 1, NULL), NULL_POINTER, "statuses");
+  OK(backcast_query_and_at(query, 1, 0, 3));
+  FAILS(backcast_cast_ray_many(tracker, query, &good, 1, statuses, hits), INVALID_ARGUMENT, "a batch takes");
+}
+
+static void a_ray_enters_and_leaves_each_ball(void) {
+  BackcastHit crossings[6];
+  uint32_t count;
+  OK(backcast_cast_ray_through(tracker, query, from(5), crossings, 6, &count));
+  EXPECT(count == 6 && crossings[5].part == 1);
+  for (int n = 0; n < 6; n++) {
+    NEAR(crossings[n].distance, 10 * (n / 2 + 1) + (n % 2 ? 1 : -1));
+    NEAR(crossings[n].normal.z, n % 2 ? 1 : -1);
+    EXPECT(crossings[n].flags == (n % 2 ? 0 : BACKCAST_HIT_ENTERING) + BACKCAST_HIT_HAS_NORMAL);
+  }
+}
+
+static void entering_only_passes_over_what_a_ray_starts_in(void) {
+  const BackcastRay from_inside = {{5, 0, 10}, {0, 0, 100}};
+  BackcastHit hit;
+  OK(backcast_cast_ray(tracker, query, from_inside, &hit));
+  EXPECT(hit.id == RUNNER);
+  OK(backcast_query_begin(query, 5, BACKCAST_QUERY_ENTERING_ONLY));
+  OK(backcast_cast_ray(tracker, query, from_inside, &hit));
+  EXPECT(hit.id == GUARD);
+}
+
+static void a_path_meets_bodies_as_they_move(void) {
+  // It waits for the runner, and then goes through the guard.
+  BackcastWaypoint path[] = {{0, at(5, 10)}, {4, at(5, 10)}, {8, at(5, 50)}};
+  BackcastImpact impact, impacts[3];
+  uint32_t count;
+  OK(backcast_sweep_path(tracker, query, ball, path, 3, &impact));
+  EXPECT(impact.hit.id == RUNNER);
+  NEAR(impact.time, 3);
+  NEAR(impact.hit.fraction, 3.0 / 8);
+  OK(backcast_sweep_path_all(tracker, query, ball, path, 3, impacts, 3, &count));
+  EXPECT(count == 3 && same_bits(impacts[0].hit, impact.hit) && impacts[2].hit.part == 1);
+  NEAR(impacts[2].time, 5.8);
+  OK(backcast_query_begin(query, 99, BACKCAST_QUERY_ONE_PER_BODY));
+  OK(backcast_query_exclude(query, RUNNER));
+  OK(backcast_sweep_path_all(tracker, query, ball, path, 3, impacts, 3, &count));
+  EXPECT(count == 1 && impacts[0].hit.id == GUARD);
+  GIVES(backcast_sweep_path(tracker, query, ball, path, 2, &impact), NOT_FOUND);
+
+  FAILS(backcast_sweep_path(tracker, query, ball, path, 1, &impact), INVALID_ARGUMENT, "path");
+  FAILS(backcast_sweep_path(tracker, query, ball, NULL, 2, &impact), NULL_POINTER, "path");
+  path[2].time = 11;
+  FAILS(backcast_sweep_path(tracker, query, ball, path, 3, &impact), TOO_NEW, "11");
+  OK(backcast_query_blend_to(query, 6, 0.5f));
+  FAILS(backcast_sweep_path(tracker, query, ball, path, 2, &impact), INVALID_ARGUMENT, "blend_to");
+}
+
+static void bodies_are_seen_at_their_own_times(void) {
+  BackcastPose pose;
+  OK(backcast_query_and_ids_at(query, (uint64_t[]){77, RUNNER}, 2, 9));
+  OK(backcast_query_and_ids_at(query, (uint64_t[]){GUARD}, 1, 1));
+  OK(backcast_read_pose(tracker, query, RUNNER, &pose));
+  EXPECT(pose.position.x == 9);
+  OK(backcast_query_and_at(query, 1, 0, 2));
+  OK(backcast_read_pose(tracker, query, RUNNER, &pose));
+  EXPECT(pose.position.x == 2);
+  OK(backcast_query_begin(query, 5, 0));
+  OK(backcast_read_pose(tracker, query, RUNNER, &pose));
+  EXPECT(pose.position.x == 5);
+  FAILS(backcast_query_and_ids_at(query, NULL, 1, 1), NULL_POINTER, "ids");
+}
+
+static void the_default_policy_trusts_a_claim_and_a_zeroed_one_does_not(void) {
+  BackcastLagPolicy policy = backcast_lag_policy(6, 15);
+  BackcastBlend blend;
+  double time;
+  EXPECT(policy.interpolation_delay == 6 && policy.max_rewind == 15 && policy.tolerance == DBL_MAX);
+  OK(backcast_rewind_time(policy, 100, 4, 91.25, &time));
+  EXPECT(time == 91.25);
+  OK(backcast_rewind_time((BackcastLagPolicy){.interpolation_delay = 6, .max_rewind = 15}, 100, 4, 91.25, &time));
+  EXPECT(time == 90);
+
+  OK(backcast_rewind_between(policy, 100, 4, (BackcastBlend){88, 92, 0.25f}, &blend));
+  EXPECT(blend.from == 88 && blend.to == 92 && blend.alpha == 0.25f);
+  OK(backcast_rewind_between(policy, 100, 4, (BackcastBlend){86, 100, 0.5f}, &blend));
+  EXPECT(blend.from == 93 && blend.to == 93 && blend.alpha == 0);
+  FAILS(backcast_rewind_between(policy, 100, -1, blend, &blend), INVALID_ARGUMENT, "round_trip");
+}
+
+int main(void) {
+  void (*const tests[])(void) = {
+      a_batch_gives_the_bits_of_its_shots_one_by_one,
+      a_bad_shot_spoils_no_other,
+      a_ray_enters_and_leaves_each_ball,
+      entering_only_passes_over_what_a_ray_starts_in,
+      a_path_meets_bodies_as_they_move,
+      bodies_are_seen_at_their_own_times,
+      the_default_policy_trusts_a_claim_and_a_zeroed_one_does_not,
+  };
+  return run_tests(tests, COUNT(tests));
+}
