@@ -1,17 +1,25 @@
 #!/usr/bin/env bash
-# Builds the C libraries for Linux, and copies them, their headers and their pkg-config and CMake files under a prefix.
+# Installs on Linux what `cmake --install` does, for those who have no CMake.
 set -euo pipefail
 prefix=${1:?usage: install.sh PREFIX}
 crate=$(dirname "$0")
 manifest=(--manifest-path "$crate/Cargo.toml")
+soname=libbackcast_capi.so.1
 
-cargo build --release "${manifest[@]}"
 target=$(cargo metadata --no-deps --format-version 1 "${manifest[@]}" | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
 version=$(cargo pkgid "${manifest[@]}" | sed 's/.*[#@]//')
+cargo rustc --release "${manifest[@]}" -- -Clink-arg=-Wl,-soname,$soname --print "native-static-libs=$target/release/libraries.txt"
+# The compiler adds its own runtime. Naming it here would break -static.
+libraries=$(sed -E 's/-l(c|gcc_s)( |$)//g' "$target/release/libraries.txt")
 
 mkdir -p "$prefix"/{include/backcast,lib/pkgconfig,lib/cmake/backcast}
-install -m 644 "$target"/release/libbackcast_capi.{a,so} "$prefix/lib"
 install -m 644 "$crate"/include/backcast/*.h "$prefix/include/backcast"
-install -m 644 "$crate/packaging/backcast-config.cmake" "$prefix/lib/cmake/backcast"
-sed "s/@VERSION@/$version/" "$crate/packaging/backcast.pc" > "$prefix/lib/pkgconfig/backcast.pc"
+install -m 644 "$target/release/libbackcast_capi.a" "$prefix/lib"
+install -m 644 "$target/release/libbackcast_capi.so" "$prefix/lib/$soname"
+ln -sf $soname "$prefix/lib/libbackcast_capi.so"
+for path in cmake/backcast/backcast-config{,-version}.cmake pkgconfig/backcast.pc; do
+  sed "s|@VERSION@|$version|; s|@STATIC@|libbackcast_capi.a|; s|@SHARED@|$soname|; s|@IMPORT@||
+    s|@SYSTEM_LIBRARIES@|${libraries% }|; s|@INCLUDE@|../include|; s|@PREFIX@|../|" \
+    "$crate/packaging/$(basename $path).in" > "$prefix/lib/$path"
+done
 echo "Installed backcast $version under $prefix"

@@ -1,0 +1,71 @@
+# Builds the C ABI with Cargo, as the targets backcast::static and backcast::shared. docs/c.md shows its use.
+cmake_minimum_required(VERSION 3.16...3.31)
+file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(backcast VERSION ${version} LANGUAGES C)
+
+set(crate "${PROJECT_SOURCE_DIR}/crates/backcast-capi")
+include("${crate}/packaging/rust-target.cmake")
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+option(BACKCAST_INSTALL "Install backcast's libraries, headers and package files" ${is_top_level})
+
+# Cargo writes the shared library as `linked`. The loader looks for it as `loaded`, whose 1 never rises, as the ABI only grows.
+set(name backcast_capi)
+set(static lib${name}.a)
+set(import "")
+set(rustc_flags "")
+if(WIN32)
+  set(linked ${name}.dll)
+  set(loaded ${linked})
+  set(import lib${name}.dll.a)
+  if(rust_target MATCHES "msvc$")
+    set(static ${name}.lib)
+    set(import ${name}.dll.lib)
+  endif()
+elseif(APPLE)
+  set(linked lib${name}.dylib)
+  set(loaded lib${name}.1.dylib)
+  set(rustc_flags -Clink-arg=-Wl,-install_name,@rpath/${loaded})
+else()
+  set(linked lib${name}.so)
+  set(loaded ${linked}.1)
+  set(rustc_flags -Clink-arg=-Wl,-soname,${loaded})
+endif()
+if(CMAKE_CROSSCOMPILING AND NOT rust_target MATCHES "msvc$")
+  list(APPEND rustc_flags "-Clinker=${CMAKE_C_COMPILER}")
+endif()
+
+# Every configuration gets the optimised library: an unoptimised one is too slow to run a game on.
+set(built "${PROJECT_BINARY_DIR}/cargo/${rust_target}/release")
+set(shared "${PROJECT_BINARY_DIR}/lib/${loaded}")
+set(products "${built}/${static}" "${shared}")
+if(import)
+  list(APPEND products "${built}/${import}")
+endif()
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+add_custom_target(backcast_cargo ALL
+  # Make names its job server in MAKEFLAGS, but does not pass it on to a custom command.
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${BACKCAST_CARGO}" rustc --release --locked -p backcast-capi
+    --target ${rust_target} --target-dir "${PROJECT_BINARY_DIR}/cargo" -- ${rustc_flags}
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built}/${linked}" "${shared}"
+  BYPRODUCTS ${products}
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  VERBATIM)
+
+add_library(backcast::static STATIC IMPORTED GLOBAL)
+set_target_properties(backcast::static PROPERTIES
+  IMPORTED_LOCATION "${built}/${static}"
+  INTERFACE_LINK_LIBRARIES "${system_libraries}")
+add_library(backcast::shared SHARED IMPORTED GLOBAL)
+set_target_properties(backcast::shared PROPERTIES IMPORTED_LOCATION "${shared}")
+if(import)
+  set_target_properties(backcast::shared PROPERTIES IMPORTED_IMPLIB "${built}/${import}")
+endif()
+foreach(library backcast::static backcast::shared)
+  target_include_directories(${library} INTERFACE "${crate}/include")
+  add_dependencies(${library} backcast_cargo)
+endforeach()
+
+if(BACKCAST_INSTALL)
+  include("${crate}/packaging/install.cmake")
+endif()
