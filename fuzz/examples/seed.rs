@@ -16,11 +16,14 @@ fn main() -> Result<()> {
     seed_samples()
 }
 
-/// The committed captures, and the committed recording as it is and as the payloads of its blocks.
+/// The committed captures and Box3D trees, and the committed recording as it is and as the payloads of its blocks.
 fn seed_samples() -> Result<()> {
     let sample = |name| fs::read(Path::new(HOME).join("../testkit/samples").join(name));
     for name in ["v1.capture", "v2.capture"] {
         seed("capture", name)?.write_all(&sample(name)?)?;
+    }
+    for name in ["box3d.tree", "box3d_split.tree"] {
+        seed("box3d_tree", name)?.write_all(&sample(name)?)?;
     }
     let (file, mut payloads) = (sample("v1.recording")?, Vec::new());
     let mut blocks = &file[12..];

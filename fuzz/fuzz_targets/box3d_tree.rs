@@ -1,4 +1,4 @@
-//! Loads a tree in Box3D's format, which has no checksum.
+//! Loads a tree in either of Box3D's formats, which have no checksum.
 #![no_main]
 
 use backcast::Tree;

@@ -85,7 +85,9 @@ fn an_absurd_count_in_a_tree_file_allocates_nothing_absurd() {
     tree.save_box3d(&mut box3d).unwrap();
     let used = measure(|| {
         extremes(&own).for_each(|file| drop(Tree::load(&resealed(file)[..])));
-        extremes(&box3d).for_each(|file| drop(Tree::load_box3d(&file[..])));
+        for box3d in [&box3d[..], include_bytes!("../../samples/box3d_split.tree")] {
+            extremes(box3d).for_each(|file| drop(Tree::load_box3d(&file[..])));
+        }
     });
     assert!(used.bytes_max < 1 << 16, "{} bytes at once", used.bytes_max);
 }

@@ -46,12 +46,12 @@ fn small_tree() -> Tree {
 }
 
 #[track_caller]
-fn assert_refused(loaded: Result<Tree>) {
+pub fn assert_refused(loaded: Result<Tree>) {
     assert!(matches!(loaded, Err(Error::InvalidFile(_) | Error::UnsupportedVersion { .. })), "{loaded:?}");
 }
 
 /// Damage that no check can see may load, but only as a tree that works.
-fn assert_refused_or_sound(loaded: Result<Tree>) {
+pub fn assert_refused_or_sound(loaded: Result<Tree>) {
     let Ok(mut tree) = loaded else { return assert_refused(loaded) };
     tree.validate().unwrap();
     assert_eq!(count(&tree, everywhere(), Mask::EVERYTHING), tree.len());

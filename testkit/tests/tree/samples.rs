@@ -4,7 +4,7 @@ use crate::twin::Twin;
 use backcast::{Aabb, Error, ProxyId, Tree};
 use backcast_testkit::{BruteTree, Entry, Rng};
 
-/// Both files hold the 20 boxes that were inserted, less three that were removed. Box 5 was then enlarged.
+/// Each file holds the 20 boxes that were inserted, less three that were removed. Box 5 was then enlarged.
 fn entries() -> impl Iterator<Item = (u32, Entry)> {
     (0..20u32).filter(|number| ![3, 7, 11].contains(number)).map(|number| {
         let [x, y, z] = [number, 2 * (number % 3), 3 * (number % 5)].map(|c| c as f32);
@@ -30,4 +30,12 @@ fn a_tree_of_version_1_opens_with_the_ids_that_its_writer_gave_out() {
 fn a_tree_that_box3d_saved_opens_with_its_indices() {
     let tree = Tree::load_box3d(&include_bytes!("../../samples/box3d.tree")[..]).unwrap();
     assert_holds_the_entries(&tree, |number| tree.id_at((2 * number).saturating_sub(1)).unwrap());
+}
+
+/// It also holds what must not load: free proxies with their old data, a free pair of nodes, and leaves past its node end.
+#[test]
+fn a_tree_that_box3d_saved_with_separate_proxies_opens_with_its_ids() {
+    let tree = Tree::load_box3d(&include_bytes!("../../samples/box3d_split.tree")[..]).unwrap();
+    assert_holds_the_entries(&tree, |number| tree.id_at(number).unwrap());
+    assert_eq!([3, 7, 11, 20].map(|index| tree.id_at(index)), [None; 4]);
 }

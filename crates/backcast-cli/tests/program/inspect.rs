@@ -25,6 +25,14 @@ fn a_tree_has_the_same_figures_from_each_kind_of_file() -> backcast::Result<()> 
 }
 
 #[test]
+fn a_box3d_file_with_separate_proxies_is_recognised() {
+    let sandbox = Sandbox::new();
+    sandbox.write("split", include_bytes!("../../../../testkit/samples/box3d_split.tree"));
+    let json = sandbox.json("inspect split");
+    assert_eq!((&json["kind"], &json["proxies"]), (&json!("box3d_tree"), &json!(17)));
+}
+
+#[test]
 fn an_empty_tree_has_no_bounds() -> backcast::Result<()> {
     let sandbox = Sandbox::new();
     Tree::new().save(File::create(sandbox.path("empty"))?)?;

@@ -1,19 +1,17 @@
-//! The file that Box3D's `b3DynamicTree_Save` writes on a 64-bit little-endian machine: its tree struct with the
-//! pointers zeroed, then its whole pool of binary nodes. A proxy's id there is its node's index.
+//! The file of Box3D 0.1: its tree struct, then one pool of binary nodes that also hold the proxies. A proxy's id is
+//! its node's index.
 
-use super::Tree;
-use super::bvh::Entry;
-use super::slots::Slots;
+use super::{NULL, SavedProxy, read_header};
 use crate::error::Result;
-use crate::file::{Decoder, Encoder, Field, blame_file, invalid, read_exactly};
+use crate::file::{Decoder, Encoder, Field, invalid, read_exactly};
 use crate::math::Aabb;
-use crate::simd::Bounds;
-use std::io::{Read, Write};
+use crate::tree::Tree;
+use crate::tree::bvh::Entry;
+use std::io::Read;
 
-const VERSION: u64 = 0x93ED_AF88_9FD3_0B4A;
+pub(super) const VERSION: u64 = 0x93ED_AF88_9FD3_0B4A;
 const HEADER_BYTES: usize = 80;
 const NODE_BYTES: usize = 48;
-const NULL: i32 = -1;
 const ALLOCATED: u16 = 1;
 const LEAF: u16 = 4;
 /// Box3D grows a pool by half its size, so a very small one could never grow.
@@ -44,58 +42,44 @@ impl Field for BinaryNode {
     }
 }
 
-impl Tree {
-    /// Writes a file that Box3D's `b3DynamicTree_Load` opens. Each proxy's id there is its [index](super::ProxyId::index).
-    pub fn save_box3d(&self, mut writer: impl Write) -> Result<()> {
-        let node_count = (2 * self.len()).saturating_sub(1);
-        let capacity = node_count.max(self.slots.len()).max(MIN_CAPACITY);
-        let unused = (0..capacity as u32).rev().filter(|&index| self.id_at(index).is_none());
-        let mut pool = Pool { tree: self, nodes: vec![BinaryNode::default(); capacity], unused: unused.collect() };
-        let root = if self.is_empty() { NULL } else { pool.convert_node(0) as i32 };
-        let mut first_free = NULL;
-        for &index in &pool.unused {
-            pool.nodes[index as usize].link = std::mem::replace(&mut first_free, index as i32);
-        }
-
-        let mut out = Encoder::default();
-        out.put([VERSION, 0]);
-        out.put([root, node_count as i32, capacity as i32, self.len() as i32, first_free]);
-        out.0.resize(HEADER_BYTES, 0);
-        pool.nodes.into_iter().for_each(|node| out.put(node));
-        writer.write_all(&out.0)?;
-        Ok(writer.flush()?)
+/// The whole file.
+pub(super) fn encode(tree: &Tree) -> Vec<u8> {
+    let node_count = (2 * tree.len()).saturating_sub(1);
+    let capacity = node_count.max(tree.slots.len()).max(MIN_CAPACITY);
+    let unused = (0..capacity as u32).rev().filter(|&index| tree.id_at(index).is_none());
+    let mut pool = Pool { tree, nodes: vec![BinaryNode::default(); capacity], unused: unused.collect() };
+    let root = if tree.is_empty() { NULL } else { pool.convert_node(0) as i32 };
+    let mut first_free = NULL;
+    for &index in &pool.unused {
+        pool.nodes[index as usize].link = std::mem::replace(&mut first_free, index as i32);
     }
 
-    /// Reads a file that Box3D's `b3DynamicTree_Save` wrote. Each proxy's id there becomes its
-    /// [index](super::ProxyId::index). The format has no checksum, but every link in it is checked.
-    pub fn load_box3d(mut reader: impl Read) -> Result<Self> {
-        let mut bytes = Vec::new();
-        read_exactly(&mut reader, size_of_val(&VERSION) as u64, &mut bytes)?;
-        if Decoder(&bytes).take::<u64>()? != VERSION {
-            return Err(invalid("it is not a Box3D tree of a known version"));
-        }
-        read_exactly(&mut reader, (HEADER_BYTES - bytes.len()) as u64, &mut bytes)?;
-        let (_, [root, node_count, capacity, proxy_count, _]): ([u64; 2], [i32; 5]) = Decoder(&bytes).take()?;
-        let capacity = u64::try_from(capacity).map_err(|_| invalid("its node capacity is negative"))?;
-        bytes.clear();
-        read_exactly(&mut reader, capacity * NODE_BYTES as u64, &mut bytes)?;
+    let mut out = Encoder::default();
+    out.put([VERSION, 0]);
+    out.put([root, node_count as i32, capacity as i32, tree.len() as i32, first_free]);
+    out.0.resize(HEADER_BYTES, 0);
+    pool.nodes.into_iter().for_each(|node| out.put(node));
+    out.0
+}
 
-        // A zeroed struct, which is what Box3D's failed load gives, has root 0 and no nodes.
-        let root = if capacity == 0 && root == 0 { NULL } else { root };
-        let leaves = reachable_leaves(&bytes, root)?;
-        if leaves.len() as i64 != proxy_count.into() || (2 * leaves.len()).saturating_sub(1) as i64 != node_count.into()
-        {
-            return Err(invalid("its counts do not match the nodes that its root reaches"));
-        }
-        let mut slots = vec![(0, 0); leaves.iter().map(|&(index, _)| index as usize + 1).max().unwrap_or(0)];
-        leaves.iter().for_each(|&(index, node)| slots[index as usize] = (1, node.content));
-        let entries = leaves.iter().map(|&(index, node)| Entry::leaf(index, Bounds::new(node.aabb), node.category));
-        Ok(Self::from_parts(Slots::restore(slots.into_iter()).map_err(blame_file)?, entries.collect()))
+/// Reads what follows the version.
+pub(super) fn read(reader: &mut impl Read) -> Result<Vec<SavedProxy>> {
+    let (_pointer, [root, node_count, capacity, proxy_count]): (u64, [i32; 4]) = read_header(reader, HEADER_BYTES)?;
+    let capacity = u64::try_from(capacity).map_err(|_| invalid("its node capacity is negative"))?;
+    let mut pool = Vec::new();
+    read_exactly(reader, capacity * NODE_BYTES as u64, &mut pool)?;
+
+    // A zeroed struct, which is what Box3D's failed load gives, has root 0 and no nodes.
+    let root = if capacity == 0 && root == 0 { NULL } else { root };
+    let leaves = reachable_leaves(&pool, root)?;
+    if leaves.len() as i64 != proxy_count.into() || (2 * leaves.len()).saturating_sub(1) as i64 != node_count.into() {
+        return Err(invalid("its counts do not match the nodes that its root reaches"));
     }
+    Ok(leaves)
 }
 
 /// Box3D's trees can be thousands of levels deep, so this does not recurse.
-fn reachable_leaves(pool: &[u8], root: i32) -> Result<Vec<(u32, BinaryNode)>> {
+fn reachable_leaves(pool: &[u8], root: i32) -> Result<Vec<SavedProxy>> {
     let pool = pool.as_chunks::<NODE_BYTES>().0;
     let (mut leaves, mut seen) = (Vec::new(), vec![false; pool.len()]);
     let mut pending = Vec::from_iter((root != NULL).then_some((root as u32, NULL)));
@@ -112,7 +96,7 @@ fn reachable_leaves(pool: &[u8], root: i32) -> Result<Vec<(u32, BinaryNode)>> {
         if node.flags & LEAF == 0 {
             pending.extend([node.content as u32, (node.content >> 32) as u32].map(|child| (child, index as i32)));
         } else if node.aabb.validate().is_ok() {
-            leaves.push((index, node));
+            leaves.push(SavedProxy { id: index, aabb: node.aabb, category: node.category, data: node.content });
         } else {
             return refuse("has a box that is inverted or not finite");
         }
