@@ -112,6 +112,22 @@ fn one_vast_box_hides_no_other() {
 }
 
 #[test]
+fn an_enlarged_proxy_loses_its_mark_when_it_is_moved() {
+    let rng = &mut Rng::new(8);
+    for size in [1, 2, 9, 70, 600] {
+        let mut twin = Twin::inserted(&Layout::Uniform.boxes(size, rng), rng);
+        // The first box lies within the enlarged one, so the proxy keeps its node. The second makes it leave.
+        for to in [cube([3.0; 3], 0.5), cube([1e4; 3], 0.5)] {
+            let id = rng.pick(&twin.ids);
+            twin.enlarge(id, cube([0.0; 3], 100.0));
+            twin.set_bounds(id, to);
+            twin.check(2, rng);
+            twin.tree.validate_no_enlarged().unwrap();
+        }
+    }
+}
+
+#[test]
 fn no_enlarged_mark_outlives_a_partial_rebuild() {
     let rng = &mut Rng::new(7);
     for size in [1, 2, 3, 9, 70, 600] {

@@ -35,7 +35,8 @@ impl Tree {
         Ok(self.slots.release(id.index()))
     }
 
-    /// Moves a proxy. It finds a new place in the tree if it has to, so the tree needs no other care.
+    /// Moves a proxy. It finds a new place in the tree if it has to, so the tree needs no other care. If the proxy
+    /// was [enlarged](Self::enlarge), it loses that mark.
     pub fn set_bounds(&mut self, id: ProxyId, aabb: Aabb) -> Result<()> {
         let place = self.place_for(id, aabb)?;
         self.relocate(place, Bounds::new(aabb));

@@ -23,7 +23,10 @@ impl Bvh {
     pub fn relocate(&mut self, place: Place, bounds: Bounds) -> bool {
         let stays = self.node_bounds(place.node()).is_some_and(|held| held.contains(&bounds));
         if stays {
-            self.node_mut(place.node()).boxes.set(place.lane(), &bounds);
+            let node = self.node_mut(place.node());
+            node.boxes.set(place.lane(), &bounds);
+            // The lanes above become exact for this leaf, so it loses its mark as one that is inserted anew does.
+            node.stale &= !(1 << place.lane());
             self.mark_changed(place.node());
             dispatch!(simd => self.refresh_above(simd, place.node()));
         } else {
