@@ -40,9 +40,6 @@ typedef struct b3AABB {
 #define B3_DEFAULT_CATEGORY_BITS UINT64_MAX
 #define B3_DEFAULT_MASK_BITS UINT64_MAX
 
-// Marks a live tree, and a saved one.
-#define B3_DYNAMIC_TREE_VERSION 0x93EDAF889FD30B4Aull
-
 // The segment from origin to origin + maxFraction * translation, with both ends.
 typedef struct b3RayCastInput {
   b3Vec3 origin;
@@ -77,6 +74,23 @@ typedef float b3TreeBoxCastCallbackFcn(const b3BoxCastInput *input, int proxyId,
 
 #endif
 
+// Box3D may derive its compound version from its tree version, which is replaced below. So the value is kept first, in
+// pieces that each fit an enumerator, as C has no wider named constant.
+#if defined(B3_COMPOUND_VERSION) && B3_DYNAMIC_TREE_VERSION != 0x93EDAF889FD30B4Aull
+enum {
+  BACKCAST_B3_COMPOUND_HIGH = B3_COMPOUND_VERSION >> 48,
+  BACKCAST_B3_COMPOUND_MIDDLE = B3_COMPOUND_VERSION >> 24 & 0xFFFFFF,
+  BACKCAST_B3_COMPOUND_LOW = B3_COMPOUND_VERSION & 0xFFFFFF
+};
+#undef B3_COMPOUND_VERSION
+#define B3_COMPOUND_VERSION                                                                                            \
+  ((1ull << 48) * BACKCAST_B3_COMPOUND_HIGH + (1ull << 24) * BACKCAST_B3_COMPOUND_MIDDLE + BACKCAST_B3_COMPOUND_LOW)
+#endif
+
+// Marks a live tree and a saved one, whichever Box3D's headers came before.
+#undef B3_DYNAMIC_TREE_VERSION
+#define B3_DYNAMIC_TREE_VERSION 0x93EDAF889FD30B4Aull
+
 // The struct is renamed too, or C++ would merge a template on it with one on Box3D's larger struct.
 #define b3DynamicTree BackcastB3Tree
 #define b3DynamicTree_Create backcast_b3_create
@@ -101,6 +115,7 @@ typedef float b3TreeBoxCastCallbackFcn(const b3BoxCastInput *input, int proxyId,
 #define b3DynamicTree_GetByteCount backcast_b3_get_byte_count
 #define b3DynamicTree_Validate backcast_b3_validate
 #define b3DynamicTree_ValidateNoEnlarged backcast_b3_validate_no_enlarged
+#define b3DynamicTree_ValidateNoMoved backcast_b3_validate_no_enlarged
 #define b3DynamicTree_Save backcast_b3_save
 #define b3DynamicTree_Load backcast_b3_load
 
@@ -175,12 +190,15 @@ int b3DynamicTree_GetByteCount(const b3DynamicTree *tree);
 // For tests. Where Box3D would assert, these two leave a message in backcast_last_error.
 void b3DynamicTree_Validate(const b3DynamicTree *tree);
 
+// Also checks that no mark of EnlargeProxy is left. Newer Box3D calls it b3DynamicTree_ValidateNoMoved, and both work.
 void b3DynamicTree_ValidateNoEnlarged(const b3DynamicTree *tree);
 
-// Writes a file that Box3D loads, with the same ids.
+// Writes a file of B3_DYNAMIC_TREE_VERSION, which Box3D 0.1 loads with the same ids. A Box3D of another tree version
+// refuses it.
 void b3DynamicTree_Save(const b3DynamicTree *tree, const char *fileName);
 
-// Reads a file of either library, keeps its ids and multiplies its boxes by a scale above 0. A failure gives zeros.
+// Reads a file of that version or of newer Box3D's 0x1D6F4C2A73B80E91, keeps its ids and multiplies its boxes by a
+// scale above 0. A failure gives zeros.
 b3DynamicTree b3DynamicTree_Load(const char *fileName, float scale);
 
 // Why this thread's last failed call failed, or "". These two are not Box3D's; backcast.h has them too.
