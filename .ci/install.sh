@@ -19,3 +19,42 @@ need_debian() {
 need_programs() {
   cargo build --quiet --locked --workspace --bins --examples
 }
+
+# Puts the oldest Rust that is promised on the PATH, with the standard library of each platform that CI runs.
+need_oldest_rust() {
+  local version
+  version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml).0
+  toolchain=$PWD/target/rust-$version
+  # Without --no-deps this would also fetch a C toolchain, which Debian has given us.
+  [ -d "$toolchain/lib/rustlib/src" ] || need_conda "$toolchain" --no-deps \
+    {rust,rust-src,rust-std-{x86_64-unknown-linux-gnu,aarch64-unknown-linux-gnu,wasm32-unknown-unknown}}="$version"
+  export PATH=$toolchain/bin:$PATH
+  rustc --version | grep -F "rustc $version"
+}
+
+# Does what `rustup target add x86_64-pc-windows-gnu` would, from source, as conda-forge lacks that target.
+need_rust_for_windows() {
+  need_debian gcc-mingw-w64-x86-64-win32
+  need_oldest_rust
+  local target=x86_64-pc-windows-gnu scratch
+  [ ! -d "$toolchain/lib/rustlib/$target" ] || return 0
+  scratch=$(mktemp -d)
+  cargo init --quiet --lib --vcs none --name empty "$scratch"
+  RUSTC_BOOTSTRAP=1 cargo build --quiet --release -Zbuild-std --target $target --manifest-path "$scratch/Cargo.toml"
+  mkdir -p "$scratch/sysroot/lib"
+  cp "$scratch/target/$target/release/deps"/*.rlib "$scratch/sysroot/lib"
+  mv "$scratch/sysroot" "$toolchain/lib/rustlib/$target"
+  rm -r "$scratch"
+}
+
+need_dotnet() {
+  export DOTNET_ROOT=$PWD/target/dotnet/lib/dotnet DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
+  [ -x "$DOTNET_ROOT/dotnet" ] || need_conda "$PWD/target/dotnet" dotnet-sdk=10
+  export PATH=$DOTNET_ROOT:$PATH
+}
+
+# Makes a prefix anew, of these conda-forge packages.
+need_conda() {
+  rm -rf "$1"
+  micromamba create --quiet --yes --channel conda-forge --prefix "$@"
+}

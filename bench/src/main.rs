@@ -8,7 +8,7 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 Usage: cargo run --release --manifest-path bench/Cargo.toml -- COMMAND
 
-  SUITE [OPTIONS]                 Run level, rewind, scaling, tree or narrow, and print its tables
+  SUITE [OPTIONS]                 Run level, rewind, scaling, tree, narrow or languages, and print its tables
   tables RESULTS.csv...           Print the Markdown tables of earlier runs
   chart RESULTS.csv...            Print an SVG chart of earlier runs
   flags NATIVE.csv PORTABLE.csv   Print how backcast's default build compares with its native one
@@ -22,7 +22,8 @@ Options:
   --small              Small scenes and one round: only to check that the contenders agree
   --portable           Build with default compiler flags instead of for this CPU
 
-Embree takes part when EMBREE_DIR names its prefix.";
+Embree takes part when EMBREE_DIR names its prefix. C and C# take part in languages when BACKCAST_GUESTS names the
+folder that bench/guests/build.sh has filled.";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -1,7 +1,7 @@
 //! What a body is made of: a running figure of sixteen hitboxes, or one capsule.
 
 use super::hitbox::{Form, Hitbox};
-use backcast::Pose;
+use backcast::{Pose, Shape};
 use glam::{Quat, Vec3};
 use std::f32::consts::TAU;
 
@@ -24,6 +24,10 @@ impl Figure {
 
     pub fn runner() -> Self {
         Self::animated(running)
+    }
+
+    pub fn shapes(&self) -> impl Iterator<Item = Shape> {
+        self.hitboxes.iter().map(Hitbox::shape)
     }
 
     /// Every hitbox's pose in the figure's frame.

@@ -25,18 +25,19 @@ use crate::runner::{Race, Runner, Stopwatch};
 use std::ops::Range;
 
 /// The number of bodies, of hitboxes in each, and the side of their square in metres.
-const CROWDS: [(usize, usize, f32); 4] = [(10, 16, 40.0), (100, 16, 100.0), (1000, 16, 316.0), (10_000, 1, 500.0)];
-const WINDOWS: [f64; 2] = [0.25, 1.0];
+pub(crate) const CROWDS: [(usize, usize, f32); 4] =
+    [(10, 16, 40.0), (100, 16, 100.0), (1000, 16, 316.0), (10_000, 1, 500.0)];
+pub(crate) const WINDOWS: [f64; 2] = [0.25, 1.0];
 
 /// Ticks that are recorded off the clock after the first window, so that every design has reached its steady state.
 pub(crate) const SETTLING_TICKS: usize = 20;
 /// Two of the longer windows.
 const RECORD_TICKS: usize = 120;
 /// Enough for a 99th percentile.
-const WHOLE_TICKS: usize = 200;
+pub(crate) const WHOLE_TICKS: usize = 200;
 /// Small crowds run for more ticks than those, until they have given this many poses.
-const POSES: usize = 400_000;
-const SHOTS: usize = 20_000;
+pub(crate) const POSES: usize = 400_000;
+pub(crate) const SHOTS: usize = 20_000;
 /// What was recorded is checked with this many shots, off the clock.
 const CHECK_SHOTS: usize = 3000;
 /// Small frames are recorded several to a lap, of about this many poses, so that reading the clock costs little.
@@ -96,7 +97,7 @@ fn run_mixed(runner: &mut Runner) {
     }
 }
 
-fn first_timed_tick(window: f64) -> usize {
+pub(crate) fn first_timed_tick(window: f64) -> usize {
     (window * RATE) as usize + SETTLING_TICKS
 }
 

@@ -20,7 +20,7 @@ pub(crate) enum Calls {
 impl Backcast {
     pub fn new(scene: &Scene, calls: Calls) -> Self {
         let mut tracker = Tracker::new(Config::new(scene.window, RATE)).unwrap();
-        let body: Body = scene.figure.hitboxes.iter().map(|hitbox| Part::new(hitbox.shape())).collect();
+        let body: Body = scene.figure.shapes().map(Part::new).collect();
         (0..scene.bodies as u64).for_each(|id| tracker.track(id, body.clone()).unwrap());
         Self { tracker, parts: scene.parts(), calls }
     }

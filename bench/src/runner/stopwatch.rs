@@ -27,6 +27,11 @@ impl Stopwatch {
         result
     }
 
+    /// Adds time that another process has measured.
+    pub fn charge(&mut self, time: Duration) {
+        self.elapsed += time;
+    }
+
     /// How long the latest call of [`time`](Self::time) took.
     pub fn last_lap(&self) -> Duration {
         self.last_lap

@@ -7,7 +7,7 @@ use crate::query::{BackcastQuery, with_filter};
 use crate::results::buffer;
 use crate::status::{BackcastStatus, Failure, Result, keep_message, run};
 use crate::tracker::BackcastTracker;
-use backcast::{Error, Filter, Mask, Ray, Tracker};
+use backcast::{Filter, Mask, Ray, Tracker};
 
 /// A shot finds the categories that have any bit of its mask, in place of those of the query's mask.
 pub const BACKCAST_SHOT_MASK_ANY: u32 = 1;
@@ -31,52 +31,23 @@ pub struct BackcastShot {
     pub flags: u32,
 }
 
-/// What the shots of one call have in common.
-struct Batch<'a> {
-    tracker: &'a Tracker,
-    query: &'a BackcastQuery,
-    filter: &'a Filter<'a>,
-    shots: &'a [BackcastShot],
-}
-
-impl<'a> Batch<'a> {
-    #[inline(always)]
-    fn checked(&self, shot: &BackcastShot) -> Result<(f64, Ray, Option<Mask>)> {
-        let mask = match (shot.flags, shot.mask) {
-            (0, 0) => None,
-            (BACKCAST_SHOT_MASK_ANY, bits) => Some(Mask::any(bits)),
-            (BACKCAST_SHOT_MASK_ALL, bits) => Some(Mask::all(bits)),
-            (flags, bits) => return Err(bad_mask(flags, bits)),
-        };
-        if shot.excluded_count as usize > shot.excluded.len() {
-            return Err(bad_count(shot.excluded_count));
-        }
-        Ok((self.query.settle(self.tracker, shot.time)?, shot.ray.checked()?, mask))
-    }
-
-    /// The shots as the library takes them. A bad one keeps its place, with a time that the library refuses.
+impl BackcastShot {
     #[inline]
-    fn shots(&self) -> impl Iterator<Item = (f64, Ray, Filter<'a>)> {
-        self.shots.iter().map(|shot| {
-            let Ok((time, ray, mask)) = self.checked(shot) else {
-                return (f64::NAN, Ray::new([0.0; 3], [0.0; 3]), Filter::ALL);
-            };
-            let mut filter = self.filter.clone();
-            for &id in &shot.excluded[..shot.excluded_count as usize] {
-                filter = filter.excluding(id);
-            }
-            if let Some(mask) = mask {
-                filter = filter.mask(mask);
-            }
-            (time, ray, filter)
-        })
+    fn check(&self) -> Result {
+        if !matches!((self.flags, self.mask), (0, 0) | (BACKCAST_SHOT_MASK_ANY | BACKCAST_SHOT_MASK_ALL, _)) {
+            return Err(bad_mask(self.flags, self.mask));
+        }
+        if self.excluded_count as usize > self.excluded.len() {
+            return Err(bad_count(self.excluded_count));
+        }
+        self.ray.checked().map(drop)
     }
 
-    /// The status of a shot that the library has refused. Our own reason, if there is one, is the true cause.
-    #[cold]
-    fn refuse(&self, number: usize, error: Error) -> BackcastStatus {
-        let Failure(status, reason) = self.checked(&self.shots[number]).err().unwrap_or_else(|| error.into());
-        keep_message(Failure(status, format!("shot {number}: {reason}")))
+    /// Its status, once the library has cast it or refused its time.
+    #[inline]
+    fn status(&self, number: usize, is_hit: backcast::Result<bool>) -> BackcastStatus {
+        let outcome = self.check().and_then(|()| Ok(is_hit?));
+        outcome.map_or_else(|failure| refuse(number, failure), BackcastStatus::found)
     }
 }
 
@@ -90,18 +61,58 @@ fn bad_count(count: u32) -> Failure {
     invalid(format!("excluded_count is {count}, but must be at most 2"))
 }
 
-#[inline]
-fn run_batch(
-    tracker: Option<&BackcastTracker>,
-    query: Option<&BackcastQuery>,
-    shots: &[BackcastShot],
-    cast: impl FnOnce(&Batch<'_>),
-) -> Result {
-    with_filter(tracker, query, |tracker, query, filter| {
+#[cold]
+fn refuse(number: usize, Failure(status, reason): Failure) -> BackcastStatus {
+    keep_message(Failure(status, format!("shot {number}: {reason}")))
+}
+
+/// C's shots as the library's. A bad one is cast too, which is harmless, and is refused when its answer comes.
+struct Shots<'a> {
+    shots: std::slice::Iter<'a, BackcastShot>,
+    /// Each time is held within these.
+    limits: [f64; 2],
+    filter: &'a Filter<'a>,
+    /// The filter's mask, if it has nothing else.
+    plain_mask: Option<Mask>,
+}
+
+impl<'a> Shots<'a> {
+    #[inline]
+    fn new(
+        tracker: &Tracker,
+        query: &BackcastQuery,
+        filter: &'a Filter<'a>,
+        shots: &'a [BackcastShot],
+    ) -> Result<Self> {
         query.check_one_time("a batch")?;
-        cast(&Batch { tracker, query, filter, shots });
-        Ok(())
-    })
+        let limits = [f64::NEG_INFINITY, f64::INFINITY].map(|end| query.settle(tracker, end).unwrap_or(end));
+        Ok(Self { shots: shots.iter(), limits, filter, plain_mask: query.plain_mask() })
+    }
+}
+
+impl<'a> Iterator for Shots<'a> {
+    type Item = (f64, Ray, Filter<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let shot = self.shots.next()?;
+        let own_mask = match shot.flags {
+            BACKCAST_SHOT_MASK_ANY => Some(Mask::any(shot.mask)),
+            BACKCAST_SHOT_MASK_ALL => Some(Mask::all(shot.mask)),
+            _ => None,
+        };
+        // Cloning the query's filter costs a fifth of a shot, so the usual ones are made anew.
+        let filter = match (self.plain_mask.map(|mask| own_mask.unwrap_or(mask)), shot.excluded_count, shot.excluded) {
+            (Some(mask), 0, _) => Filter::ALL.mask(mask),
+            (Some(mask), 1, [first, _]) => Filter::ALL.mask(mask).excluding(first),
+            (Some(mask), _, [first, second]) => Filter::ALL.mask(mask).excluding(first).excluding(second),
+            (None, count, ids) => {
+                let filter = own_mask.into_iter().fold(self.filter.clone(), Filter::mask);
+                ids.into_iter().take(count as usize).fold(filter, Filter::excluding)
+            }
+        };
+        Some((shot.time.clamp(self.limits[0], self.limits[1]), Ray::new(shot.ray.origin, shot.ray.translation), filter))
+    }
 }
 
 /// Casts a tick's shots, each at its own time: the fastest way to resolve more than a few. The query says what all may
@@ -121,13 +132,18 @@ pub unsafe extern "C" fn backcast_cast_ray_many(
         let (shots, statuses, hits) = unsafe {
             (array("shots", shots, count)?, buffer("statuses", statuses, count)?, buffer("hits", hits, count)?)
         };
-        run_batch(tracker, query, shots, |batch| {
-            batch.tracker.cast_ray_many(batch.shots(), |number, outcome| {
-                statuses[number].write(match outcome {
-                    Ok(hit) => BackcastStatus::found(hit.map(|hit| hits[number].write(hit.into())).is_some()),
-                    Err(error) => batch.refuse(number, error),
-                });
+        with_filter(tracker, query, |tracker, query, filter| {
+            tracker.cast_ray_many(Shots::new(tracker, query, filter, shots)?, |number, outcome| {
+                let (hit, is_hit) = match outcome {
+                    Ok(ref hit) => (hit.as_ref(), Ok(hit.is_some())),
+                    Err(ref error) => (None, Err(error.clone())),
+                };
+                let status = *statuses[number].write(shots[number].status(number, is_hit));
+                if let (BackcastStatus::Ok, Some(&hit)) = (status, hit) {
+                    hits[number].write(hit.into());
+                }
             });
+            Ok(())
         })
     })
 }
@@ -144,10 +160,11 @@ pub unsafe extern "C" fn backcast_cast_ray_any_many(
     run(|| {
         // SAFETY: the header's contract.
         let (lines, statuses) = unsafe { (array("lines", lines, count)?, buffer("statuses", statuses, count)?) };
-        run_batch(tracker, query, lines, |batch| {
-            batch.tracker.cast_ray_any_many(batch.shots(), |number, outcome| {
-                statuses[number].write(outcome.map_or_else(|error| batch.refuse(number, error), BackcastStatus::found));
+        with_filter(tracker, query, |tracker, query, filter| {
+            tracker.cast_ray_any_many(Shots::new(tracker, query, filter, lines)?, |number, is_blocked| {
+                statuses[number].write(lines[number].status(number, is_blocked));
             });
+            Ok(())
         })
     })
 }

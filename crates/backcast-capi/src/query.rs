@@ -81,6 +81,14 @@ impl BackcastQuery {
         if self.has(BACKCAST_QUERY_ONE_PER_BODY) { Hits::OnePerBody } else { Hits::EveryPart }
     }
 
+    /// Its mask, if its filter has nothing else.
+    pub(crate) fn plain_mask(&self) -> Option<Mask> {
+        let has_more = self.has(BACKCAST_QUERY_LIVE_ONLY | BACKCAST_QUERY_ENTERING_ONLY)
+            || !self.excluded.is_empty()
+            || self.predicate.function.is_some();
+        (!has_more).then_some(self.mask)
+    }
+
     /// Refuses a query whose further times `call` would otherwise ignore.
     pub(crate) fn check_one_time(&self, call: &str) -> Result {
         if self.blend.is_none() && self.layers.is_empty() {

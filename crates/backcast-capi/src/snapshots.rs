@@ -3,7 +3,7 @@
 use crate::arguments::{array, invalid, required};
 use crate::math::BackcastPose;
 use crate::status::{BackcastStatus, Result, keep_message, run};
-use crate::tracker::{BackcastTracker, change};
+use crate::tracker::{BackcastTracker, SparePoses, change};
 use backcast::{Pose, Snapshot};
 use std::ffi::c_void;
 
@@ -23,36 +23,54 @@ pub struct BackcastSnapshot {
     pub local_count: u32,
 }
 
-/// Hands out one call's local poses as the library's.
-struct Locals<'a> {
-    rest: &'a [BackcastPose],
-    /// At least as long as `rest`.
-    spare: &'a mut [Pose],
+/// The same bits as the library's type. They are a valid pose only if `Pose::__are_normalized` says so.
+#[inline(always)]
+fn in_place(poses: &[BackcastPose]) -> &[Pose] {
+    const { assert!(size_of::<Pose>() == size_of::<BackcastPose>() && align_of::<Pose>() == align_of::<BackcastPose>()) };
+    // SAFETY: both types are the same seven floats, in the same order, and any bits are floats.
+    unsafe { std::slice::from_raw_parts(poses.as_ptr().cast(), poses.len()) }
 }
 
-impl<'a> Locals<'a> {
-    fn new(poses: &'a [BackcastPose], spare: &'a mut Vec<Pose>) -> Self {
-        if spare.len() < poses.len() {
-            spare.resize(poses.len(), Pose::IDENTITY);
-        }
-        Self { rest: poses, spare }
-    }
+#[inline(always)]
+fn root_in_place(snapshot: &BackcastSnapshot) -> &Pose {
+    &in_place(std::slice::from_ref(&snapshot.root))[0]
+}
 
-    /// The next body's poses. Copying them costs half as much as recording them, so that is done only if one must be scaled.
-    #[inline]
-    fn take(&mut self, count: usize) -> &'a [Pose] {
-        let poses;
-        (poses, self.rest) = self.rest.split_at(count);
-        const { assert!(size_of::<Pose>() == size_of::<BackcastPose>() && align_of::<Pose>() == align_of::<BackcastPose>()) };
-        // SAFETY: both types are the same seven floats, in the same order, and any bits are floats.
-        let in_place = unsafe { std::slice::from_raw_parts(poses.as_ptr().cast::<Pose>(), count) };
-        if Pose::__are_normalized(in_place) {
-            return in_place;
-        }
-        let copies;
-        (copies, self.spare) = std::mem::take(&mut self.spare).split_at_mut(count);
-        copies.iter_mut().zip(poses).for_each(|(copy, &pose)| *copy = pose.into());
-        copies
+/// Converting poses costs half as much as recording them, so they are copied only if a rotation must be scaled.
+fn normalized<'a>(poses: &'a [BackcastPose], spare: &'a mut Vec<Pose>) -> &'a [Pose] {
+    if Pose::__are_normalized(in_place(poses), |pose| pose) {
+        return in_place(poses);
+    }
+    spare.clear();
+    spare.extend(poses.iter().map(|&pose| Pose::from(pose)));
+    spare
+}
+
+/// C's frame as the library's snapshots. It is no closure, so that it can be inlined into the library's SIMD loop.
+struct Frame<'a> {
+    snapshots: std::slice::Iter<'a, BackcastSnapshot>,
+    /// Empty if the roots can be read in place.
+    scaled_roots: std::slice::Iter<'a, Pose>,
+    /// Those of the snapshots that are left.
+    locals: &'a [Pose],
+}
+
+impl<'a> Iterator for Frame<'a> {
+    type Item = Snapshot<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Snapshot<'a>> {
+        let snapshot = self.snapshots.next()?;
+        let root = *self.scaled_roots.next().unwrap_or(root_in_place(snapshot));
+        Some(match snapshot.local_count {
+            0 => Snapshot::new(snapshot.id, root),
+            BACKCAST_ROOT_ONLY => Snapshot::root_only(snapshot.id, root),
+            count => {
+                let own;
+                (own, self.locals) = self.locals.split_at(count as usize);
+                Snapshot::with_parts(snapshot.id, root, own)
+            }
+        })
     }
 }
 
@@ -62,8 +80,8 @@ impl<'a> Locals<'a> {
 unsafe fn frame<'a>(
     (snapshots, snapshot_count): (*const BackcastSnapshot, u32),
     (locals, local_count): (*const BackcastPose, u32),
-    spare: &'a mut Vec<Pose>,
-) -> Result<impl Iterator<Item = Snapshot<'a>>> {
+    spare: &'a mut SparePoses,
+) -> Result<Frame<'a>> {
     // SAFETY: the caller vouches for them.
     let (snapshots, locals) =
         unsafe { (array("snapshots", snapshots, snapshot_count)?, array("locals", locals, local_count)?) };
@@ -72,12 +90,15 @@ unsafe fn frame<'a>(
     if wanted != u64::from(local_count) {
         return Err(invalid(format!("the snapshots have {wanted} local poses, but local_count is {local_count}")));
     }
-    let mut locals = Locals::new(locals, spare);
-    Ok(snapshots.iter().map(move |&BackcastSnapshot { id, root, local_count }| match local_count {
-        0 => Snapshot::new(id, root.into()),
-        BACKCAST_ROOT_ONLY => Snapshot::root_only(id, root.into()),
-        count => Snapshot::with_parts(id, root.into(), locals.take(count as usize)),
-    }))
+    spare.roots.clear();
+    if !Pose::__are_normalized(snapshots, root_in_place) {
+        spare.roots.extend(snapshots.iter().map(|snapshot| Pose::from(snapshot.root)));
+    }
+    Ok(Frame {
+        snapshots: snapshots.iter(),
+        scaled_roots: spare.roots.iter(),
+        locals: normalized(locals, &mut spare.locals),
+    })
 }
 
 /// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
@@ -106,7 +127,7 @@ pub unsafe extern "C" fn backcast_tracker_snapshot_parts(
         // SAFETY: the header's contract.
         let ((tracker, spare), locals) =
             unsafe { (BackcastTracker::get_mut(tracker)?, array("locals", locals, local_count)?) };
-        Ok(tracker.snapshot_parts(id, root.into(), Locals::new(locals, spare).take(locals.len()), time)?)
+        Ok(tracker.snapshot_parts(id, root.into(), normalized(locals, &mut spare.locals), time)?)
     })
 }
 

@@ -16,16 +16,22 @@ use std::mem::MaybeUninit;
 pub enum BackcastTracker {
     Owned {
         tracker: Tracker,
-        /// Room for the local poses of one call, so that recording allocates nothing.
-        spare_poses: Vec<Pose>,
+        spare_poses: SparePoses,
     },
     /// A playback's, which replaces this before it moves on. It is `None` while that is at no tick or shot.
     Lent(Option<&'static Tracker>),
 }
 
+/// Room for the poses of one call whose rotations must be scaled, so that recording allocates nothing.
+#[derive(Debug, Default)]
+pub struct SparePoses {
+    pub roots: Vec<Pose>,
+    pub locals: Vec<Pose>,
+}
+
 impl From<Tracker> for BackcastTracker {
     fn from(tracker: Tracker) -> Self {
-        Self::Owned { tracker, spare_poses: Vec::new() }
+        Self::Owned { tracker, spare_poses: SparePoses::default() }
     }
 }
 
@@ -43,7 +49,7 @@ impl BackcastTracker {
     /// # Safety
     /// `handle` is null or valid, and no other thread uses it during `'a`.
     #[inline]
-    pub(crate) unsafe fn get_mut<'a>(handle: *mut Self) -> Result<(&'a mut Tracker, &'a mut Vec<Pose>)> {
+    pub(crate) unsafe fn get_mut<'a>(handle: *mut Self) -> Result<(&'a mut Tracker, &'a mut SparePoses)> {
         // SAFETY: the caller vouches for it.
         match unsafe { exclusive("tracker", handle)? } {
             Self::Owned { tracker, spare_poses } => Ok((tracker, spare_poses)),

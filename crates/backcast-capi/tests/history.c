@@ -18,32 +18,30 @@ static void bones_blend_across_root_only_samples(void) {
   EXPECT(pose_at(GUARD, 1, 11).position.z == 31 && pose_at(GUARD, 1, 11).position.x == 6);
 }
 
-// Poses of unit rotations are read in place, and others are copied. Each place in a block of eight, and after it, counts.
+// Poses are read in place unless a rotation must be scaled. Each place in a block of sixteen, and after it, is tried.
 static void a_rotation_of_any_length_is_scaled_wherever_it_stands(void) {
-  enum { PARTS = 19 };
-  BackcastPart parts[PARTS];
-  BackcastPose locals[3 * PARTS];
-  BackcastBody *body;
-  for (int part = 0; part < PARTS; part++) parts[part] = (BackcastPart){1, at(0, 0), 0, ball};
-  OK(backcast_body_create(parts, PARTS, &body));
-  for (uint64_t id = 20; id < 23; id++) OK(backcast_tracker_track(tracker, id, body));
-  backcast_body_destroy(body);
-  const BackcastSnapshot frame[] = {{20, at(0, 0), PARTS}, {21, at(0, 0), PARTS}, {22, at(0, 0), PARTS}};
+  enum { BODIES = 35, FIRST = 20 };
   const BackcastQuat unit = {0.5f, -0.5f, 0.5f, 0.5f};
-  for (int odd = 0; odd < 3 * PARTS; odd++) {
-    for (int n = 0; n < 3 * PARTS; n++) locals[n] = (BackcastPose){{(float)n, 0, 0}, unit};
-    float scale = odd % 2 ? 4 : 1 + 0x1p-21f;
-    locals[odd].rotation = (BackcastQuat){0.5f * scale, -0.5f * scale, 0.5f * scale, 0.5f * scale};
-    locals[3 * PARTS - 1 - odd % 2 * PARTS].rotation = (BackcastQuat){1, -1, 1, 1};
-    OK(backcast_tracker_snapshot_many(tracker, frame, 3, locals, 3 * PARTS, 10));
-    for (int n = 0; n < 3 * PARTS; n++) {
-      BackcastPose pose = pose_at(20 + (uint64_t)n / PARTS, (uint32_t)n % PARTS, 10);
-      EXPECT(pose.position.x == (float)n && memcmp(&pose.rotation, &unit, sizeof unit) == 0);
+  BackcastSnapshot frame[BODIES];
+  BackcastPose locals[BODIES];
+  for (uint64_t n = 0; n < BODIES; n++) OK(backcast_tracker_track(tracker, FIRST + n, single));
+  for (uint32_t odd = 0; odd < 2 * BODIES; odd++) {
+    for (uint32_t n = 0; n < BODIES; n++) {
+      frame[n] = (BackcastSnapshot){FIRST + n, at(0, 0), 1};
+      locals[n] = at((float)n, 0);
     }
-    locals[odd].rotation = (BackcastQuat){0, 0, 0, 0};
-    FAILS(backcast_tracker_snapshot_many(tracker, frame, 3, locals, 3 * PARTS, 10), INVALID_ARGUMENT, "zero quaternion");
-    locals[odd].rotation = (BackcastQuat){0, 0, NAN, 1};
-    FAILS(backcast_tracker_snapshot_many(tracker, frame, 3, locals, 3 * PARTS, 10), INVALID_ARGUMENT, "rotation");
+    // The lesser scale is just beyond what counts as unit.
+    float scale = odd % 2 ? 4 : 1 + 0x3p-23f;
+    BackcastQuat *rotation = odd < BODIES ? &locals[odd].rotation : &frame[odd - BODIES].root.rotation;
+    *rotation = (BackcastQuat){0.5f * scale, -0.5f * scale, 0.5f * scale, 0.5f * scale};
+    OK(backcast_tracker_snapshot_many(tracker, frame, BODIES, locals, BODIES, 10));
+    BackcastPose pose = pose_at(FIRST + odd % BODIES, odd < BODIES ? 0 : BACKCAST_NO_PART, 10);
+    EXPECT(memcmp(&pose.rotation, &unit, sizeof unit) == 0);
+    EXPECT(pose_at(FIRST + (odd + 1) % BODIES, 0, 10).position.x == (float)((odd + 1) % BODIES));
+    *rotation = (BackcastQuat){0, 0, 0, 0};
+    FAILS(backcast_tracker_snapshot_many(tracker, frame, BODIES, locals, BODIES, 10), INVALID_ARGUMENT, "zero quaternion");
+    *rotation = (BackcastQuat){0, 0, NAN, 1};
+    FAILS(backcast_tracker_snapshot_many(tracker, frame, BODIES, locals, BODIES, 10), INVALID_ARGUMENT, "rotation");
   }
 }
 

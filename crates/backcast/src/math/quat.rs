@@ -3,10 +3,6 @@
 use super::Vec3;
 use std::ops::Mul;
 
-/// A quaternion whose squared length is this near 1 counts as unit. Rounding alone leaves a normalised one nearer, so
-/// normalising twice changes no bit.
-const UNIT_TOLERANCE: f64 = 5e-7;
-
 /// The slerp series stops at terms this small. Each term is under half the last, so the rest sum to less than this.
 const SLERP_CUTOFF: f32 = 1e-7;
 
@@ -33,6 +29,10 @@ pub(crate) struct Quat(pub [f32; 4]);
 impl Quat {
     pub const IDENTITY: Self = Self([0.0, 0.0, 0.0, 1.0]);
 
+    /// A quaternion whose squared length is this near 1 counts as unit. Rounding alone leaves a normalised one nearer, so
+    /// normalising twice changes no bit.
+    pub const UNIT_TOLERANCE: f64 = 5e-7;
+
     /// A turn by θ moves the quaternion along a chord of 2 sin(θ/4). Their ratio peaks at a half turn: π/√2.
     pub const ANGLE_PER_CHORD: f32 = 2.2215;
 
@@ -56,7 +56,7 @@ impl Quat {
     /// Whether [`Self::normalized`] leaves it as it is.
     #[inline(always)]
     pub fn is_unit(self) -> bool {
-        (self.length_squared() - 1.0).abs() <= UNIT_TOLERANCE
+        (self.length_squared() - 1.0).abs() <= Self::UNIT_TOLERANCE
     }
 
     #[inline(always)]

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Builds the C and C# contenders of the languages suite into a folder, around a shared library. It needs Linux, the .NET
+# SDK and Mono.
+set -euo pipefail
+library=${1:?usage: build.sh LIBRARY FOLDER}
+folder=$(realpath -m "${2:?usage: build.sh LIBRARY FOLDER}")
+here=$(dirname "$0")
+
+dotnet build "$here" --configuration Release --verbosity quiet --disable-build-servers
+mkdir -p "$folder"
+for framework in net10.0 net48; do
+  cp -r "$here/bin/Release/$framework" "$folder"
+  cp "$library" "$folder/$framework/libbackcast_capi.so"
+done
+# The loader asks for the second name if the library has a SONAME.
+cp "$library" "$folder/libbackcast_capi.so"
+ln -sf libbackcast_capi.so "$folder/libbackcast_capi.so.1"
+cc -std=c11 -O3 -Wall -Wextra -Wpedantic -Werror "$here/guest.c" -I"$here/../../crates/backcast-capi/include" \
+  -L"$folder" -lbackcast_capi -Wl,-rpath,"$folder" -o "$folder/guest"

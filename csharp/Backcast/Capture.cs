@@ -1,0 +1,73 @@
+using Backcast.Interop;
+using static Backcast.Interop.Calls;
+
+namespace Backcast;
+
+/// <summary>
+/// A copy of a tracker with some shots, which the backcast program opens. Another thread may save it.
+/// </summary>
+public sealed class Capture : Handle
+{
+    /// <summary>Copies a tracker as it is now.</summary>
+    public Capture(Tracker tracker) => Check(Native.backcast_capture_create(tracker, out handle));
+
+    private Capture(IntPtr pointer) : base(pointer)
+    {
+    }
+
+    /// <summary>Opens a capture of this release or an earlier one.</summary>
+    public static Capture Load(string path) =>
+        Made(Native.backcast_capture_load(Encode(path, nameof(path)), out IntPtr made), new Capture(made));
+
+    /// <summary>The same, from the bytes of a file.</summary>
+    public static Capture LoadFromMemory(byte[] bytes) =>
+        Made(Native.backcast_capture_load_from_memory(bytes, Length(bytes, nameof(bytes)), out IntPtr made), new Capture(made));
+
+    /// <summary>
+    /// Adds a ray, or with a radius above 0 a sphere cast, at the times that the query has on this tracker.
+    /// </summary>
+    public void AddShot(Tracker tracker, Query query, Ray ray, float radius = 0) =>
+        Check(Native.backcast_capture_add_shot(this, tracker, query, ray, radius));
+
+    /// <summary>Like <see cref="AddShot"/>, with who fired it and when the server had it.</summary>
+    public void AddShotBy(ulong shooter, double serverTime, Tracker tracker, Query query, Ray ray, float radius = 0) =>
+        Check(Native.backcast_capture_add_shot_by(this, shooter, serverTime, tracker, query, ray, radius));
+
+    /// <summary>Names a part, or with null a body.</summary>
+    public void SetName(ulong id, uint? part, string name) =>
+        Check(Native.backcast_capture_set_name(this, id, part ?? Native.NO_PART, Encode(name, nameof(name))));
+
+    /// <summary>What <see cref="SetName"/> was given, or null.</summary>
+    public string? GetName(ulong id, uint? part)
+    {
+        var text = new Listing<byte>();
+        while (text.MustRetry(Native.backcast_capture_name(this, id, part ?? Native.NO_PART, text.Room, text.Capacity, out text.Count))) { }
+        return text.ToText();
+    }
+
+    /// <summary>
+    /// Resolves a shot. They are numbered from 0, in the order in which they were added. Null beyond the last.
+    /// </summary>
+    public CapturedShot? GetShot(uint number) => Check(Native.backcast_capture_shot(this, number, out CapturedShot shot)) ? shot : null;
+
+    /// <summary>Like <see cref="GetShot"/>, but explains it.</summary>
+    public Explanation? Explain(uint number) =>
+        Check(Native.backcast_capture_explain(this, number, out IntPtr made)) ? new Explanation(made) : null;
+
+    /// <summary>A copy of the captured tracker.</summary>
+    public Tracker CloneTracker() => Made(Native.backcast_capture_clone_tracker(this, out IntPtr made), new Tracker(made));
+
+    /// <summary>Writes a file. If that fails, one that was there stays as it was.</summary>
+    public void Save(string path) => Check(Native.backcast_capture_save(this, Encode(path, nameof(path))));
+
+    /// <summary>The bytes of the capture's file.</summary>
+    public byte[] SaveToMemory()
+    {
+        Check(Native.backcast_capture_save_to_memory(this, [], 0, out ulong size));
+        byte[] bytes = new byte[size];
+        Check(Native.backcast_capture_save_to_memory(this, bytes, size, out _));
+        return bytes;
+    }
+
+    private protected override void Destroy() => Native.backcast_capture_destroy(handle);
+}

@@ -1,0 +1,85 @@
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Backcast.Interop;
+
+/// <summary>What every native call needs: checked arguments on the way in, and exceptions on the way out.</summary>
+internal static class Calls
+{
+    private static readonly UTF8Encoding Utf8 = new(encoderShouldEmitUTF8Identifier: false, throwOnInvalidBytes: true);
+
+    // An exception must not unwind through native frames, so a callback leaves it here for the call's end.
+    [ThreadStatic]
+    private static ExceptionDispatchInfo? thrown;
+
+    public static bool HasCallbackThrown => thrown != null;
+
+    public static void ThrowLater(Exception exception) => thrown = ExceptionDispatchInfo.Capture(exception);
+
+    /// <summary>
+    /// Throws what a callback threw, or else the call's error. Otherwise returns whether the status is OK.
+    /// </summary>
+    public static bool Check(Status status)
+    {
+        if (status < 0 || thrown != null)
+        {
+            Throw(status);
+        }
+        return status == Status.Ok;
+    }
+
+    /// <summary>Checks a call that makes a handle, which is freed if a callback has thrown.</summary>
+    public static T Made<T>(Status status, T handle) where T : Handle
+    {
+        if (thrown != null)
+        {
+            handle.Dispose();
+        }
+        Check(status);
+        return handle;
+    }
+
+    public static void CheckAbiVersion()
+    {
+        uint version = Native.backcast_abi_version();
+        if (version < Native.ABI_VERSION)
+        {
+            throw new NotSupportedException($"the native library has ABI version {version}, but this package needs {Native.ABI_VERSION}");
+        }
+    }
+
+    public static string LastError()
+    {
+        IntPtr text = Native.backcast_last_error();
+        int length = 0;
+        while (Marshal.ReadByte(text, length) != 0)
+        {
+            length++;
+        }
+        byte[] bytes = new byte[length];
+        Marshal.Copy(text, bytes, 0, length);
+        return Utf8.GetString(bytes);
+    }
+
+    /// <summary>The text in UTF-8, with its zero.</summary>
+    public static byte[] Encode(string text, string name) => NotNull(text, name).Contains('\0')
+        ? throw new ArgumentException("the text holds a zero character", name)
+        : Utf8.GetBytes(text + "\0");
+
+    public static T NotNull<T>(T value, string name) where T : class => value ?? throw new ArgumentNullException(name);
+
+    public static uint Length<T>(T[] array, string name) => (uint)NotNull(array, name).Length;
+
+    /// <summary>Refuses a count that would let native code go beyond an array.</summary>
+    public static uint Within<T>(T[] array, int count, string name) => (uint)count <= Length(array, name)
+        ? (uint)count
+        : throw new ArgumentOutOfRangeException(name, $"the count is {count}, but the array's length is {array.Length}");
+
+    private static void Throw(Status status)
+    {
+        (ExceptionDispatchInfo? exception, thrown) = (thrown, null);
+        exception?.Throw();
+        throw new BackcastException(status, LastError());
+    }
+}

@@ -1,0 +1,63 @@
+using Backcast.Interop;
+
+namespace Backcast;
+
+/// <summary>A point or a vector. On .NET it converts to and from System.Numerics.Vector3.</summary>
+public readonly record struct Vec3(float X, float Y, float Z)
+{
+#if NET
+    /// <summary>The same three numbers.</summary>
+    public static implicit operator Vec3(System.Numerics.Vector3 vector) => new(vector.X, vector.Y, vector.Z);
+
+    /// <summary>The same three numbers.</summary>
+    public static implicit operator System.Numerics.Vector3(Vec3 vector) => new(vector.X, vector.Y, vector.Z);
+#endif
+}
+
+/// <summary>
+/// A rotation, which is scaled to unit length. The default, all zeros, is an error. On .NET it converts to and from
+/// System.Numerics.Quaternion.
+/// </summary>
+public readonly record struct Quat(float X, float Y, float Z, float W)
+{
+    /// <summary>No rotation.</summary>
+    public static Quat Identity => new(0, 0, 0, 1);
+
+#if NET
+    /// <summary>The same four numbers.</summary>
+    public static implicit operator Quat(System.Numerics.Quaternion turn) => new(turn.X, turn.Y, turn.Z, turn.W);
+
+    /// <summary>The same four numbers.</summary>
+    public static implicit operator System.Numerics.Quaternion(Quat turn) => new(turn.X, turn.Y, turn.Z, turn.W);
+#endif
+}
+
+/// <summary>A position and a rotation. The default has no valid rotation; use <see cref="Identity"/>.</summary>
+public readonly record struct Pose(Vec3 Position, Quat Rotation)
+{
+    /// <summary>A pose that is not turned.</summary>
+    public Pose(Vec3 position) : this(position, Quat.Identity)
+    {
+    }
+
+    /// <summary>At the origin, not turned.</summary>
+    public static Pose Identity => new(default, Quat.Identity);
+
+    /// <summary>
+    /// The pose alpha of the way to another, with the bits of a tracker's blend. Alpha is held to 0 to 1.
+    /// </summary>
+    public Pose Blend(Pose to, float alpha)
+    {
+        Calls.Check(Native.backcast_pose_blend(this, to, alpha, out Pose pose));
+        return pose;
+    }
+}
+
+/// <summary>The closed segment from Origin to Origin + Translation.</summary>
+public readonly record struct Ray(Vec3 Origin, Vec3 Translation);
+
+/// <summary>A closed, axis-aligned box.</summary>
+public readonly record struct Aabb(Vec3 Min, Vec3 Max);
+
+/// <summary>Its front is the side that (B - A) × (C - A) points to.</summary>
+public readonly record struct Triangle(Vec3 A, Vec3 B, Vec3 C);

@@ -1,0 +1,67 @@
+using Backcast.Interop;
+using static Backcast.Interop.Calls;
+
+namespace Backcast;
+
+/// <summary>
+/// Writes all that a tracker is told, and the shots, for a <see cref="Playback"/> or the backcast program. After a failed write,
+/// every later call fails too. Without <see cref="Finish"/>, the recording plays as one that was cut short.
+/// </summary>
+public sealed class Recorder : Handle
+{
+    private readonly Context? stream;
+
+    /// <summary>Starts a recording in a file. It empties one that is there, so give each match its own name.</summary>
+    public Recorder(string path) => Check(Native.backcast_recorder_create(Encode(path, nameof(path)), out handle));
+
+    /// <summary>
+    /// Starts a recording in a stream, which stays yours to close. What the stream throws comes out of the call that wrote.
+    /// </summary>
+    public Recorder(Stream stream)
+    {
+        this.stream = new Context(NotNull(stream, nameof(stream)));
+        Status status = Native.backcast_recorder_create_stream(Callbacks.Write, this.stream.Pointer, out handle);
+        if (IsInvalid)
+        {
+            this.stream.Dispose();
+        }
+        Check(status);
+    }
+
+    /// <summary>
+    /// Writes what the tracker has been told since the last call, and flushes. Call it each tick: after a gap longer than
+    /// the window it fails, and the rest of the match needs a new recorder.
+    /// </summary>
+    public void Update(Tracker tracker) => FlushAfter(Native.backcast_recorder_update(this, tracker));
+
+    /// <summary>
+    /// Writes a ray, or with a radius above 0 a sphere cast. It will meet the tracker as that is now.
+    /// </summary>
+    public void AddShot(Tracker tracker, Query query, Ray ray, float radius = 0) =>
+        Check(Native.backcast_recorder_add_shot(this, tracker, query, ray, radius));
+
+    /// <summary>
+    /// Like <see cref="AddShot"/>, with who fired it and when the server had it. With those, a diagnosis can tell shooters and lags apart.
+    /// </summary>
+    public void AddShotBy(ulong shooter, double serverTime, Tracker tracker, Query query, Ray ray, float radius = 0) =>
+        Check(Native.backcast_recorder_add_shot_by(this, shooter, serverTime, tracker, query, ray, radius));
+
+    /// <summary>Names a part, or with null a body. An id that passes to another player can be named again.</summary>
+    public void SetName(ulong id, uint? part, string name) =>
+        Check(Native.backcast_recorder_set_name(this, id, part ?? Native.NO_PART, Encode(name, nameof(name))));
+
+    /// <summary>Marks the recording as whole. The recorder can then only be disposed of.</summary>
+    public void Finish() => FlushAfter(Native.backcast_recorder_finish(this));
+
+    private void FlushAfter(Status status)
+    {
+        Check(status);
+        ((Stream?)stream?.Target)?.Flush();
+    }
+
+    private protected override void Destroy()
+    {
+        Native.backcast_recorder_destroy(handle);
+        stream?.Dispose();
+    }
+}

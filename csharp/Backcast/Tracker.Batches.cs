@@ -1,0 +1,61 @@
+using System.Runtime.CompilerServices;
+using Backcast.Interop;
+using static Backcast.Interop.Calls;
+
+namespace Backcast;
+
+/// <summary>One ray of a batch, at its own time. It finds what the batch's query accepts.</summary>
+public readonly record struct Shot(double Time, Ray Ray)
+{
+    private ulong Excluded0 { get; init; }
+
+    private ulong Excluded1 { get; init; }
+
+    private ulong Mask { get; init; }
+
+    private uint ExcludedCount { get; init; }
+
+    private uint Flags { get; init; }
+
+    /// <summary>
+    /// A copy that also passes over a body: the shooter, and a vehicle or the target of a sight line. A shot holds two.
+    /// </summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public Shot Excluding(ulong id) => this with
+    {
+        Excluded0 = ExcludedCount == 0 ? id : Excluded0,
+        Excluded1 = ExcludedCount == 1 ? id : 0,
+        ExcludedCount = ExcludedCount < 2 ? ExcludedCount + 1 : TooMany(),
+    };
+
+    /// <summary>A copy that has this mask in place of the query's.</summary>
+    public Shot WithMask(Mask mask) =>
+        this with { Mask = mask.Bits, Flags = mask.NeedsAll ? Native.SHOT_MASK_ALL : Native.SHOT_MASK_ANY };
+
+    private static uint TooMany() =>
+        throw new InvalidOperationException("a shot excludes at most two bodies; give others to the batch's query");
+}
+
+public sealed partial class Tracker
+{
+    /// <summary>
+    /// Casts the first count shots: the fastest way to resolve more than a few. The query says what all may find, and its
+    /// own time is not used. statuses[i] is Ok if hits[i] has the hit of shots[i], and NotFound for a miss. For a bad shot,
+    /// such as one that is too old, it is the error: nothing is thrown, and no other shot is spoilt.
+    /// </summary>
+    public void CastRayMany(Query query, Shot[] shots, int count, Status[] statuses, Hit[] hits)
+    {
+        Within(statuses, count, nameof(statuses));
+        Within(hits, count, nameof(hits));
+        Check(Native.backcast_cast_ray_many(this, query, shots, Within(shots, count, nameof(shots)), statuses, hits));
+    }
+
+    /// <summary>
+    /// Like <see cref="CastRayMany"/>, for lines of sight. statuses[i] is Ok if lines[i] is blocked, and NotFound if it is free.
+    /// </summary>
+    public void CastRayAnyMany(Query query, Shot[] lines, int count, Status[] statuses)
+    {
+        Within(statuses, count, nameof(statuses));
+        Check(Native.backcast_cast_ray_any_many(this, query, lines, Within(lines, count, nameof(lines)), statuses));
+    }
+}

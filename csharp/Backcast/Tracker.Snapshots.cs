@@ -1,0 +1,81 @@
+using System.Runtime.InteropServices;
+using Backcast.Interop;
+using static Backcast.Interop.Calls;
+
+namespace Backcast;
+
+/// <summary>One body in a frame. Setting its fields in the array is faster than assigning a new one.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public record struct Snapshot(ulong Id, Pose Root, uint LocalCount = 0)
+{
+    /// <summary>The body.</summary>
+    public ulong Id = Id;
+
+    /// <summary>Its pose in the world.</summary>
+    public Pose Root = Root;
+
+    /// <summary>How many of the frame's local poses it takes: one for each part, or 0 for the identity.</summary>
+    public uint LocalCount = LocalCount;
+
+    /// <summary>
+    /// What <see cref="Tracker.SnapshotRootOnly"/> records. It takes none of the frame's local poses.
+    /// </summary>
+    public static Snapshot RootOnly(ulong id, Pose root) => new(id, root, Native.ROOT_ONLY);
+}
+
+/// <summary>A snapshot that was not recorded, and why.</summary>
+public readonly record struct Refusal(ulong Id, Status Status, string Message);
+
+public sealed partial class Tracker
+{
+    /// <summary>
+    /// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
+    /// </summary>
+    public void Snapshot(ulong id, Pose pose, double time) => Check(Native.backcast_tracker_snapshot(this, id, pose, time));
+
+    /// <summary>Records a body's root, and for each part a pose within the root's frame.</summary>
+    public void SnapshotParts(ulong id, Pose root, Pose[] locals, double time) =>
+        Check(Native.backcast_tracker_snapshot_parts(this, id, root, locals, Length(locals, nameof(locals)), time));
+
+    /// <summary>
+    /// Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
+    /// that have them, and hold after the newest.
+    /// </summary>
+    public void SnapshotRootOnly(ulong id, Pose root, double time) =>
+        Check(Native.backcast_tracker_snapshot_root_only(this, id, root, time));
+
+    /// <summary>
+    /// Records a frame, or on an error none of it: the fastest way. It reads the first count snapshots, and the first
+    /// localCount local poses, which are each body's in turn.
+    /// </summary>
+    public void SnapshotMany(Snapshot[] snapshots, int count, Pose[] locals, int localCount, double time)
+    {
+        uint bodies = Within(snapshots, count, nameof(snapshots)), poses = Within(locals, localCount, nameof(locals));
+        Check(Native.backcast_tracker_snapshot_many(this, snapshots, bodies, locals, poses, time));
+    }
+
+    /// <summary>
+    /// Like <see cref="SnapshotMany"/>, but a snapshot that is refused costs no other its tick. Those replace a list's contents.
+    /// </summary>
+    public void SnapshotEach(Snapshot[] snapshots, int count, Pose[] locals, int localCount, double time, List<Refusal> refusals)
+    {
+        uint bodies = Within(snapshots, count, nameof(snapshots)), poses = Within(locals, localCount, nameof(locals));
+        NotNull(refusals, nameof(refusals)).Clear();
+        var list = GCHandle.Alloc(refusals);
+        try
+        {
+            IntPtr context = GCHandle.ToIntPtr(list);
+            Check(Native.backcast_tracker_snapshot_each(this, snapshots, bodies, locals, poses, time, Callbacks.Refused, context));
+        }
+        finally
+        {
+            list.Free();
+        }
+    }
+
+    /// <summary>
+    /// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or
+    /// the move is spread over the whole rest.
+    /// </summary>
+    public void Hold(ulong id, double time) => Check(Native.backcast_tracker_hold(this, id, time));
+}

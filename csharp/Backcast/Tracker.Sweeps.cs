@@ -1,0 +1,44 @@
+using Backcast.Interop;
+using static Backcast.Interop.Calls;
+
+namespace Backcast;
+
+/// <summary>Where a shape is at one time of its path.</summary>
+public readonly record struct Waypoint(double Time, Pose Pose);
+
+/// <summary>
+/// When and where a swept shape touches a part. The hit's fraction counts time, and its distance the origin's way.
+/// </summary>
+public readonly record struct Impact(double Time, Hit Hit);
+
+public sealed partial class Tracker
+{
+    /// <summary>
+    /// A projectile's first impact, or null. It flies from the query's time to the end time while the targets move on.
+    /// </summary>
+    public Impact? Sweep(Query query, Shape shape, Pose pose, Vec3 translation, double endTime) =>
+        Check(Native.backcast_sweep(this, query, shape, pose, translation, endTime, out Hit hit, out double time))
+            ? new Impact(time, hit)
+            : null;
+
+    /// <summary>
+    /// The first impact of a shape that may fall, curve and turn, or null. The path is the first count waypoints: two or
+    /// more, at strictly rising times in the window. The query only says what may be found; its own time is not used.
+    /// </summary>
+    public Impact? SweepPath(Query query, Shape shape, Waypoint[] path, int count) =>
+        Check(Native.backcast_sweep_path(this, query, shape, path, Within(path, count, nameof(path)), out Impact impact))
+            ? impact
+            : null;
+
+    /// <summary>
+    /// Like <see cref="SweepPath"/>, but replaces a list's contents with the first impact on each part, earliest first.
+    /// </summary>
+    public void SweepPathAll(Query query, Shape shape, Waypoint[] path, int count, List<Impact> impacts)
+    {
+        uint length = Within(path, count, nameof(path));
+        var list = new Listing<Impact>();
+        while (list.MustRetry(
+            Native.backcast_sweep_path_all(this, query, shape, path, length, list.Room, list.Capacity, out list.Count))) { }
+        list.MoveTo(impacts, nameof(impacts));
+    }
+}

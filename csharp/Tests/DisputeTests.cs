@@ -1,0 +1,79 @@
+namespace Backcast.Tests;
+
+internal sealed class DisputeTests : Scene
+{
+    public void AnExplanationIsDataAndASentence()
+    {
+        using Explanation miss = Tracker.Explain(Query, new Ray(new Vec3(8, 0, 0), new Vec3(0, 0, 15)), 0.5f);
+        True(miss is { Hit: null, NearMiss: { Id: Runner, HasTimeOffset: true, TimeOffset: > 1.4 and < 1.6 } });
+        Near(miss.NearMiss?.Distance, 1.5);
+        string longName = new('ë', 500);
+        True(miss.ToString().Contains("missed body 1") && miss.Describe((id, _) => longName + id).Contains($"missed {longName}1 by"));
+        Throws<FormatException>(() => miss.Describe((_, _) => throw new FormatException()));
+
+        Tracker.SetScenery(Mask.Any(1));
+        True(Tracker.Explain(Query, From(5)) is { Blocked: true, Hit.Id: Runner, Behind.Id: Guard });
+        True(Tracker.Explain(Query.Excluding(Runner), From(5)).GetPassedOver().Single() is { Reason: Rejection.Excluded, Hit.Id: Runner });
+    }
+
+    public void ACaptureComesBackFromMemoryAndFromAFile()
+    {
+        using var capture = new Capture(Tracker);
+        capture.AddShotBy(Guard, 10, Tracker, Query, From(5.5f));
+        capture.AddShot(Tracker, Query, From(50), 0.25f);
+        capture.SetName(Runner, null, "Zoë 争");
+        capture.SetName(Guard, 1, "");
+        capture.Save("спор.capture");
+        Hit? live = Tracker.CastRay(Query, From(5.5f));
+        foreach (Capture loaded in (Capture[])[Capture.Load("спор.capture"), Capture.LoadFromMemory(capture.SaveToMemory())])
+        {
+            True(loaded.GetShot(0) is { Shooter: Guard, ServerTime: 10, Time: 5 } shot && shot.Hit == live && shot.Ray == From(5.5f));
+            True(loaded.GetShot(1) is { Shooter: null, ServerTime: null, Hit: null, Radius: 0.25f } && loaded.GetShot(2) == null);
+            Equal((loaded.GetName(Runner, null), loaded.GetName(Guard, 1), loaded.GetName(Guard, 0)), ("Zoë 争", "", null));
+            Equal((loaded.Explain(0)?.Hit, loaded.Explain(2), loaded.CloneTracker().CastRay(Query, From(5.5f))), (live, null, live));
+        }
+        Fails(() => Capture.LoadFromMemory([1, 2, 3]), Status.InvalidFile, "invalid file");
+    }
+
+    public void ARecordingPlaysAndLendsItsTracker()
+    {
+        using (var recorder = new Recorder("match.recording"))
+        {
+            recorder.SetName(Guard, 1, "Zoë");
+            recorder.AddShot(Tracker, Query, From(5));
+        }
+        using var playback = new Playback("match.recording");
+        True(playback.Advance() is { Kind: PlayedKind.Name, Id: Guard, Part: 1 } && playback.GetName() == "Zoë");
+        True(playback.Advance() is { Kind: PlayedKind.Tick } && playback.Tracker.Now == 10);
+        Fails(playback.Tracker.Clear, Status.InvalidArgument, "only be read");
+        Hit? live = Tracker.CastRay(Query, From(5));
+        Equal((playback.Advance()?.Shot.Hit, playback.Explain().Hit), (live, live));
+        True(playback.Advance() == null && playback.IsCutShort);
+
+        Tracker orphan = TrackerAtFirstTick();
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        Equal(orphan.CastRay(Query, From(5)), live);
+        playback.Dispose();
+        Throws<ObjectDisposedException>(() => playback.Tracker.Contains(Runner));
+    }
+
+    public void WhatAStreamThrowsComesOutOfItsCall()
+    {
+        using var recorder = new Recorder(new MemoryStream(new byte[100]));
+        Throws<NotSupportedException>(() => recorder.Update(Tracker));
+        Fails(recorder.Finish, Status.Io, "write callback");
+        var closed = new MemoryStream();
+        closed.Close();
+        Throws<ObjectDisposedException>(() => _ = new Recorder(closed));
+        Throws<ObjectDisposedException>(() => _ = new Playback(closed));
+        Fails(() => _ = new Playback(Stream.Null), Status.InvalidFile, "invalid file");
+    }
+
+    private static Tracker TrackerAtFirstTick()
+    {
+        var playback = new Playback("match.recording");
+        while (playback.Advance()!.Value.Kind != PlayedKind.Tick) { }
+        return playback.Tracker;
+    }
+}
