@@ -6,13 +6,8 @@ command -v node > /dev/null || need_debian nodejs
 
 arm=aarch64-unknown-linux-gnu
 wasm=wasm32-unknown-unknown
-version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml).0
-toolchain=$PWD/target/rust-$version
-# Without --no-deps this would also fetch a C toolchain, which Debian has given us.
-[ -x "$toolchain/bin/cargo" ] || micromamba create --quiet --yes --no-deps --prefix "$toolchain" --channel conda-forge \
-  {rust,rust-std-{x86_64-unknown-linux-gnu,$arm,$wasm}}="$version"
-export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$PWD/target/platforms CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
-rustc --version | grep -F "rustc $version"
+need_oldest_rust
+export CARGO_TARGET_DIR=$PWD/target/platforms CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 
 cargo check --quiet --workspace --all-features --locked
 

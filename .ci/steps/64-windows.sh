@@ -1,0 +1,37 @@
+# Windows, by MinGW and under Wine: the C tests against both libraries as CMake installs them, the pinned hash, and the
+# DLL's place in the C# packages.
+source .ci/install.sh
+need_debian build-essential cmake unzip wine wine64
+need_rust_for_windows
+need_dotnet
+source .ci/consumer.sh
+target=x86_64-pc-windows-gnu
+build=$PWD/target/windows
+windows=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64 -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc)
+wine=/usr/lib/wine/wine64
+# The tests have files with names that are not ASCII.
+export WINEPREFIX=$work/wine WINEPATH=$work WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8 CARGO_TERM_QUIET=true
+mkdir "$WINEPREFIX"
+trap '/usr/lib/wine/wineserver64 --kill --wait || true; rm -rf "$work"' EXIT
+
+# Rust's standard library takes its random numbers from this DLL, which Windows 10 has and Wine 8 lacks.
+x86_64-w64-mingw32-gcc -shared -x c - -o "$work/bcryptprimitives.dll" << 'C'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *bytes, SIZE_T size) { return RtlGenRandom(bytes, size); }
+C
+
+cmake -S . -B "$build" "${windows[@]}" > /dev/null
+cmake --build "$build" > /dev/null
+cmake --install "$build" --prefix "$work/prefix" > /dev/null
+/usr/lib/wine/wineserver64 --persistent
+$wine wineboot --init > /dev/null 2>&1
+test_game installed "${windows[@]}" -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CROSSCOMPILING_EMULATOR=$wine
+
+cargo build --release --locked -p backcast-fingerprint --target $target --target-dir "$build/cargo"
+$wine "$build/cargo/$target/release/fingerprint.exe" | tee /dev/stderr | diff <(echo "best $(cat testkit/fingerprint/pinned.txt)") -
+
+dll=$work/prefix/bin/backcast_capi.dll
+dotnet csharp/tools/pack.cs "$work/feed" "$target=$dll"
+unzip -p "$work"/feed/*.nupkg runtimes/win-x64/native/backcast_capi.dll | cmp - "$dll"
+cmp "$work/feed/io.backcast/Runtime/Plugins/win-x64/backcast_capi.dll" "$dll"
