@@ -128,7 +128,7 @@ pub extern "C" fn backcast_tracker_pose_at(
     })
 }
 
-/// Lists the bodies that are present at the query's times, in no set order. No backcast_read_ call heeds its filter.
+/// Lists the bodies that are present at the query's times, in no set order. No call that reads back heeds its filter.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_read_ids(
     tracker: Option<&BackcastTracker>,

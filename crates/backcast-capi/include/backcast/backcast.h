@@ -795,7 +795,7 @@ BackcastStatus backcast_tracker_pose_at(const BackcastTracker *tracker,
                                         double time,
                                         BackcastSample *sample);
 
-// Lists the bodies that are present at the query's times, in no set order. No backcast_read_ call heeds its filter.
+// Lists the bodies that are present at the query's times, in no set order. No call that reads back heeds its filter.
 BackcastStatus backcast_read_ids(const BackcastTracker *tracker,
                                  const BackcastQuery *query,
                                  uint64_t *ids,
