@@ -37,6 +37,8 @@ done
 mkdir unity
 cp feed/io.backcast/Runtime/{Backcast.dll,Plugins/linux-*/libbackcast_capi.so} unity
 cp /usr/lib/mono/4.5/{mscorlib,System,System.Core,System.Numerics,Facades/netstandard}.dll unity
+# System.dll, compiled ahead of time, does not load without these.
+cp /usr/lib/mono/4.5/{System.Configuration,System.Security,System.Xml,Mono.Security}.dll unity
 block 3 > unity/Recipe.cs
 mcs -warnaserror -out:unity/Game.exe -r:unity/{Backcast,netstandard,System.Numerics}.dll unity/Recipe.cs "$root/csharp/Tests/Unity/"*.cs
 for assembly in unity/*.{dll,exe}; do
