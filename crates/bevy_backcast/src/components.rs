@@ -48,8 +48,8 @@ impl Hitbox {
 #[require(Transform)]
 pub struct HitboxRoot;
 
-/// Marks the hitboxes at and below this entity as the level, which needs no history. One that does move jumps from tick
-/// to tick.
+/// Marks the hitboxes at and below this entity as the level, which needs no history and is not recorded while it rests.
+/// One that does move jumps from tick to tick.
 #[derive(Clone, Copy, Debug, Default, Component)]
 pub struct StaticHitboxes;
 
@@ -58,3 +58,30 @@ pub struct StaticHitboxes;
 #[derive(Clone, Copy, Debug, Default, Component)]
 #[component(storage = "SparseSet")]
 pub struct Teleported;
+
+/// While an entity has this, the hitboxes at and below it are gone, as if they had despawned. Removing it starts a new life.
+///
+/// A late shot still hits the old life, and says that it has [`despawned`](crate::Found::despawned).
+#[derive(Clone, Copy, Debug, Default, Component)]
+#[require(Respawned)]
+pub struct Dead;
+
+/// Insert this to end the life of the hitboxes at and below an entity, and start a new one in the same tick. The next
+/// recording removes it. Nothing is blended between the two lives, so it needs no [`Teleported`].
+///
+/// ```
+/// use bevy_backcast::{HitboxHistory, Respawned, Targets, backcast::Ray};
+/// use bevy_ecs::prelude::*;
+/// use bevy_transform::components::Transform;
+///
+/// fn shoot(In((seen_at, ray)): In<(f64, Ray)>, history: HitboxHistory, mut commands: Commands) -> Result {
+///     // A shot at the old life that arrives after the respawn harms nobody.
+///     if let Some(hit) = history.at(seen_at)?.cast_ray(ray, &Targets::ALL.live_only()) {
+///         commands.entity(hit.root).insert((Respawned, Transform::from_xyz(40.0, 0.0, 0.0)));
+///     }
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, Default, Component)]
+#[component(storage = "SparseSet")]
+pub struct Respawned;

@@ -15,7 +15,7 @@ impl Past<'_> {
         color: impl Into<Color>,
     ) {
         let color = color.into();
-        targets.apply(self.recorder, |filter| {
+        targets.apply(self.registry, |filter| {
             backcast::draw::world(&self.rewind, filter, |from, to, _| gizmos.line(from.into(), to.into(), color));
         });
     }

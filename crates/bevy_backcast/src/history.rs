@@ -1,13 +1,15 @@
 //! The system parameter, and results that name entities.
 
-use crate::recorder::Recorder;
+use crate::registry::Registry;
 use crate::{Past, Targets};
-use backcast::{Impact, Pose, Result, Rewind, Sample, Shape};
+use backcast::{Filter, Hit, Hits, Impact, Pose, Ray, Result, Rewind, Sample, Shape, Tracker};
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use std::ops::{Deref, Range};
 
-/// The recent past of every [`Hitbox`](crate::Hitbox). Times are those of `Time<Fixed>::elapsed_secs_f64`.
+/// The recent past of every [`Hitbox`](crate::Hitbox). Times are those of the plugin's
+/// [clock](crate::BackcastPlugin::clock). Each call follows its namesake on [`Tracker`], and has the same errors.
 ///
 /// ```
 /// use bevy_backcast::{HitboxHistory, Targets, backcast::Ray};
@@ -28,7 +30,7 @@ use std::ops::{Deref, Range};
 /// ```
 #[derive(Debug, SystemParam)]
 pub struct HitboxHistory<'w> {
-    recorder: Res<'w, Recorder>,
+    registry: Res<'w, Registry>,
 }
 
 /// What a query found. It dereferences to backcast's own result, so `hit.point` and `hit.distance` work.
@@ -39,9 +41,10 @@ pub struct Found<T> {
     pub root: Entity,
     /// The entity with the [`Hitbox`](crate::Hitbox).
     pub hitbox: Entity,
-    /// Whether, by the last recorded tick, that entity has despawned, lost its hitbox or left that root.
+    /// Whether, by the last recorded tick, the life that was hit has ended: that entity has despawned, lost its hitbox or
+    /// left that root, or it or an ancestor has been disabled, [`Dead`](crate::Dead) or [`Respawned`](crate::Respawned).
     pub despawned: bool,
-    /// backcast's result. Its `id` and `part` are the plugin's own numbers.
+    /// backcast's result. Its `id` and `part` are those of the plugin's [tracker](HitboxHistory::tracker).
     pub detail: T,
 }
 
@@ -53,40 +56,90 @@ impl<T> Deref for Found<T> {
     }
 }
 
-impl Recorder {
-    /// Names the entities behind one of the tracker's parts.
-    pub(crate) fn found<T>(&self, id: u64, part: u32, detail: T) -> Found<T> {
-        let group = &self.groups[&id];
-        let member = &group.members[part as usize];
-        Found { root: group.root, hitbox: member.entity, despawned: member.has_left, detail }
-    }
+/// Applies `keep` to roots. The tracker has applied it to bodies, but a root may be several of those.
+pub(crate) fn kept<T>(found: impl Iterator<Item = Found<T>>, keep: Hits) -> Vec<Found<T>> {
+    let mut roots = EntityHashSet::new();
+    found.filter(|found| keep != Hits::OnePerBody || roots.insert(found.root)).collect()
 }
 
 impl HitboxHistory<'_> {
     /// The time of the last recorded tick, or `None` before the first. Within `FixedUpdate` that is the tick before.
     pub fn now(&self) -> Option<f64> {
-        self.recorder.tracker.now()
+        self.registry.tracker.now()
+    }
+
+    /// The earliest time that [`at`](Self::at) accepts, or `None` before the first tick.
+    pub fn oldest(&self) -> Option<f64> {
+        self.registry.tracker.oldest()
+    }
+
+    /// The tracker that the plugin records into. Its ids are the plugin's own, and [`identify`](Self::identify) names them.
+    pub fn tracker(&self) -> &Tracker {
+        &self.registry.tracker
+    }
+
+    /// The entities behind a part of the [`tracker`](Self::tracker), or `None` if it has no such part.
+    pub fn identify(&self, id: u64, part: u32) -> Option<Found<()>> {
+        self.registry.identify(id, part, ())
     }
 
     /// The world at `time`. One outside the window is an error, not a miss.
     pub fn at(&self, time: f64) -> Result<Past<'_>> {
-        self.past(self.recorder.tracker.at(time))
+        self.past(self.registry.tracker.at(time))
     }
 
     /// The world at the time in the window that is nearest to `time`.
     pub fn at_clamped(&self, time: f64) -> Result<Past<'_>> {
-        self.past(self.recorder.tracker.at_clamped(time))
+        self.past(self.registry.tracker.at_clamped(time))
     }
 
     /// The world as a client drew it that blended two snapshots; see [`Tracker::between`](backcast::Tracker::between).
     pub fn between(&self, from: f64, to: f64, alpha: f32) -> Result<Past<'_>> {
-        self.past(self.recorder.tracker.between(from, to, alpha))
+        self.past(self.registry.tracker.between(from, to, alpha))
     }
 
     /// A hitbox's pose in the world at a time, or `None` if it was not there at the last recorded tick.
     pub fn pose_at(&self, hitbox: Entity, time: f64) -> Option<Sample> {
-        let &(id, part) = self.recorder.places.get(&hitbox)?;
-        self.recorder.tracker.part_pose_at(id, part as u32, time)
+        let (id, part) = self.registry.place_of(hitbox)?;
+        self.registry.tracker.part_pose_at(id, part, time)
+    }
+
+    /// Casts a tick's shots, each given as its time, ray and targets, and calls `report` with the place and the first
+    /// hit of each, in order. It is the fastest way to resolve more than a few.
+    ///
+    /// ```
+    /// use bevy_backcast::{HitboxHistory, Targets, backcast::Ray};
+    /// use bevy_ecs::prelude::*;
+    ///
+    /// #[derive(Message)]
+    /// struct Shot { shooter: Entity, ray: Ray, seen_at: f64 }
+    ///
+    /// fn resolve(mut shots: MessageReader<Shot>, history: HitboxHistory) {
+    ///     let shots = shots.read().map(|shot| (shot.seen_at, shot.ray, Targets::ALL.excluding(shot.shooter)));
+    ///     history.cast_ray_many(shots, |place, answer| println!("shot {place}: {answer:?}"));
+    /// }
+    /// # bevy_ecs::system::assert_is_system(resolve);
+    /// ```
+    pub fn cast_ray_many<'t>(
+        &self,
+        shots: impl IntoIterator<Item = (f64, Ray, Targets<'t>)>,
+        mut report: impl FnMut(usize, Result<Option<Found<Hit>>>),
+    ) {
+        let registry = &*self.registry;
+        self.batch(shots, |shots| {
+            registry.tracker.cast_ray_many(shots, |place, answer| {
+                report(place, answer.map(|hit| hit.map(|hit| registry.found_at(&hit, hit))));
+            });
+        });
+    }
+
+    /// Like [`cast_ray_many`](Self::cast_ray_many), for lines of sight: it reports whether each touches any hitbox.
+    pub fn cast_ray_any_many<'t>(
+        &self,
+        lines: impl IntoIterator<Item = (f64, Ray, Targets<'t>)>,
+        report: impl FnMut(usize, Result<bool>),
+    ) {
+        self.batch(lines, |lines| self.registry.tracker.cast_ray_any_many(lines, report));
     }
 
     /// Flies a projectile while the targets move on; see [`Tracker::sweep`](backcast::Tracker::sweep).
@@ -98,13 +151,51 @@ impl HitboxHistory<'_> {
         times: Range<f64>,
         targets: &Targets<'_>,
     ) -> Result<Option<Found<Impact>>> {
-        let recorder = &*self.recorder;
+        let registry = &*self.registry;
         let impact =
-            targets.apply(recorder, |filter| recorder.tracker.sweep(shape, from, translation, times, filter))?;
-        Ok(impact.map(|impact| recorder.found(impact.hit.id, impact.hit.part, impact)))
+            targets.apply(registry, |filter| registry.tracker.sweep(shape, from, translation, times, filter))?;
+        Ok(impact.map(|impact| registry.found_at(&impact.hit, impact)))
+    }
+
+    /// Like [`sweep`](Self::sweep), along timed poses: a bullet's arc, or a blade's swing.
+    pub fn sweep_path(
+        &self,
+        shape: &Shape,
+        path: &[(f64, Pose)],
+        targets: &Targets<'_>,
+    ) -> Result<Option<Found<Impact>>> {
+        let registry = &*self.registry;
+        let impact = targets.apply(registry, |filter| registry.tracker.sweep_path(shape, path, filter))?;
+        Ok(impact.map(|impact| registry.found_at(&impact.hit, impact)))
+    }
+
+    /// The first impact of such a path on each hitbox, earliest first. [`Hits::OnePerBody`] keeps the first of each root.
+    pub fn sweep_path_all(
+        &self,
+        shape: &Shape,
+        path: &[(f64, Pose)],
+        targets: &Targets<'_>,
+        keep: Hits,
+    ) -> Result<Vec<Found<Impact>>> {
+        let (registry, mut impacts) = (&*self.registry, Vec::new());
+        targets.apply(registry, |filter| registry.tracker.sweep_path_all(shape, path, filter, keep, &mut impacts))?;
+        Ok(kept(impacts.into_iter().map(|impact| registry.found_at(&impact.hit, impact)), keep))
+    }
+
+    /// Calls `cast` with the same shots in the tracker's ids.
+    fn batch<'t>(
+        &self,
+        shots: impl IntoIterator<Item = (f64, Ray, Targets<'t>)>,
+        cast: impl FnOnce(&mut dyn Iterator<Item = (f64, Ray, Filter<'_>)>),
+    ) {
+        let registry = &*self.registry;
+        // A filter borrows its closure, and the tracker holds several filters at once.
+        let with_closure = |(time, ray, targets): (_, _, Targets<'t>)| (time, ray, targets.closure(registry), targets);
+        let shots: Vec<_> = shots.into_iter().map(with_closure).collect();
+        cast(&mut shots.iter().map(|(time, ray, closure, targets)| (*time, *ray, targets.filter(registry, closure))));
     }
 
     fn past<'a>(&'a self, rewind: Result<Rewind<'a>>) -> Result<Past<'a>> {
-        rewind.map(|rewind| Past { recorder: &self.recorder, rewind })
+        rewind.map(|rewind| Past { registry: &self.registry, rewind })
     }
 }

@@ -24,57 +24,36 @@
 //! ```
 
 mod components;
+mod explanation;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod group;
 mod history;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod past;
 mod placement;
-mod recorder;
+mod plugin;
+mod recording;
+mod registry;
+mod resting;
+mod rollback;
 mod targets;
+mod tick;
 
 pub use backcast;
-pub use components::{Hitbox, HitboxRoot, StaticHitboxes, Teleported};
+pub use components::{Dead, Hitbox, HitboxRoot, Respawned, StaticHitboxes, Teleported};
+pub use explanation::ShotExplanation;
 #[cfg(feature = "gizmos")]
 pub use gizmos::draw_hitboxes;
 pub use history::{Found, HitboxHistory};
+#[cfg(feature = "mesh")]
+pub use mesh::shape_from_mesh;
 pub use past::Past;
+pub use plugin::{BackcastPlugin, RecordHitboxes};
+pub use recording::MatchRecorder;
+pub use rollback::RollBackHitboxes;
 pub use targets::Targets;
-
-use backcast::{Config, Result, Tracker};
-use bevy_app::{App, FixedLast, Plugin};
-use bevy_ecs::schedule::{IntoScheduleConfigs, SystemSet};
-use recorder::Recorder;
-
-/// Records every [`Hitbox`] after each fixed tick. It needs Bevy's `TimePlugin`, and by default keeps one second.
-#[derive(Clone, Debug)]
-pub struct BackcastPlugin {
-    empty: Tracker,
-}
-
-/// The recording, in `FixedLast`. A system there that moves hitboxes belongs before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SystemSet)]
-pub struct RecordHitboxes;
-
-impl BackcastPlugin {
-    /// A plugin with your own settings. Time is in seconds.
-    pub fn new(config: Config) -> Result<Self> {
-        Tracker::new(config).map(|empty| Self { empty })
-    }
-}
-
-impl Default for BackcastPlugin {
-    fn default() -> Self {
-        Self::new(Config::new(1.0, 64.0)).expect("a second at Bevy's default rate is a valid configuration")
-    }
-}
-
-impl Plugin for BackcastPlugin {
-    fn build(&self, app: &mut App) {
-        app.insert_resource(Recorder::new(self.empty.clone()))
-            .add_systems(FixedLast, recorder::record.in_set(RecordHitboxes));
-    }
-}
 
 /// The manual's page as a doctest. It lies outside the package, so only tests read it.
 #[cfg(doctest)]

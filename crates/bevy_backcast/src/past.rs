@@ -1,18 +1,20 @@
 //! Queries on the rewound world.
 
-use crate::recorder::Recorder;
+use crate::history::kept;
+use crate::registry::Registry;
 use crate::{Found, Targets};
-use backcast::{Capture, Filter, Hit, Hits, Mask, Nearest, Overlap, Pose, Ray, Result, Rewind, Shape};
-use bevy_ecs::entity::EntityHashSet;
+use backcast::{Capture, Crossing, Filter, Hit, Hits, Mask, Nearest, Overlap, Part, Pose, Ray, Result, Rewind, Shape};
+use bevy_ecs::entity::{Entity, EntityHashSet};
 
-/// The hitboxes at a past time: backcast's [`Rewind`], for entities. Each query follows its namesake there.
+/// The hitboxes at a past time: backcast's [`Rewind`], for entities. Each call follows its namesake there, and has the
+/// same errors.
 #[derive(Clone, Debug)]
 pub struct Past<'a> {
-    pub(crate) recorder: &'a Recorder,
+    pub(crate) registry: &'a Registry,
     pub(crate) rewind: Rewind<'a>,
 }
 
-impl Past<'_> {
+impl<'a> Past<'a> {
     /// The time that is seen.
     pub fn time(&self) -> f64 {
         self.rewind.time()
@@ -23,19 +25,32 @@ impl Past<'_> {
         Ok(Self { rewind: self.rewind.and_at(mask, time)?, ..self })
     }
 
+    /// Sees all hitboxes of these roots at their own time, such as those of the shooter's vehicle.
+    pub fn and_roots_at(self, roots: &[Entity], time: f64) -> Result<Self> {
+        let ids: Vec<_> = roots.iter().flat_map(|&root| self.registry.groups_of(root)).collect();
+        Ok(Self { rewind: self.rewind.and_ids_at(&ids, time)?, ..self })
+    }
+
     /// The first hitbox that the ray touches.
     pub fn cast_ray(&self, ray: Ray, targets: &Targets<'_>) -> Option<Found<Hit>> {
-        targets.apply(self.recorder, |filter| self.rewind.cast_ray(ray, filter)).map(|hit| self.found(hit))
+        targets.apply(self.registry, |filter| self.rewind.cast_ray(ray, filter)).map(|hit| self.found(hit))
     }
 
     /// Whether the ray touches any hitbox, which suits line of sight.
     pub fn cast_ray_any(&self, ray: Ray, targets: &Targets<'_>) -> bool {
-        targets.apply(self.recorder, |filter| self.rewind.cast_ray_any(ray, filter))
+        targets.apply(self.registry, |filter| self.rewind.cast_ray_any(ray, filter))
     }
 
     /// All that the ray touches, nearest first. [`Hits::OnePerBody`] keeps the first of each root.
     pub fn cast_ray_all(&self, ray: Ray, targets: &Targets<'_>, keep: Hits) -> Vec<Found<Hit>> {
         self.all(targets, keep, |filter, hits| self.rewind.cast_ray_all(ray, filter, keep, hits))
+    }
+
+    /// Every surface that the ray enters or leaves, nearest first, for bullets that go through things.
+    pub fn cast_ray_through(&self, ray: Ray, targets: &Targets<'_>) -> Vec<Found<Crossing>> {
+        let mut crossings = Vec::new();
+        targets.apply(self.registry, |filter| self.rewind.cast_ray_through(ray, filter, &mut crossings));
+        crossings.into_iter().map(|crossing| self.registry.found_at(&crossing.hit, crossing)).collect()
     }
 
     /// The first hitbox that `shape` touches as it moves from `pose` by `translation`.
@@ -46,7 +61,7 @@ impl Past<'_> {
         translation: impl Into<[f32; 3]>,
         targets: &Targets<'_>,
     ) -> Option<Found<Hit>> {
-        let hit = targets.apply(self.recorder, |filter| self.rewind.cast_shape(shape, pose, translation, filter));
+        let hit = targets.apply(self.registry, |filter| self.rewind.cast_shape(shape, pose, translation, filter));
         hit.map(|hit| self.found(hit))
     }
 
@@ -65,8 +80,8 @@ impl Past<'_> {
     /// The hitboxes that touch `shape`.
     pub fn overlap(&self, shape: &Shape, pose: Pose, targets: &Targets<'_>) -> Vec<Found<Overlap>> {
         let mut overlaps = Vec::new();
-        targets.apply(self.recorder, |filter| self.rewind.overlap(shape, pose, filter, &mut overlaps));
-        overlaps.into_iter().map(|overlap| self.recorder.found(overlap.id, overlap.part, overlap)).collect()
+        targets.apply(self.registry, |filter| self.rewind.overlap(shape, pose, filter, &mut overlaps));
+        overlaps.into_iter().map(|overlap| self.registry.found(overlap.id, overlap.part, overlap)).collect()
     }
 
     /// The hitbox nearest to `point`, if one lies within `max_distance`.
@@ -76,40 +91,51 @@ impl Past<'_> {
         max_distance: f32,
         targets: &Targets<'_>,
     ) -> Option<Found<Nearest>> {
-        let nearest = targets.apply(self.recorder, |filter| self.rewind.nearest(point, max_distance, filter))?;
-        Some(self.recorder.found(nearest.id, nearest.part, nearest))
+        let nearest = targets.apply(self.registry, |filter| self.rewind.nearest(point, max_distance, filter))?;
+        Some(self.registry.found(nearest.id, nearest.part, nearest))
     }
 
-    /// Says in a sentence why a ray hits or misses. It is slow: for disputes, not for every shot.
-    pub fn explain(&self, ray: Ray, targets: &Targets<'_>) -> String {
-        targets.apply(self.recorder, |filter| self.rewind.explain(ray, filter)).describe(|id, part| {
-            let Found { root, hitbox, .. } = self.recorder.found(id, part, ());
-            if root == hitbox { format!("entity {root}") } else { format!("hitbox {hitbox} of entity {root}") }
-        })
+    /// The roots that were there, those of the level included, in no set order.
+    pub fn roots(&self) -> Vec<Entity> {
+        let mut seen = EntityHashSet::new();
+        let groups = self.rewind.ids().map(|id| (id, self.registry.group(id)));
+        let present = groups.filter(|(id, group)| !group.is_static || self.rewind.part(*id, 0).is_some());
+        present.map(|(_, group)| group.root).filter(|&root| seen.insert(root)).collect()
+    }
+
+    /// A root's pose in the world, or `None` if it was not there. For the level, ask for the [`part`](Self::part).
+    pub fn pose(&self, root: Entity) -> Option<Pose> {
+        let mut moving = self.registry.groups_of(root).filter(|&id| !self.registry.group(id).is_static);
+        moving.find_map(|id| self.rewind.pose(id))
+    }
+
+    /// A hitbox as it was, with its scale in the shape, and its pose in the world. `None` if no query could find it.
+    pub fn part(&self, hitbox: Entity) -> Option<(&'a Part, Pose)> {
+        self.registry.places_of(hitbox).iter().find_map(|&(id, part)| self.rewind.part(id, part))
+    }
+
+    /// The same view of the plugin's [tracker](crate::HitboxHistory::tracker), for backcast's own calls.
+    pub fn rewind(&self) -> &Rewind<'a> {
+        &self.rewind
     }
 
     /// The whole window with one shot, which can be saved for the `backcast` program. Entities are its names.
     pub fn capture(&self, ray: Ray, radius: f32, targets: &Targets<'_>) -> Result<Capture> {
-        let mut capture = Capture::new(&self.recorder.tracker);
-        targets.apply(self.recorder, |filter| capture.add_shot(&self.rewind, ray, radius, filter))?;
-        for (&id, group) in &self.recorder.groups {
-            capture.set_name(id, None, &group.root.to_string());
-            for (part, member) in (0..).zip(&group.members) {
-                capture.set_name(id, Some(part), &member.entity.to_string());
-            }
+        let mut capture = Capture::new(&self.registry.tracker);
+        targets.apply(self.registry, |filter| capture.add_shot(&self.rewind, ray, radius, filter))?;
+        for (id, part, entity) in self.registry.entities_from(0) {
+            capture.set_name(id, part, &entity.to_string());
         }
         Ok(capture)
     }
 
-    fn found(&self, hit: Hit) -> Found<Hit> {
-        self.recorder.found(hit.id, hit.part, hit)
+    pub(crate) fn found(&self, hit: Hit) -> Found<Hit> {
+        self.registry.found_at(&hit, hit)
     }
 
     fn all(&self, targets: &Targets<'_>, keep: Hits, cast: impl FnOnce(&Filter<'_>, &mut Vec<Hit>)) -> Vec<Found<Hit>> {
-        let (mut hits, mut roots) = (Vec::new(), EntityHashSet::new());
-        targets.apply(self.recorder, |filter| cast(filter, &mut hits));
-        // A root may be several of the tracker's bodies.
-        let found = hits.into_iter().map(|hit| self.found(hit));
-        found.filter(|hit| keep != Hits::OnePerBody || roots.insert(hit.root)).collect()
+        let mut hits = Vec::new();
+        targets.apply(self.registry, |filter| cast(filter, &mut hits));
+        kept(hits.into_iter().map(|hit| self.found(hit)), keep)
     }
 }

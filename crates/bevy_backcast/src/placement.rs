@@ -1,7 +1,7 @@
 //! Works out where a hitbox is from the `Transform`s above it. `GlobalTransform` would not do: Bevy updates it once a
 //! frame, so in a fixed tick it is stale.
 
-use crate::{HitboxRoot, StaticHitboxes, Teleported};
+use crate::{Dead, HitboxRoot, Respawned, StaticHitboxes, Teleported};
 use backcast::{Pose, Result};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
@@ -13,12 +13,13 @@ const MAX_DEPTH: usize = 1024;
 
 #[derive(QueryData)]
 pub(crate) struct Node {
-    entity: Entity,
     transform: Option<&'static Transform>,
     parent: Option<&'static ChildOf>,
     is_root: Has<HitboxRoot>,
     is_static: Has<StaticHitboxes>,
+    is_dead: Has<Dead>,
     has_teleported: Has<Teleported>,
+    has_respawned: Has<Respawned>,
 }
 
 /// Where a hitbox stands in the hierarchy.
@@ -27,6 +28,7 @@ pub(crate) struct Placement {
     pub root: Entity,
     pub is_static: bool,
     pub has_teleported: bool,
+    pub has_respawned: bool,
     root_in_world: Affine3A,
     hitbox_in_root: Affine3A,
 }
@@ -39,14 +41,20 @@ pub(crate) struct Poses {
 }
 
 impl Placement {
-    pub fn of(hitbox: Entity, nodes: &Query<Node>) -> Self {
-        let (mut root, mut is_static, mut has_teleported) = (None, false, false);
+    /// `None` if the hitbox or an ancestor is dead or disabled.
+    pub fn of(hitbox: Entity, nodes: &Query<Node>) -> Option<Self> {
+        let (mut root, mut is_static, mut has_teleported, mut has_respawned) = (None, false, false, false);
         let (mut root_in_world, mut hitbox_in_root) = (Affine3A::IDENTITY, Affine3A::IDENTITY);
-        let upwards = std::iter::successors(nodes.get(hitbox).ok(), |node| nodes.get(node.parent?.parent()).ok());
-        for node in upwards.take(MAX_DEPTH) {
+        let mut next = Some(hitbox);
+        for _ in 0..MAX_DEPTH {
+            let Some(entity) = next else { break };
+            // The query has no filter, so it fails only for a disabled entity.
+            let node = nodes.get(entity).ok().filter(|node| !node.is_dead)?;
+            next = node.parent.map(ChildOf::parent);
             is_static |= node.is_static;
             has_teleported |= node.has_teleported;
-            root = root.or(node.is_root.then_some(node.entity));
+            has_respawned |= node.has_respawned;
+            root = root.or(node.is_root.then_some(entity));
             if let Some(transform) = node.transform {
                 let chain = if root.is_some() { &mut root_in_world } else { &mut hitbox_in_root };
                 *chain = transform.compute_affine() * *chain;
@@ -55,7 +63,14 @@ impl Placement {
         if root.is_none() {
             std::mem::swap(&mut root_in_world, &mut hitbox_in_root);
         }
-        Self { root: root.unwrap_or(hitbox), is_static, has_teleported, root_in_world, hitbox_in_root }
+        Some(Self {
+            root: root.unwrap_or(hitbox),
+            is_static,
+            has_teleported,
+            has_respawned,
+            root_in_world,
+            hitbox_in_root,
+        })
     }
 
     pub fn poses(&self) -> Result<Poses> {

@@ -1,7 +1,8 @@
 //! Spawns, despawns, teleports and changes leave the past as it was.
 
 use crate::*;
-use bevy_backcast::{HitboxRoot, StaticHitboxes, Teleported};
+use bevy_backcast::{Dead, HitboxRoot, Respawned, StaticHitboxes, Teleported};
+use bevy_ecs::entity_disabling::Disabled;
 
 #[test]
 fn a_despawned_entity_can_be_hit_in_the_past_and_is_forgotten_after_the_window() {
@@ -104,4 +105,78 @@ fn a_fixed_clock_that_is_reset_starts_a_new_history() {
     server.0.insert_resource(Time::<Fixed>::from_seconds(1.0));
     server.run(1);
     assert_eq!(server.victim(1.0, 0.0), Some(target));
+}
+
+#[derive(Component, Default)]
+#[component(storage = "SparseSet")]
+struct Pooled;
+
+fn hitboxes_are_gone_while_an_ancestor_has<Off: Component + Default>() {
+    // Which of the vehicle, the root, the bone and the hitbox is switched off.
+    for (level, is_static) in (0..4).flat_map(|level| [(level, false), (level, true)]) {
+        let mut server = Server::new();
+        server.0.world_mut().register_disabling_component::<Pooled>();
+        let vehicle = server.spawn(at(60.0, 0.0));
+        let root = server.spawn((HitboxRoot, at(40.0, 0.0), ChildOf(vehicle)));
+        let bone = server.spawn((at(0.0, 5.0), ChildOf(root)));
+        let head = server.spawn((ball(), at(0.0, 5.0), ChildOf(bone)));
+        if is_static {
+            server.entity(root).insert(StaticHitboxes);
+        }
+        let switched = [vehicle, root, bone, head][level];
+        server.run(1);
+        server.entity(switched).insert(Off::default());
+        server.run(2);
+        server.entity(vehicle).get_mut::<Transform>().unwrap().translation.x = 160.0;
+        server.run(1);
+        server.entity(switched).remove::<Off>();
+        server.run(1);
+
+        let mut anywhere = |time| {
+            let nearest = server.ask(|history| history.at(time).unwrap().nearest([0.0; 3], 1e3, &Targets::ALL));
+            nearest.map(|found| (found.root, found.hitbox, found.pose.position(), found.despawned))
+        };
+        assert_eq!(anywhere(1.5), Some((root, head, [100.0, 0.0, 10.0], true)));
+        assert_eq!([2.0, 3.0, 4.5].map(&mut anywhere), [None; 3]);
+        assert_eq!(anywhere(5.0), Some((root, head, [200.0, 0.0, 10.0], false)));
+    }
+}
+
+#[test]
+fn hitboxes_at_and_below_a_disabled_entity_are_gone() {
+    hitboxes_are_gone_while_an_ancestor_has::<Disabled>();
+    hitboxes_are_gone_while_an_ancestor_has::<Pooled>();
+}
+
+#[test]
+fn hitboxes_at_and_below_a_dead_entity_are_gone() {
+    hitboxes_are_gone_while_an_ancestor_has::<Dead>();
+}
+
+#[test]
+fn a_late_shot_hits_the_old_life_and_can_spare_the_new() {
+    let respawns: [fn(&mut EntityWorldMut); 2] = [
+        |entity| _ = entity.insert(Respawned),
+        // A death that no tick saw.
+        |entity| _ = entity.insert(Dead).remove::<Dead>(),
+    ];
+    for (respawn, is_static) in respawns.into_iter().flat_map(|respawn| [(respawn, false), (respawn, true)]) {
+        let mut server = Server::new();
+        let player = server.spawn((HitboxRoot, at(0.0, 10.0)));
+        let head = server.spawn((ball(), ChildOf(player)));
+        if is_static {
+            server.entity(player).insert(StaticHitboxes);
+        }
+        server.run(1);
+        respawn(server.entity(player).insert(at(20.0, 10.0)));
+        server.run(2);
+        let mut seen = |time, x| server.shoot(time, x).map(|hit| (hit.root, hit.hitbox, hit.despawned));
+        assert_eq!((seen(1.5, 0.0), seen(1.5, 10.0), seen(2.0, 0.0)), (Some((player, head, true)), None, None));
+        assert_eq!([seen(2.0, 20.0), seen(3.0, 20.0)], [Some((player, head, false)); 2]);
+        server.ask(|history| {
+            let past = history.at(1.5).unwrap();
+            assert!(!past.cast_ray_any(from(0.0), &Targets::ALL.live_only()));
+            assert!(!past.cast_ray_any(from(0.0), &Targets::ALL.excluding(player)));
+        });
+    }
 }

@@ -1,7 +1,12 @@
 //! Runs the plugin in a real `App`, whose ticks are one second long, so that tick `n` is recorded at time `n`.
 
+mod level;
 mod lives;
+#[cfg(feature = "mesh")]
+mod mesh;
 mod queries;
+mod recording;
+mod rollback;
 mod transforms;
 
 use bevy_app::App;
@@ -20,8 +25,13 @@ struct Server(App);
 
 impl Server {
     fn new() -> Self {
+        Self::with(|plugin| plugin)
+    }
+
+    fn with(settings: impl FnOnce(BackcastPlugin) -> BackcastPlugin) -> Self {
         let mut app = App::new();
-        app.add_plugins((TimePlugin, TransformPlugin, BackcastPlugin::new(Config::new(WINDOW.into(), 1.0)).unwrap()))
+        let plugin = settings(BackcastPlugin::new(Config::new(WINDOW.into(), 1.0)).unwrap());
+        app.add_plugins((TimePlugin, TransformPlugin, plugin))
             .insert_resource(Time::<Fixed>::from_seconds(1.0))
             .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX));
         // The first frame takes no time.
@@ -71,4 +81,14 @@ fn ball() -> Hitbox {
 #[track_caller]
 fn assert_near(value: f32, expected: f32) {
     assert!((value - expected).abs() < 1e-4, "{value} is not {expected}");
+}
+
+trait InsertIf {
+    fn insert_if(&mut self, bundle: impl Bundle, condition: bool) -> &mut Self;
+}
+
+impl InsertIf for EntityWorldMut<'_> {
+    fn insert_if(&mut self, bundle: impl Bundle, condition: bool) -> &mut Self {
+        if condition { self.insert(bundle) } else { self }
+    }
 }

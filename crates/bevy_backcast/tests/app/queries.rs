@@ -1,8 +1,9 @@
 //! Every query answers with entities.
 
 use crate::*;
-use bevy_backcast::HitboxRoot;
-use bevy_backcast::backcast::{Error, Hits, Mask, Pose};
+use bevy_backcast::backcast::{Error, Hits, Mask, Pose, Rejection};
+use bevy_backcast::{HitboxRoot, StaticHitboxes};
+use bevy_ecs::entity::EntityHashSet;
 
 /// At time 2, a player's body and its later shield, and then a runner of category 2, lie on the ray from 0.
 fn scene() -> (Server, [Entity; 3]) {
@@ -97,4 +98,118 @@ fn gizmos_outline_the_rewound_hitboxes() {
     assert!(ends.len() > 20);
     ends.iter().for_each(|end| assert_near(end.distance(at(-5.0, 30.0).translation), 1.0));
     server.0.world_mut().run_system_once(bevy_backcast::draw_hitboxes).unwrap();
+}
+
+#[test]
+fn a_batch_gives_each_shot_its_own_answer() {
+    let (mut server, [player, shield, runner]) = scene();
+    server.entity(runner).despawn();
+    server.run(1);
+    let only_shields = |_, hitbox| hitbox == shield;
+    let targets = [
+        Targets::ALL,
+        Targets::ALL.excluding(player),
+        Targets::ALL.excluding(player).live_only(),
+        Targets::ALL.matching(&only_shields),
+    ];
+    let shots = || {
+        [2.0, 1.0, 99.0]
+            .repeat(10)
+            .into_iter()
+            .flat_map(|time| targets.clone().map(|targets| (time, from(0.0), targets)))
+    };
+    server.ask(|history| {
+        let (mut hits, mut blocked) = (Vec::new(), Vec::new());
+        history.cast_ray_many(shots(), |place, answer| hits.push((place, answer)));
+        history.cast_ray_any_many(shots(), |_, answer| blocked.push(answer));
+        let singly = shots().map(|(time, ray, targets)| history.at(time).map(|past| past.cast_ray(ray, &targets)));
+        assert_eq!(hits, singly.enumerate().collect::<Vec<_>>());
+        assert!(hits.iter().map(|(_, hit)| hit.clone().map(|hit| hit.is_some())).eq(blocked));
+        let first = hits[..4].iter().map(|(_, hit)| hit.clone().unwrap().map(|hit| hit.hitbox));
+        assert!(first.eq([Some(player), Some(runner), None, Some(shield)]));
+    });
+}
+
+#[test]
+fn crossings_paths_and_entering_only_find_entities() {
+    let (mut server, [player, shield, runner]) = scene();
+    server.ask(|history| {
+        let (past, all) = (history.at(2.0).unwrap(), Targets::ALL);
+        let crossings = past.cast_ray_through(from(0.0), &all.clone().excluding(runner));
+        let crossings: Vec<_> = crossings.iter().map(|at| (at.hitbox, at.entering, at.hit.point[2].round())).collect();
+        assert_eq!(
+            crossings,
+            [(player, true, 9.0), (player, false, 11.0), (shield, true, 14.0), (shield, false, 16.0)]
+        );
+
+        let from_within = Ray::new([0.0, 0.0, 10.0], [0.0, 0.0, 50.0]);
+        assert_eq!(hitboxes(past.cast_ray(from_within, &all)), [player]);
+        assert_eq!(hitboxes(past.cast_ray(from_within, &all.clone().entering_only())), [shield]);
+
+        let bend = [(2.0, [0.0; 3]), (2.5, [0.0, 0.0, 20.0]), (3.0, [10.0, 0.0, 30.0])];
+        let (path, point) = (bend.map(|(time, at)| (time, Pose::from_position(at))), Shape::sphere(0.0).unwrap());
+        assert_eq!(hitboxes(history.sweep_path(&point, &path, &all).unwrap()), [player]);
+        let impacts = |keep| hitboxes(history.sweep_path_all(&point, &path, &all, keep).unwrap());
+        assert_eq!(impacts(Hits::EveryPart), [player, shield, runner]);
+        assert_eq!(impacts(Hits::OnePerBody), [player, runner]);
+        assert!(matches!(history.sweep_path(&point, &path[..1], &all), Err(Error::OutOfRange { .. })));
+    });
+}
+
+#[test]
+fn the_past_is_read_back_as_queries_see_it() {
+    let (mut server, [player, shield, runner]) = scene();
+    let wall = server.spawn((StaticHitboxes, ball(), at(50.0, 0.0)));
+    server.entity(runner).despawn();
+    server.run(1);
+    server.ask(|history| {
+        let roots = |time| history.at(time).unwrap().roots().into_iter().collect::<EntityHashSet>();
+        assert_eq!(history.at(2.5).unwrap().roots().len(), 2);
+        assert_eq!([roots(2.5), roots(4.0)], [[player, runner], [player, wall]].map(EntityHashSet::from));
+
+        let past = history.at(2.5).unwrap();
+        assert_eq!((past.pose(runner), past.pose(wall)), (Some(Pose::from_position([5.0, 0.0, 30.0])), None));
+        let hit = past.cast_ray(from(5.0), &Targets::ALL).unwrap();
+        assert_eq!(past.part(runner).map(|(part, pose)| (part.get_category(), pose)), Some((2, hit.pose)));
+        assert!(past.part(shield).is_some() && history.at(1.0).unwrap().part(shield).is_none());
+        assert_eq!(history.at(4.0).unwrap().part(wall).unwrap().1.position(), [50.0, 0.0, 0.0]);
+
+        assert_eq!(history.tracker().at(2.5).unwrap().pose(hit.id), past.rewind().pose(hit.id));
+        assert_eq!(history.identify(hit.id, hit.part).map(|found| found.hitbox), Some(runner));
+        assert_eq!((history.identify(hit.id, 1), history.identify(99, 0), history.oldest()), (None, None, Some(-4.0)));
+
+        let earlier_runner = past.and_roots_at(&[runner], 1.0).unwrap();
+        assert_eq!(hitboxes(earlier_runner.cast_ray(from(-10.0), &Targets::ALL)), [runner]);
+    });
+}
+
+#[test]
+fn an_explanation_names_entities_in_its_fields() {
+    let (mut server, [player, shield, runner]) = scene();
+    server.entity(shield).despawn();
+    server.run(1);
+    server.ask(|history| {
+        let past = history.at(2.0).unwrap();
+        let why = past.explanation(from(0.0), 0.0, &Targets::ALL);
+        assert_eq!((hitboxes(why.hit), hitboxes(why.behind), why.blocked), (vec![player], vec![runner], false));
+        assert_eq!(why.to_string(), past.explain(from(0.0), &Targets::ALL));
+
+        let why = past.explanation(from(0.0), 0.0, &Targets::ALL.live_only().matching(&|_, hitbox| hitbox != player));
+        let passed: Vec<_> = why.passed_over.iter().map(|passed| (passed.hitbox, passed.reason)).collect();
+        assert_eq!(passed, [(player, Rejection::Closure), (shield, Rejection::Despawned)]);
+
+        let miss = past.explanation(from(4.0), 1.0, &Targets::ALL.excluding(player)).near_miss.unwrap();
+        assert_eq!(miss.root, runner);
+        assert_near(miss.distance, 2.0);
+    });
+}
+
+#[test]
+fn scenery_blocks_a_shot_as_the_level_does() {
+    let mut server = Server::with(|plugin| plugin.scenery(Mask::any(4)));
+    let [door, player] =
+        [(4, 10.0), (1, 20.0)].map(|(category, z)| server.spawn((ball().category(category), at(0.0, z))));
+    server.run(1);
+    let why = server.ask(|history| history.at(1.0).unwrap().explanation(from(0.0), 0.0, &Targets::ALL));
+    assert_eq!((hitboxes(why.hit), hitboxes(why.behind), why.blocked), (vec![door], vec![player], true));
 }

@@ -1,0 +1,74 @@
+//! Records one tick. It looks at every hitbox that does not rest, so it misses no despawn, new parent or change, however
+//! many frames lie between two ticks.
+
+use crate::placement::{Node, Placement};
+use crate::registry::Registry;
+use crate::resting::{self, Resting};
+use crate::{Hitbox, Respawned, RollBackHitboxes, Teleported};
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::{SystemParam, SystemState};
+use bevy_time::{Fixed, Time};
+
+#[derive(Clone, Copy, Debug, Resource)]
+pub(crate) enum Clock {
+    Fixed,
+    Own(fn(&World) -> f64),
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Scene<'w, 's> {
+    registry: ResMut<'w, Registry>,
+    hitboxes: Query<'w, 's, (Entity, Ref<'static, Hitbox>), Without<Resting>>,
+    nodes: Query<'w, 's, Node>,
+    teleported: Query<'w, 's, Entity, With<Teleported>>,
+    respawned: Query<'w, 's, Entity, With<Respawned>>,
+}
+
+/// It takes the whole world so that nothing changes between the reading of a hitbox and its going to rest.
+pub(crate) fn record(world: &mut World, scene: &mut SystemState<Scene<'static, 'static>>) -> Result {
+    let Some(time) = follow_clock(world) else { return Ok(()) };
+    resting::wake_disturbed(world);
+
+    let Scene { mut registry, hitboxes, nodes, teleported, respawned } = scene.get_mut(world)?;
+    let (mut arrivals, mut idle) = (Vec::new(), Vec::new());
+    for (entity, hitbox) in &hitboxes {
+        let placement = Placement::of(entity, &nodes);
+        if placement.is_none_or(|placement| placement.is_static) {
+            idle.push(entity);
+        }
+        if let Some(placement) = placement
+            && !registry.update(entity, &hitbox, &placement)
+        {
+            arrivals.push((entity, hitbox.into_inner(), placement));
+        }
+    }
+    registry.admit(arrivals, time);
+    registry.finish_tick(time);
+
+    for entity in teleported.iter().chain(&respawned).collect::<Vec<_>>() {
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            entity.remove::<(Teleported, Respawned)>();
+        }
+    }
+    idle.into_iter().for_each(|hitbox| resting::put_to_rest(world, hitbox));
+    Ok(())
+}
+
+/// Reads the tick's time, and makes way for it if the clock has gone back.
+fn follow_clock(world: &mut World) -> Option<f64> {
+    let (time, may_roll_back) = match *world.resource::<Clock>() {
+        Clock::Fixed => (world.resource::<Time<Fixed>>().elapsed_secs_f64(), false),
+        Clock::Own(read) => (read(world), true),
+    };
+    if !time.is_finite() {
+        log::error!("hitboxes were not recorded: the clock reads {time}");
+        return None;
+    }
+    let went_back = world.resource::<Registry>().tracker.now().is_some_and(|now| time < now);
+    if went_back && !(may_roll_back && RollBackHitboxes(time.next_down()).apply(world).is_ok()) {
+        log::warn!("the clock went back to {time}, so the history of hitboxes starts anew");
+        world.resource_mut::<Registry>().clear();
+        resting::disturb_all(world);
+    }
+    Some(time)
+}
