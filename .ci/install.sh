@@ -58,3 +58,9 @@ need_conda() {
   rm -rf "$1"
   micromamba create --quiet --yes --channel conda-forge --prefix "$@"
 }
+
+# Runs a Cargo command on all of the Bevy plugin's workspace, from its folder. Clippy rides on the one build, because a
+# run of its own would go through Bevy a second time.
+bevy_cargo() {
+  RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings CARGO_INCREMENTAL=0 cargo "$@" --locked --workspace --all-features
+}

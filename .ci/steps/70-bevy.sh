@@ -1,6 +1,8 @@
-# The Bevy plugin's lints and tests, its example and its page of the manual. Clippy rides on the one build, because a
-# run of its own would go through Bevy a second time.
+# The Bevy plugin's lints and tests, its examples and its page of the manual.
+source .ci/install.sh
 cd crates/bevy_backcast
-cargo fmt --check
-export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings CARGO_INCREMENTAL=0
-cargo test --all-features
+cargo fmt --all --check
+# In the one build below, lightyear turns on features of Bevy that the plugin must do without.
+cargo check --locked --quiet
+bevy_cargo build --all-targets
+bevy_cargo test
