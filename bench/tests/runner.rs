@@ -32,7 +32,7 @@ fn contenders_agree_in_a_small_run_of_every_suite() {
         let mut results = Results::default();
         results.add_csv(&csv).unwrap();
         // Without its guests, which the C# step of CI builds, `languages` has nobody to compare with.
-        assert!(suite == "languages" || results.tables().contains("Geometric mean"), "{suite}");
+        assert!(*suite == "languages" || results.tables().contains("Geometric mean"), "{suite}");
     }
 }
 
