@@ -29,7 +29,8 @@ $wine wineboot --init > /dev/null 2>&1
 test_game installed "${windows[@]}" -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CROSSCOMPILING_EMULATOR=$wine
 
 cargo build --release --locked -p backcast-fingerprint --target $target --target-dir "$build/cargo"
-$wine "$build/cargo/$target/release/fingerprint.exe" | tee /dev/stderr | diff <(echo "best $(cat testkit/fingerprint/pinned.txt)") -
+$wine "$build/cargo/$target/release/fingerprint.exe" | tee "$work/hash"
+echo "best $(cat testkit/fingerprint/pinned.txt)" | diff - "$work/hash"
 
 dll=$work/prefix/bin/backcast_capi.dll
 dotnet csharp/tools/pack.cs "$work/feed" "$target=$dll"
