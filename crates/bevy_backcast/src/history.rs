@@ -68,11 +68,6 @@ impl HitboxHistory<'_> {
         self.registry.tracker.now()
     }
 
-    /// The earliest time that [`at`](Self::at) accepts, or `None` before the first tick.
-    pub fn oldest(&self) -> Option<f64> {
-        self.registry.tracker.oldest()
-    }
-
     /// The tracker that the plugin records into. Its ids are the plugin's own, and [`identify`](Self::identify) names them.
     pub fn tracker(&self) -> &Tracker {
         &self.registry.tracker

@@ -114,11 +114,6 @@ impl<'a> Past<'a> {
         self.registry.places_of(hitbox).iter().find_map(|&(id, part)| self.rewind.part(id, part))
     }
 
-    /// The same view of the plugin's [tracker](crate::HitboxHistory::tracker), for backcast's own calls.
-    pub fn rewind(&self) -> &Rewind<'a> {
-        &self.rewind
-    }
-
     /// The whole window with one shot, which can be saved for the `backcast` program. Entities are its names.
     pub fn capture(&self, ray: Ray, radius: f32, targets: &Targets<'_>) -> Result<Capture> {
         let mut capture = Capture::new(&self.registry.tracker);

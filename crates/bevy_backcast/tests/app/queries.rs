@@ -174,9 +174,12 @@ fn the_past_is_read_back_as_queries_see_it() {
         assert!(past.part(shield).is_some() && history.at(1.0).unwrap().part(shield).is_none());
         assert_eq!(history.at(4.0).unwrap().part(wall).unwrap().1.position(), [50.0, 0.0, 0.0]);
 
-        assert_eq!(history.tracker().at(2.5).unwrap().pose(hit.id), past.rewind().pose(hit.id));
+        assert_eq!(history.tracker().at(2.5).unwrap().pose(hit.id), past.pose(runner));
         assert_eq!(history.identify(hit.id, hit.part).map(|found| found.hitbox), Some(runner));
-        assert_eq!((history.identify(hit.id, 1), history.identify(99, 0), history.oldest()), (None, None, Some(-4.0)));
+        assert_eq!(
+            (history.identify(hit.id, 1), history.identify(99, 0), history.tracker().oldest()),
+            (None, None, Some(-4.0))
+        );
 
         let earlier_runner = past.and_roots_at(&[runner], 1.0).unwrap();
         assert_eq!(hitboxes(earlier_runner.cast_ray(from(-10.0), &Targets::ALL)), [runner]);
