@@ -112,7 +112,8 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
     }
 
     /// Offers a node's leaves at once, then enters its nearest branch and stacks the rest. Each has its distance beside
-    /// it, so those beyond a lowered limit are dropped unread.
+    /// it, so those beyond a lowered limit are dropped unread. Branches start to load before they are put in order, as
+    /// that takes about as long as a load from the second-level cache.
     #[inline(always)]
     fn nearest_first<S: Simd>(&mut self) -> ControlFlow<()>
     where
@@ -144,15 +145,20 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                     }
                 };
             } else if beyond_first & beyond_first.wrapping_sub(1) == 0 {
-                let (distances, low, high) = (distances.to_array(), lowest(met), met.ilog2() as usize % LANES);
+                let (low, high) = (lowest(met), met.ilog2() as usize % LANES);
+                let (first, last) = (node.children[low], node.children[high]);
+                self.nodes.prefetch(first);
+                self.nodes.prefetch(last);
                 // Distances are not negative, so their bits order as they do.
-                let swapped = distances[high].to_bits() < distances[low].to_bits();
-                let (near, far) = (select_unpredictable(swapped, high, low), select_unpredictable(swapped, low, high));
-                later_nodes.extend([node.children[far]], usize::from(beyond_first != 0));
-                later_distances.extend([distances[far]], usize::from(beyond_first != 0));
-                self.nodes.prefetch(node.children[far]);
-                index = node.children[near];
+                let bits = distances.to_bits().to_array();
+                let (swapped, count) = (bits[high] < bits[low], usize::from(beyond_first != 0));
+                later_nodes.extend([select_unpredictable(swapped, first, last)], count);
+                later_distances.extend([f32::from_bits(bits[high].max(bits[low]))], count);
+                index = select_unpredictable(swapped, last, first);
             } else {
+                for lanes in [met, beyond_first, beyond_first & (beyond_first - 1)] {
+                    self.nodes.prefetch(node.children[lowest(lanes)]);
+                }
                 let (simd, near) = (distances.simd, least_lane(distances, met as u8));
                 let (rest, count) =
                     (mask32x8::from_bitmask(simd, (met & !(1 << near)).into()), beyond_first.count_ones());
