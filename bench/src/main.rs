@@ -10,6 +10,7 @@ Usage: cargo run --release --manifest-path bench/Cargo.toml -- COMMAND
 
   SUITE [OPTIONS]                 Run level, rewind, scaling, tree, narrow or languages, and print its tables
   tables RESULTS.csv...           Print the Markdown tables of earlier runs
+  summary RESULTS.csv...          Print a line for each operation of earlier runs
   chart RESULTS.csv...            Print an SVG chart of earlier runs
   flags NATIVE.csv PORTABLE.csv   Print how backcast's default build compares with its native one
 
@@ -41,9 +42,12 @@ fn run(arguments: &[String]) -> Result<(), String> {
     match (command.as_str(), rest) {
         _ if arguments.iter().any(|argument| argument == "--help" || argument == "-h") => println!("{USAGE}"),
         ("tables", [_, ..]) => print!("{}", Results::read(rest)?.tables()),
+        ("summary", [_, ..]) => print!("{}", Results::read(rest)?.summary()),
         ("chart", [_, ..]) => print!("{}", Results::read(rest)?.chart()?),
         ("flags", [_, _]) => print!("{}", Results::read(&rest[..1])?.flags_table(&Results::read(&rest[1..])?)?),
-        ("tables" | "chart" | "flags", _) => return Err(format!("wrong number of files for {command}\n\n{USAGE}")),
+        ("tables" | "summary" | "chart" | "flags", _) => {
+            return Err(format!("wrong number of files for {command}\n\n{USAGE}"));
+        }
         _ => run_suite(command, Options::parse(rest)?)?,
     }
     Ok(())

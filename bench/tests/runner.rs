@@ -135,6 +135,8 @@ fn reports_give_the_geometric_mean_the_worst_scene_and_every_loss() {
     }
     assert!(!tables.contains("| a | parry |") && !tables.contains("| b | backcast"));
     assert!(results.chart().unwrap().contains(">2.00×</text>"));
+    let summary = unpadded(&results.summary());
+    assert!(summary.contains("| `ray` | 10.0 to 1,000 ns | 2.00× (0.50×) | 0.50× |"), "{summary}");
 }
 
 #[test]

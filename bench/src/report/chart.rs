@@ -5,7 +5,7 @@
 use super::{Results, Summary, times};
 
 /// The suite, operation and caption of each group of bars.
-const HEADLINES: [(&str, &str, &str); 20] = [
+const HEADLINES: [(&str, &str, &str); 21] = [
     ("level", "tick", "Server tick in a level"),
     ("level", "shot", "Level: shot"),
     ("level", "sight", "Level: sight line"),
@@ -15,6 +15,7 @@ const HEADLINES: [(&str, &str, &str); 20] = [
     ("rewind", "record", "Recording poses"),
     ("rewind", "tick", "Tick, players only"),
     ("tree", "ray", "Tree: closest ray"),
+    ("tree", "ray-object", "Tree: ray, own objects"),
     ("tree", "overlap", "Tree: overlap"),
     ("tree", "nearest", "Tree: nearest"),
     ("tree", "insert", "Tree: insert"),

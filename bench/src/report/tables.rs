@@ -1,6 +1,6 @@
 //! Results as Markdown tables, padded so that they read well in a terminal too.
 
-use super::{OURS, Operation, Results, Summary, times};
+use super::{OURS, Operation, Results, Summary, distinct, times};
 
 impl Results {
     /// A table per operation with its ratios by scene, then one of every case that a rival wins.
@@ -23,6 +23,24 @@ impl Results {
         text
     }
 
+    /// A table per suite with a line per operation: backcast's range over the scenes, and each other contender's
+    /// geometric mean, with a rival's worst scene in brackets.
+    pub fn summary(&self) -> String {
+        let operations = self.operations();
+        let suite_table = |suite| {
+            let operations = Vec::from_iter(operations.iter().filter(|operation| operation.suite == suite));
+            let others = distinct(operations.iter().flat_map(|operation| operation.others()));
+            let mut table = vec![["Operation", OURS].iter().chain(&others).map(|&name| name.into()).collect()];
+            for operation in operations {
+                let ratios = others.iter().map(|other| ratio_cell(operation, other).unwrap_or_default());
+                let own = [format!("`{}`", operation.name), range_cell(operation).unwrap_or_default()];
+                table.push(own.into_iter().chain(ratios).collect());
+            }
+            format!("### {suite}\n\n{}\n", markdown(&table, 1))
+        };
+        distinct(operations.iter().map(|operation| operation.suite)).into_iter().map(suite_table).collect()
+    }
+
     /// A table of backcast's times in `portable` divided by its times in these results, by operation.
     pub fn flags_table(&self, portable: &Self) -> Result<String, String> {
         let portable = portable.operations();
@@ -43,6 +61,18 @@ impl Results {
 
 fn title(operation: &Operation) -> String {
     format!("{} `{}`", operation.suite, operation.name)
+}
+
+fn range_cell(operation: &Operation) -> Option<String> {
+    let values = || operation.scenes().into_iter().filter_map(|scene| operation.value(scene, OURS));
+    let ends = [values().reduce(f64::min)?, values().reduce(f64::max)?].map(figure);
+    Some(format!("{} {}", distinct(ends.into_iter()).join(" to "), operation.unit()))
+}
+
+fn ratio_cell(operation: &Operation, other: &str) -> Option<String> {
+    let Summary { mean, worst, best } = operation.summary(other)?;
+    let shows_worst = worst < best && operation.rivals().contains(&other);
+    Some(if shows_worst { format!("{} ({})", times(mean), times(worst)) } else { times(mean) })
 }
 
 fn operation_table(operation: &Operation) -> String {

@@ -57,10 +57,10 @@ const OPERATIONS: [(&str, Operation, usize); 3] = [
     ("tick", Operation::Tick, WHOLE_TICKS),
 ];
 
-/// The rows that a `tick` gives beside its mean: its median, its 99th percentile and its memory.
-type TickRows = [&'static str; 3];
-const TICK_ROWS: TickRows = ["tick-median", "tick-p99", "bytes-per-pose"];
-const MIXED_TICK_ROWS: TickRows = ["mixed-tick-median", "mixed-tick-p99", "bytes-per-mixed-pose"];
+/// The rows that a `tick` gives beside its mean: its 99th percentile and its memory.
+type TickRows = [&'static str; 2];
+const TICK_ROWS: TickRows = ["tick-p99", "bytes-per-pose"];
+const MIXED_TICK_ROWS: TickRows = ["mixed-tick-p99", "bytes-per-mixed-pose"];
 
 pub(crate) fn run(runner: &mut Runner) {
     for (bodies, parts, side) in CROWDS {
@@ -199,10 +199,8 @@ impl Job<'_> {
             laps.push(watch.last_lap().as_nanos() as f64);
         }
         laps.sort_by(f64::total_cmp);
-        let percentile = |percent: usize| laps[(laps.len() * percent).div_ceil(100) - 1];
-        let [median, p99, bytes] = self.tick_rows;
-        watch.note(median, percentile(50));
-        watch.note(p99, percentile(99));
+        let [p99, bytes] = self.tick_rows;
+        watch.note(p99, laps[(laps.len() * 99).div_ceil(100) - 1]);
         let poses_in_window = self.scene.hitboxes() as f64 * self.scene.window * RATE;
         watch.note(bytes, history.byte_count() as f64 / poses_in_window);
         checksum

@@ -6,7 +6,7 @@ use crate::bounds::Bounds;
 use backcast::Ray;
 use glam::Vec3A;
 
-/// The true boxes, given only to a tree that stores them with margins. Otherwise each library reads its own copy.
+/// The user's own boxes, which a callback must read if they are given. Otherwise each library reads its own copy.
 pub(super) type Exact<'a> = Option<&'a [Bounds]>;
 
 /// The box to test for the leaf with this index.

@@ -125,6 +125,7 @@ unsafe extern "C" fn measure(arguments: *const c_void) -> bool {
     nearer
 }
 
+/// Embree gives a callback only an index, so that always reads an array in the user's order.
 impl Cast for Embree {
     #[inline]
     fn cast(&self, ray: Ray, _: Exact) -> f32 {

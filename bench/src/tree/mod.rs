@@ -12,7 +12,7 @@ mod scene;
 pub use scene::parse_boxes;
 
 use self::box3d::Box3d;
-use self::contender::{Build, Insert, Nearest, Overlap};
+use self::contender::{Build, Cast, Exact, Insert, Nearest, Overlap};
 use self::embree::Embree;
 use self::ours::Backcast;
 use self::parry::Parry;
@@ -47,15 +47,9 @@ fn still(runner: &mut Runner, name: &str, scene: &Scene) {
     let boxes = &scene.boxes[..];
     let with_embree = crate::embree::is_installed();
 
-    let mut race = runner.race(name, "ray", queries);
-    query(&mut race, "backcast", boxes, &rays, cast::<Backcast>);
-    query(&mut race, "box3d", boxes, &rays, cast::<Box3d>);
-    query(&mut race, "parry", boxes, &rays, cast::<Parry>);
-    query(&mut race, "obvhs/wide", boxes, &rays, cast::<obvhs::Wide>);
-    query(&mut race, "obvhs/binary", boxes, &rays, cast::<obvhs::Binary>);
-    if with_embree {
-        query(&mut race, "embree", boxes, &rays, cast::<Embree>);
-    }
+    cast_rays(runner.race(name, "ray", queries), boxes, &rays, None).run();
+    let mut race = cast_rays(runner.race(name, "ray-object", queries), boxes, &rays, Some(boxes));
+    query(&mut race, "backcast-by-data", boxes, &rays, |tree: &Backcast, rays| tree.cast_all_by_data(rays, boxes));
     race.run();
 
     let mut race = runner.race(name, "overlap", queries);
@@ -97,8 +91,16 @@ fn still(runner: &mut Runner, name: &str, scene: &Scene) {
     race.run();
 }
 
-fn cast<T: Build>(tree: &T, rays: &[Ray]) -> f64 {
-    tree.cast_all(rays, None)
+fn cast_rays<'a>(mut race: Race<'a>, boxes: &[Bounds], rays: &'a [Ray], exact: Exact<'a>) -> Race<'a> {
+    query(&mut race, "backcast", boxes, rays, move |tree: &Backcast, rays| tree.cast_all(rays, exact));
+    query(&mut race, "box3d", boxes, rays, move |tree: &Box3d, rays| tree.cast_all(rays, exact));
+    query(&mut race, "parry", boxes, rays, move |tree: &Parry, rays| tree.cast_all(rays, exact));
+    query(&mut race, "obvhs/wide", boxes, rays, move |tree: &obvhs::Wide, rays| tree.cast_all(rays, exact));
+    query(&mut race, "obvhs/binary", boxes, rays, move |tree: &obvhs::Binary, rays| tree.cast_all(rays, exact));
+    if crate::embree::is_installed() {
+        query(&mut race, "embree", boxes, rays, move |tree: &Embree, rays| tree.cast_all(rays, exact));
+    }
+    race
 }
 
 fn overlap<T: Overlap>(tree: &T, regions: &[Bounds]) -> f64 {

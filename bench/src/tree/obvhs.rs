@@ -37,11 +37,14 @@ macro_rules! impl_cast {
     ($tree:ty) => {
         impl Cast for $tree {
             #[inline]
-            fn cast(&self, ray: Ray, _: Exact) -> f32 {
+            fn cast(&self, ray: Ray, exact: Exact) -> f32 {
                 let ray = obvhs::ray::Ray::new(ray.origin().into(), ray.translation().into(), 0.0, 1.0);
                 let slabs = Slabs { origin: ray.origin, inverse: ray.inv_direction };
                 let mut hit = RayHit::none();
-                self.bvh.ray_traverse(ray, &mut hit, |_, slot| slabs.entry(self.boxes[slot]));
+                self.bvh.ray_traverse(ray, &mut hit, |_, slot| match exact {
+                    Some(boxes) => slabs.entry(boxes[self.bvh.primitive_indices[slot] as usize]),
+                    None => slabs.entry(self.boxes[slot]),
+                });
                 hit.t.min(1.0)
             }
         }

@@ -2,7 +2,7 @@
 
 use super::contender::{Build, Cast, Exact, Follow, Insert, Nearest, Overlap, leaf_box, overlap_score};
 use crate::bounds::{Bounds, Slabs};
-use backcast::{Aabb, Mask, ProxyId, Ray, Rebuild, Tree};
+use backcast::{Aabb, Mask, Proxy, ProxyId, Ray, Rebuild, Tree};
 use glam::Vec3A;
 use std::ops::ControlFlow;
 
@@ -23,16 +23,28 @@ pub(super) enum Upkeep {
     Update,
 }
 
-impl Cast for Backcast {
-    #[inline]
-    fn cast(&self, ray: Ray, exact: Exact) -> f32 {
+impl Backcast {
+    #[inline(always)]
+    fn closest(&self, ray: Ray, box_of: impl Fn(Proxy<'_>) -> Bounds) -> f32 {
         let (slabs, mut closest) = (Slabs::new(ray), 1.0);
         self.tree.cast_ray(ray, 1.0, MASK, |proxy| {
-            let fraction = slabs.entry(leaf_box(exact, proxy.id().index() as usize, || proxy.bounds().into()));
+            let fraction = slabs.entry(box_of(proxy));
             closest = if fraction < closest { fraction } else { closest };
             if closest == 0.0 { backcast::Cast::Stop } else { backcast::Cast::Clip(closest) }
         });
         closest
+    }
+
+    /// Finds each box by the proxy's user data, which unlike its index does not lie in the node.
+    pub fn cast_all_by_data(&self, rays: &[Ray], boxes: &[Bounds]) -> f64 {
+        rays.iter().map(|&ray| f64::from(1.0 - self.closest(ray, |proxy| boxes[proxy.data() as usize]))).sum()
+    }
+}
+
+impl Cast for Backcast {
+    #[inline]
+    fn cast(&self, ray: Ray, exact: Exact) -> f32 {
+        self.closest(ray, |proxy| leaf_box(exact, proxy.id().index() as usize, || proxy.bounds().into()))
     }
 }
 
