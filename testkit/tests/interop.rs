@@ -1,6 +1,9 @@
 //! The `serde` feature: round trips, the promised formats, and bad input.
 
-use backcast::{Aabb, Body, Config, Filter, LagPolicy, Mask, Part, Pose, Ray, Shape, Tracker, Tree, narrow};
+use backcast::{
+    Aabb, Body, Config, Crossing, Filter, Hit, Impact, LagPolicy, Mask, Nearest, Overlap, Part, Pose, ProxyId, Ray,
+    Sample, Shape, Tracker, Tree, narrow,
+};
 use backcast_testkit::Rng;
 use serde::{Serialize, de::DeserializeOwned};
 use std::fmt::Debug;
@@ -21,6 +24,44 @@ fn assert_form<T: Serialize + DeserializeOwned + Debug>(value: T, json: &str) {
 fn assert_refused<T: DeserializeOwned + Debug>(json: &str, words: &str) {
     let message = serde_json::from_str::<T>(json).unwrap_err().to_string();
     assert!(message.contains(words), "{message}");
+}
+
+/// Reads a sample that was saved once in both formats. Nothing is lost if each writes both files again, byte for byte.
+#[track_caller]
+fn open_sample<T: Serialize + DeserializeOwned>(json: &str, postcard: &[u8]) -> [T; 2] {
+    let values: [T; 2] = [serde_json::from_str(json).unwrap(), postcard::from_bytes(postcard).unwrap()];
+    for value in &values {
+        assert_eq!(serde_json::to_string(value).unwrap(), json.trim_end());
+        assert_eq!(postcard::to_stdvec(value).unwrap(), postcard);
+    }
+    values
+}
+
+#[test]
+fn the_sample_of_values_shapes_and_results_opens() {
+    type Values = (Pose, Aabb, Ray, [Mask; 2], ProxyId, Config, LagPolicy);
+    type Results = (Hit, Overlap, Nearest, Impact, Sample);
+    let (json, postcard) = (include_str!("../samples/serde.json"), include_bytes!("../samples/serde.postcard"));
+    for (values, shapes, body, results) in open_sample::<(Values, Vec<Shape>, Body, Results)>(json, postcard) {
+        assert_eq!(values.5, Config::new(16.0, 1.0).buckets(8).aabb_padding(0.5));
+        let tops = shapes.iter().map(|shape| shape.aabb(Pose::IDENTITY).max()[1]);
+        assert!(
+            tops.zip([1.0, 2.25, 2.0, 2.0, 2.0, 2.0, 1.0, 2.5, 1.0])
+                .all(|(top, expected)| (top - expected).abs() < 1e-5)
+        );
+        assert_eq!((body.get_parts()[1].get_category(), results.0.distance, results.3.time), (6, 8.0, 101.0));
+    }
+}
+
+#[test]
+fn the_sample_of_a_level_and_its_crossing_opens() {
+    let (json, postcard) =
+        (include_str!("../samples/serde_level.json"), include_bytes!("../samples/serde_level.postcard"));
+    for (field, crossing) in open_sample::<(Shape, Crossing)>(json, postcard) {
+        assert_eq!([1, 2].map(|child| field.triangle(child).is_some()), [true, false]);
+        assert_eq!(field.aabb(Pose::IDENTITY).max()[0], 4.0);
+        assert_eq!((crossing.hit.child, crossing.hit.distance, crossing.entering), (1, 8.0, true));
+    }
 }
 
 #[test]
