@@ -2,7 +2,10 @@ using Backcast.Interop;
 
 namespace Backcast;
 
-/// <summary>A call was refused, and has changed nothing. The message names the cause.</summary>
+/// <summary>
+/// A call was refused, and has changed nothing. The message names the cause. Each call lists the values of
+/// <see cref="Status"/> that it can give, besides InCallback and Internal.
+/// </summary>
 public sealed class BackcastException : Exception
 {
     internal BackcastException(Status status, string message) : base(message) => Status = status;

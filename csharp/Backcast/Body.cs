@@ -18,6 +18,7 @@ public sealed record Part(Shape Shape)
     public bool Enabled { get; set; } = true;
 
     /// <summary>A capsule from one point of its bone's frame to another, such as from joint to joint.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Part CapsuleBetween(Vec3 a, Vec3 b, float radius) =>
         new(Shape.Of(Native.backcast_shape_capsule_between(a, b, radius, out Pose offset, out IntPtr made), made)) { Offset = offset };
 }
@@ -33,6 +34,7 @@ public sealed class Body : Handle
     /// <summary>
     /// A body of parts as they are now, which are numbered from 0. A tracker takes bodies of 1 to 4,096.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Body(params Part[] parts)
     {
         using var borrowed = new Borrowed();

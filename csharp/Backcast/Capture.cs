@@ -16,20 +16,24 @@ public sealed class Capture : Handle
     }
 
     /// <summary>Opens a capture of this release or an earlier one.</summary>
+    /// <exception cref="BackcastException">Io, InvalidFile, UnsupportedVersion.</exception>
     public static Capture Load(string path) =>
         Made(Native.backcast_capture_load(Encode(path, nameof(path)), out IntPtr made), new Capture(made));
 
     /// <summary>The same, from the bytes of a file.</summary>
+    /// <exception cref="BackcastException">InvalidFile, UnsupportedVersion.</exception>
     public static Capture LoadFromMemory(byte[] bytes) =>
         Made(Native.backcast_capture_load_from_memory(bytes, Length(bytes, nameof(bytes)), out IntPtr made), new Capture(made));
 
     /// <summary>
     /// Adds a ray, or with a radius above 0 a sphere cast, at the times that the query has on this tracker.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public void AddShot(Tracker tracker, Query query, Ray ray, float radius = 0) =>
         Check(Native.backcast_capture_add_shot(this, tracker, query, ray, radius));
 
     /// <summary>Like <see cref="AddShot"/>, with who fired it and when the server had it.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public void AddShotBy(ulong shooter, double serverTime, Tracker tracker, Query query, Ray ray, float radius = 0) =>
         Check(Native.backcast_capture_add_shot_by(this, shooter, serverTime, tracker, query, ray, radius));
 
@@ -58,6 +62,7 @@ public sealed class Capture : Handle
     public Tracker CloneTracker() => Made(Native.backcast_capture_clone_tracker(this, out IntPtr made), new Tracker(made));
 
     /// <summary>Writes a file. If that fails, one that was there stays as it was.</summary>
+    /// <exception cref="BackcastException">Io.</exception>
     public void Save(string path) => Check(Native.backcast_capture_save(this, Encode(path, nameof(path))));
 
     /// <summary>The bytes of the capture's file.</summary>

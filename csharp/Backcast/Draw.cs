@@ -11,6 +11,7 @@ public readonly record struct Line(ulong Id, Vec3 From, Vec3 To);
 public static class Draw
 {
     /// <summary>A shape's edges and, where it is round, its outlines.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static void Shape(Shape shape, Pose pose, List<Line> lines)
     {
         var list = new Listing<Line>();
@@ -19,6 +20,7 @@ public static class Draw
     }
 
     /// <summary>Every part that the query accepts. A level has three lines for each triangle, so mask it out.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public static void World(Tracker tracker, Query query, List<Line> lines)
     {
         var list = new Listing<Line>();

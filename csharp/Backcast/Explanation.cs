@@ -93,11 +93,7 @@ public readonly record struct NearMiss
     /// <summary>The body.</summary>
     public ulong Id { get; }
 
-    /// <summary>
-    /// The least change of time within the window with which the shot touches this body, whatever is in the way, if
-    /// <see cref="HasTimeOffset"/>. Negative is earlier.
-    /// </summary>
-    public double TimeOffset { get; }
+    private double RawTimeOffset { get; }
 
     /// <summary>The part's number within the body.</summary>
     public uint Part { get; }
@@ -116,6 +112,9 @@ public readonly record struct NearMiss
 
     private uint Flags { get; }
 
-    /// <summary>Whether the shot touches this body at some other time in the window.</summary>
-    public bool HasTimeOffset => (Flags & Native.NEAR_MISS_HAS_TIME_OFFSET) != 0;
+    /// <summary>
+    /// The least change of time with which the shot touches this body, whatever is in the way. Negative is earlier. Null if
+    /// it does so at no time in the window.
+    /// </summary>
+    public double? TimeOffset => (Flags & Native.NEAR_MISS_HAS_TIME_OFFSET) != 0 ? RawTimeOffset : null;
 }

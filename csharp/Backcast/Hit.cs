@@ -25,8 +25,7 @@ public readonly record struct Hit
     /// <summary>The point that is touched, on the part.</summary>
     public Vec3 Point { get; }
 
-    /// <summary>The part's outward unit normal there, if <see cref="HasNormal"/>.</summary>
-    public Vec3 Normal { get; }
+    private Vec3 RawNormal { get; }
 
     /// <summary>The part's pose at the rewound time.</summary>
     public Pose Pose { get; }
@@ -36,8 +35,8 @@ public readonly record struct Hit
     /// <summary>Whether the life that was found has ended since.</summary>
     public bool Despawned => (Flags & Native.HIT_DESPAWNED) != 0;
 
-    /// <summary>False for a cast that starts inside, and for overlaps and distances.</summary>
-    public bool HasNormal => (Flags & Native.HIT_HAS_NORMAL) != 0;
+    /// <summary>The part's outward unit normal at the point. Null for a cast that starts inside, and for overlaps and distances.</summary>
+    public Vec3? Normal => (Flags & Native.HIT_HAS_NORMAL) != 0 ? RawNormal : null;
 
     /// <summary>For a crossing: whether the ray goes in, or meets the front of a mesh or a heightfield.</summary>
     public bool Entering => (Flags & Native.HIT_ENTERING) != 0;

@@ -14,6 +14,7 @@ public readonly record struct LagPolicy(double InterpolationDelay, double MaxRew
     /// <summary>
     /// The time to rewind to for a client's claim, which may be anything: it is held to the policy, and is never an error.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public double RewindTime(double now, double roundTrip, double claimed)
     {
         Calls.Check(Native.backcast_rewind_time(this, now, roundTrip, claimed, out double time));
@@ -23,6 +24,7 @@ public readonly record struct LagPolicy(double InterpolationDelay, double MaxRew
     /// <summary>
     /// The same for a client that claims a blend. If the claim does not stand, both times are the accepted one.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Blend RewindBetween(double now, double roundTrip, Blend claimed)
     {
         Calls.Check(Native.backcast_rewind_between(this, now, roundTrip, claimed, out Blend blend));

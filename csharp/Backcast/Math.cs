@@ -46,6 +46,7 @@ public readonly record struct Pose(Vec3 Position, Quat Rotation)
     /// <summary>
     /// The pose alpha of the way to another, with the bits of a tracker's blend. Alpha is held to 0 to 1.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Pose Blend(Pose to, float alpha)
     {
         Calls.Check(Native.backcast_pose_blend(this, to, alpha, out Pose pose));

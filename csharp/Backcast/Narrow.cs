@@ -7,18 +7,22 @@ namespace Backcast;
 public static class Narrow
 {
     /// <summary>The first point of a ray that lies in a shape, or null.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static CastHit? CastRay(Ray ray, Shape shape, Pose pose) =>
         Check(Native.backcast_narrow_cast_ray(ray, shape, pose, out CastHit hit)) ? hit : null;
 
     /// <summary>Where a first touches b as it moves without turning, or null.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static CastHit? CastShape(Shape a, Pose poseA, Vec3 translation, Shape b, Pose poseB) =>
         Check(Native.backcast_narrow_cast_shape(a, poseA, translation, b, poseB, out CastHit hit)) ? hit : null;
 
     /// <summary>Whether the shapes share a point.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static bool Intersects(Shape a, Pose poseA, Shape b, Pose poseB) =>
         Check(Native.backcast_narrow_intersects(a, poseA, b, poseB));
 
     /// <summary>The nearest points of two shapes.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Distance Distance(Shape a, Pose poseA, Shape b, Pose poseB)
     {
         Check(Native.backcast_narrow_distance(a, poseA, b, poseB, out Distance distance));
@@ -28,12 +32,14 @@ public static class Narrow
     /// <summary>
     /// The shortest move of a that parts it from b, or null. For a shape of many pieces it is the deepest contact.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Contact? Contact(Shape a, Pose poseA, Shape b, Pose poseB) =>
         Check(Native.backcast_narrow_contact(a, poseA, b, poseB, out Contact contact)) ? contact : null;
 
     /// <summary>
     /// Replaces a list's contents with a contact for each pair of pieces that overlap, deepest first.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static void Contacts(Shape a, Pose poseA, Shape b, Pose poseB, List<Contact> contacts)
     {
         var list = new Listing<Contact>();
@@ -42,6 +48,7 @@ public static class Narrow
     }
 
     /// <summary>A quick estimate of <see cref="Contact"/>, or null. Its depth is an upper bound.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Contact? Mpr(Shape a, Pose poseA, Shape b, Pose poseB) =>
         Check(Native.backcast_narrow_mpr(a, poseA, b, poseB, out Contact contact)) ? contact : null;
 }
@@ -55,16 +62,15 @@ public readonly record struct CastHit
     /// <summary>The point that is touched, on the target.</summary>
     public Vec3 Point { get; }
 
-    /// <summary>The target's outward unit normal there, if <see cref="HasNormal"/>.</summary>
-    public Vec3 Normal { get; }
+    private Vec3 RawNormal { get; }
 
     /// <summary>The target's child or triangle.</summary>
     public uint Child { get; }
 
     private uint Flags { get; }
 
-    /// <summary>False if the cast starts inside or in touch.</summary>
-    public bool HasNormal => (Flags & Native.HIT_HAS_NORMAL) != 0;
+    /// <summary>The target's outward unit normal at the point. Null if the cast starts inside or in touch.</summary>
+    public Vec3? Normal => (Flags & Native.HIT_HAS_NORMAL) != 0 ? RawNormal : null;
 }
 
 /// <summary>

@@ -11,6 +11,7 @@ public sealed class Playback : Handle
     private readonly Context? stream;
 
     /// <summary>Opens a recording.</summary>
+    /// <exception cref="BackcastException">Io, InvalidFile, UnsupportedVersion.</exception>
     public Playback(string path)
     {
         Check(Native.backcast_playback_create(Encode(path, nameof(path)), out handle));
@@ -20,6 +21,7 @@ public sealed class Playback : Handle
     /// <summary>
     /// Opens a recording in a stream, which stays yours to close. It may read beyond the recording's end.
     /// </summary>
+    /// <exception cref="BackcastException">Io, InvalidFile, UnsupportedVersion.</exception>
     public Playback(Stream stream)
     {
         this.stream = new Context(NotNull(stream, nameof(stream)));
@@ -44,12 +46,15 @@ public sealed class Playback : Handle
     /// <summary>
     /// Plays on to the next tick, shot or name. Null is the end. At a damaged block, this and every later call throws.
     /// </summary>
+    /// <exception cref="BackcastException">Io, InvalidFile.</exception>
     public Played? Advance() => Check(Native.backcast_playback_advance(this, out Played played)) ? played : null;
 
     /// <summary>Explains the shot that the playback is at.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Explanation Explain() => Made(Native.backcast_playback_explain(this, out IntPtr made), new Explanation(made));
 
     /// <summary>The name that the playback is at.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public string GetName()
     {
         var text = new Listing<byte>();

@@ -12,11 +12,13 @@ public sealed class Recorder : Handle
     private readonly Context? stream;
 
     /// <summary>Starts a recording in a file. It empties one that is there, so give each match its own name.</summary>
+    /// <exception cref="BackcastException">Io.</exception>
     public Recorder(string path) => Check(Native.backcast_recorder_create(Encode(path, nameof(path)), out handle));
 
     /// <summary>
     /// Starts a recording in a stream, which stays yours to close. What the stream throws comes out of the call that wrote.
     /// </summary>
+    /// <exception cref="BackcastException">Io.</exception>
     public Recorder(Stream stream)
     {
         this.stream = new Context(NotNull(stream, nameof(stream)));
@@ -32,25 +34,30 @@ public sealed class Recorder : Handle
     /// Writes what the tracker has been told since the last call, and flushes. Call it each tick: after a gap longer than
     /// the window it fails, and the rest of the match needs a new recorder.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, Io, RecordingGap.</exception>
     public void Update(Tracker tracker) => FlushAfter(Native.backcast_recorder_update(this, tracker));
 
     /// <summary>
     /// Writes a ray, or with a radius above 0 a sphere cast. It will meet the tracker as that is now.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew, Io, RecordingGap.</exception>
     public void AddShot(Tracker tracker, Query query, Ray ray, float radius = 0) =>
         Check(Native.backcast_recorder_add_shot(this, tracker, query, ray, radius));
 
     /// <summary>
     /// Like <see cref="AddShot"/>, with who fired it and when the server had it. With those, a diagnosis can tell shooters and lags apart.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew, Io, RecordingGap.</exception>
     public void AddShotBy(ulong shooter, double serverTime, Tracker tracker, Query query, Ray ray, float radius = 0) =>
         Check(Native.backcast_recorder_add_shot_by(this, shooter, serverTime, tracker, query, ray, radius));
 
     /// <summary>Names a part, or with null a body. An id that passes to another player can be named again.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void SetName(ulong id, uint? part, string name) =>
         Check(Native.backcast_recorder_set_name(this, id, part ?? Native.NO_PART, Encode(name, nameof(name))));
 
     /// <summary>Marks the recording as whole. The recorder can then only be disposed of.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, Io.</exception>
     public void Finish() => FlushAfter(Native.backcast_recorder_finish(this));
 
     private void FlushAfter(Status status)

@@ -64,6 +64,7 @@ public sealed partial class Shape
     }
 
     /// <summary>The corners of a hull. Any other kind of shape is an error.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Vec3[] GetPoints()
     {
         var list = new Listing<Vec3>();
@@ -84,6 +85,7 @@ public sealed partial class Shape
         Check(Native.backcast_shape_triangle(this, child, out Triangle triangle)) ? triangle : null;
 
     /// <summary>The tightest box around the shape at a pose.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Aabb GetAabb(Pose pose)
     {
         Check(Native.backcast_shape_aabb(this, pose, out Aabb aabb));
@@ -91,6 +93,7 @@ public sealed partial class Shape
     }
 
     /// <summary>A box around the shape at every blend of two poses.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Aabb GetSweptAabb(Pose from, Pose to)
     {
         Check(Native.backcast_shape_swept_aabb(this, from, to, out Aabb aabb));

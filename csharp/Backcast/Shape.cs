@@ -24,36 +24,45 @@ public sealed partial class Shape : Handle
     }
 
     /// <summary>A ball. A radius of 0 makes a point.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Sphere(float radius) => Of(Native.backcast_shape_sphere(radius, out IntPtr made), made);
 
     /// <summary>The points within the radius of the segment from -halfHeight to halfHeight along Y.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Capsule(float radius, float halfHeight) =>
         Of(Native.backcast_shape_capsule(radius, halfHeight, out IntPtr made), made);
 
     /// <summary>A box.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Cuboid(Vec3 halfExtents) => Of(Native.backcast_shape_cuboid(halfExtents, out IntPtr made), made);
 
     /// <summary>A cylinder along Y.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Cylinder(float radius, float halfHeight) =>
         Of(Native.backcast_shape_cylinder(radius, halfHeight, out IntPtr made), made);
 
     /// <summary>A ball with its own radius on each axis.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Ellipsoid(Vec3 radii) => Of(Native.backcast_shape_ellipsoid(radii, out IntPtr made), made);
 
     /// <summary>Half a box: a ramp that rises towards +Z.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Wedge(Vec3 halfExtents) => Of(Native.backcast_shape_wedge(halfExtents, out IntPtr made), made);
 
     /// <summary>A third of a box: a pyramid with its tip at the top corner towards +X and -Z.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape CornerWedge(Vec3 halfExtents) =>
         Of(Native.backcast_shape_corner_wedge(halfExtents, out IntPtr made), made);
 
     /// <summary>The convex hull of one or more points.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Hull(params Vec3[] points) =>
         Of(Native.backcast_shape_hull(points, Length(points, nameof(points)), out IntPtr made), made);
 
     /// <summary>
     /// The union of one or more convex shapes, each at its pose. A hit's child is an index into them.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Compound(params (Shape Shape, Pose Pose)[] children)
     {
         using var borrowed = new Borrowed();
@@ -64,6 +73,7 @@ public sealed partial class Shape : Handle
     }
 
     /// <summary>A surface of two-sided triangles, with three indices for each. A hit's child is its triangle.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Mesh(Vec3[] vertices, int[] indices)
     {
         uint vertexCount = Length(vertices, nameof(vertices)), indexCount = Length(indices, nameof(indices));
@@ -80,6 +90,7 @@ public sealed partial class Shape : Handle
     /// A terrain. heights[j * columns + i] lies at x = i * cellX and z = j * cellZ. Cell k = j * (columns - 1) + i has
     /// the children 2k and 2k + 1, and is cut as cells[k] says. Without cells, all are plain.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public static Shape Heightfield(uint columns, float cellX, float cellZ, float[] heights, Cell[]? cells = null)
     {
         uint count = Length(heights, nameof(heights));
@@ -88,11 +99,13 @@ public sealed partial class Shape : Handle
     }
 
     /// <summary>A new shape: this one with its margin, which rounds it outward, set.</summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Shape WithMargin(float margin) => Of(Native.backcast_shape_with_margin(this, margin, out IntPtr made), made);
 
     /// <summary>
     /// A new shape: this one stretched. A capsule or a margin needs equal factors, and a cylinder equal ones on X and Z.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Shape Scaled(Vec3 factors) => Of(Native.backcast_shape_scaled(this, factors, out IntPtr made), made);
 
     internal static Shape Of(Status status, IntPtr made) => Made(status, new Shape(made));

@@ -43,6 +43,7 @@ public sealed partial class Tracker
     /// own time is not used. statuses[i] is Ok if hits[i] has the hit of shots[i], and NotFound for a miss. For a bad shot,
     /// such as one that is too old, it is the error: nothing is thrown, and no other shot is spoilt.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void CastRayMany(Query query, Shot[] shots, int count, Status[] statuses, Hit[] hits)
     {
         Within(statuses, count, nameof(statuses));
@@ -53,6 +54,7 @@ public sealed partial class Tracker
     /// <summary>
     /// Like <see cref="CastRayMany"/>, for lines of sight. statuses[i] is Ok if lines[i] is blocked, and NotFound if it is free.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void CastRayAnyMany(Query query, Shot[] lines, int count, Status[] statuses)
     {
         Within(statuses, count, nameof(statuses));

@@ -64,15 +64,18 @@ public sealed partial class Tracker
     }
 
     /// <summary>A body's root at a time, or null if it has none on record.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, UnknownId.</exception>
     public Sample? PoseAt(ulong id, double time) => PartPoseAt(id, Native.NO_PART, time);
 
     /// <summary>A part's pose in the world at a time, or null if it has none on record.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, UnknownId.</exception>
     public Sample? PartPoseAt(ulong id, uint part, double time) =>
         Check(Native.backcast_tracker_pose_at(this, id, part, time, out Sample sample)) ? sample : null;
 
     /// <summary>
     /// Replaces a list's contents with the bodies that are present at the query's times. No Read call heeds its filter.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public void ReadIds(Query query, List<ulong> ids)
     {
         var list = new Listing<ulong>();
@@ -81,15 +84,18 @@ public sealed partial class Tracker
     }
 
     /// <summary>A body's root as the query sees it. Null if the id is unknown or the body is absent.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public Pose? ReadPose(Query query, ulong id) => Check(Native.backcast_read_pose(this, query, id, out Pose pose)) ? pose : null;
 
     /// <summary>
     /// A part as the query sees it. Null if the id or the number is unknown, the body is absent, or the part is disabled.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public PosedPart? ReadPart(Query query, ulong id, uint part) =>
         Check(Native.backcast_read_part(this, query, id, part, out PosedPart posed)) ? posed : null;
 
     /// <summary>Like <see cref="ReadPart"/>, but makes a new handle for the part's shape.</summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public Shape? ReadShape(Query query, ulong id, uint part) =>
         Check(Native.backcast_read_shape(this, query, id, part, out IntPtr made)) ? new Shape(made) : null;
 

@@ -31,9 +31,15 @@ public sealed partial class Tracker
     /// <summary>
     /// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
     /// </summary>
+    /// <exception cref="BackcastException">
+    /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.
+    /// </exception>
     public void Snapshot(ulong id, Pose pose, double time) => Check(Native.backcast_tracker_snapshot(this, id, pose, time));
 
     /// <summary>Records a body's root, and for each part a pose within the root's frame.</summary>
+    /// <exception cref="BackcastException">
+    /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.
+    /// </exception>
     public void SnapshotParts(ulong id, Pose root, Pose[] locals, double time) =>
         Check(Native.backcast_tracker_snapshot_parts(this, id, root, locals, Length(locals, nameof(locals)), time));
 
@@ -41,6 +47,9 @@ public sealed partial class Tracker
     /// Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
     /// that have them, and hold after the newest.
     /// </summary>
+    /// <exception cref="BackcastException">
+    /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.
+    /// </exception>
     public void SnapshotRootOnly(ulong id, Pose root, double time) =>
         Check(Native.backcast_tracker_snapshot_root_only(this, id, root, time));
 
@@ -48,6 +57,9 @@ public sealed partial class Tracker
     /// Records a frame, or on an error none of it: the fastest way. It reads the first count snapshots, and the first
     /// localCount local poses, which are each body's in turn.
     /// </summary>
+    /// <exception cref="BackcastException">
+    /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples, DuplicateId.
+    /// </exception>
     public void SnapshotMany(Snapshot[] snapshots, int count, Pose[] locals, int localCount, double time)
     {
         uint bodies = Within(snapshots, count, nameof(snapshots)), poses = Within(locals, localCount, nameof(locals));
@@ -57,6 +69,7 @@ public sealed partial class Tracker
     /// <summary>
     /// Like <see cref="SnapshotMany"/>, but a snapshot that is refused costs no other its tick. Those replace a list's contents.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void SnapshotEach(Snapshot[] snapshots, int count, Pose[] locals, int localCount, double time, List<Refusal> refusals)
     {
         uint bodies = Within(snapshots, count, nameof(snapshots)), poses = Within(locals, localCount, nameof(locals));
@@ -77,5 +90,8 @@ public sealed partial class Tracker
     /// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or
     /// the move is spread over the whole rest.
     /// </summary>
+    /// <exception cref="BackcastException">
+    /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.
+    /// </exception>
     public void Hold(ulong id, double time) => Check(Native.backcast_tracker_hold(this, id, time));
 }

@@ -16,6 +16,7 @@ public sealed partial class Tracker
     /// <summary>
     /// A projectile's first impact, or null. It flies from the query's time to the end time while the targets move on.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public Impact? Sweep(Query query, Shape shape, Pose pose, Vec3 translation, double endTime) =>
         Check(Native.backcast_sweep(this, query, shape, pose, translation, endTime, out Hit hit, out double time))
             ? new Impact(time, hit)
@@ -25,6 +26,7 @@ public sealed partial class Tracker
     /// The first impact of a shape that may fall, curve and turn, or null. The path is the first count waypoints: two or
     /// more, at strictly rising times in the window. The query only says what may be found; its own time is not used.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public Impact? SweepPath(Query query, Shape shape, Waypoint[] path, int count) =>
         Check(Native.backcast_sweep_path(this, query, shape, path, Within(path, count, nameof(path)), out Impact impact))
             ? impact
@@ -33,6 +35,7 @@ public sealed partial class Tracker
     /// <summary>
     /// Like <see cref="SweepPath"/>, but replaces a list's contents with the first impact on each part, earliest first.
     /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public void SweepPathAll(Query query, Shape shape, Waypoint[] path, int count, List<Impact> impacts)
     {
         uint length = Within(path, count, nameof(path));

@@ -5,7 +5,7 @@ internal sealed class DisputeTests : Scene
     public void AnExplanationIsDataAndASentence()
     {
         using Explanation miss = Tracker.Explain(Query, new Ray(new Vec3(8, 0, 0), new Vec3(0, 0, 15)), 0.5f);
-        True(miss is { Hit: null, NearMiss: { Id: Runner, HasTimeOffset: true, TimeOffset: > 1.4 and < 1.6 } });
+        True(miss is { Hit: null, NearMiss: { Id: Runner, TimeOffset: > 1.4 and < 1.6 } });
         Near(miss.NearMiss?.Distance, 1.5);
         string longName = new('ë', 500);
         True(miss.ToString().Contains("missed body 1") && miss.Describe((id, _) => longName + id).Contains($"missed {longName}1 by"));

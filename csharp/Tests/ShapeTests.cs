@@ -34,7 +34,7 @@ internal sealed class ShapeTests : Scene
     {
         Shape twins = Shape.Compound((Ball, At(0, 0)), (Ball, At(3, 0)));
         List<Contact> contacts = [];
-        True(Narrow.CastRay(From(3), twins, At(0, 10)) is { Child: 1, HasNormal: true });
+        True(Narrow.CastRay(From(3), twins, At(0, 10)) is { Child: 1, Normal: not null });
         Near(Narrow.CastShape(Ball, At(3, -12), new Vec3(0, 0, 20), twins, At(0, 0))?.Fraction, 0.5);
         Equal((Narrow.Intersects(Ball, At(4, 0), twins, At(0, 0)), Narrow.Intersects(Ball, At(9, 0), twins, At(0, 0))), (true, false));
         Near(Narrow.Distance(Ball, At(9, 0), twins, At(0, 0)).PointB.X, 4);

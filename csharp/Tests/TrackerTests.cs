@@ -7,9 +7,9 @@ internal sealed class TrackerTests : Scene
     public void EachQueryFindsTheRewoundBodies()
     {
         Hit hit = Tracker.CastRay(Query.Begin(2.5), From(3.1f))!.Value;
-        True(hit is { Id: Runner, HasNormal: true, Despawned: false, Pose.Position.X: 2.5f });
+        True(hit is { Id: Runner, Normal: not null, Despawned: false, Pose.Position.X: 2.5f });
         Near(hit.Distance, 9.2);
-        Near(hit.Normal.X, 0.6);
+        Near(hit.Normal?.X, 0.6);
         Equal(Tracker.CastRay(Query.Begin(5), From(50)), null);
         Tracker.CastRayAll(Query, From(5), hits);
         Equal((hits.Count, hits[2].Part), (3, 1u));
@@ -19,7 +19,7 @@ internal sealed class TrackerTests : Scene
         Tracker.CastShapeAll(Query.Begin(5, QueryOptions.OnePerBody), Ball, At(5, 0), new Vec3(0, 0, 100), hits);
         Equal(hits.Count, 2);
         Tracker.Overlap(Query, Ball, At(5, 31), hits);
-        True(hits.Single() is { Id: Guard, Part: 1, HasNormal: false });
+        True(hits.Single() is { Id: Guard, Part: 1, Normal: null });
         Near(Tracker.Nearest(Query, new Vec3(5, 0, 13), float.PositiveInfinity)?.Distance, 2);
     }
 

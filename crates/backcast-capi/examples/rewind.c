@@ -1,18 +1,8 @@
 // A server records a runner, and rewinds it for a client whose shot arrives 100 ms late.
 
-#include <backcast/backcast.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "check.h"
 
 enum { SHOOTER = 1, RUNNER = 7 };
-
-static BackcastStatus check(BackcastStatus status) {
-  if (status < 0) {
-    fprintf(stderr, "backcast: %s\n", backcast_last_error());
-    exit(EXIT_FAILURE);
-  }
-  return status;
-}
 
 int main(void) {
   BackcastTracker *tracker;

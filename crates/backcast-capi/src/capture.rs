@@ -21,6 +21,7 @@ use std::mem::MaybeUninit;
 #[derive(Debug)]
 pub struct BackcastCapture(Capture);
 
+/// Copies a tracker as it is now.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_capture_create(
     tracker: Option<&BackcastTracker>,
@@ -36,6 +37,7 @@ pub unsafe extern "C" fn backcast_capture_destroy(capture: *mut BackcastCapture)
 }
 
 /// Adds a ray, or with a radius above 0 a sphere cast, at the times that the query has on this tracker.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_add_shot(
     capture: *mut BackcastCapture,
@@ -53,6 +55,7 @@ pub unsafe extern "C" fn backcast_capture_add_shot(
 }
 
 /// Like backcast_capture_add_shot, with who fired it and when the server had it.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_add_shot_by(
     capture: *mut BackcastCapture,
@@ -88,6 +91,7 @@ pub unsafe extern "C" fn backcast_capture_set_name(
 }
 
 /// Writes the capture beside the path, and then renames it. So if it fails, a file that was there stays as it was.
+/// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_save(capture: *const BackcastCapture, path: *const c_char) -> BackcastStatus {
     run(|| {
@@ -116,6 +120,7 @@ pub unsafe extern "C" fn backcast_capture_save_to_memory(
 }
 
 /// Opens a capture of this release or an earlier one.
+/// Errors: IO, INVALID_FILE, UNSUPPORTED_VERSION.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_load(
     path: *const c_char,
@@ -129,6 +134,7 @@ pub unsafe extern "C" fn backcast_capture_load(
 }
 
 /// Like backcast_capture_load, from the bytes of a file, which are not kept.
+/// Errors: INVALID_FILE, UNSUPPORTED_VERSION.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_load_from_memory(
     bytes: *const u8,

@@ -39,6 +39,7 @@ pub unsafe extern "C" fn backcast_draw_shape(
 }
 
 /// Lists the lines of every part that the query accepts. A level has three for each triangle, so mask it out.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_draw_world(
     tracker: Option<&BackcastTracker>,

@@ -110,6 +110,7 @@ fn get(explanation: Option<&BackcastExplanation>) -> Result<&Explanation> {
 
 /// Says in a sentence why a ray, or a sphere of radius above 0, hits or misses. It is slow: for disputes, not every shot.
 /// text gets as much as fits, and a zero. size gets the bytes that all of it needs, the zero included.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_explain(
     tracker: Option<&BackcastTracker>,
@@ -125,6 +126,7 @@ pub unsafe extern "C" fn backcast_explain(
 }
 
 /// Like backcast_explain, but keeps all that was found.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_explanation_create(
     tracker: Option<&BackcastTracker>,

@@ -105,6 +105,7 @@ impl Drop for BackcastPlayback {
 }
 
 /// Opens a recording.
+/// Errors: IO, INVALID_FILE, UNSUPPORTED_VERSION.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_playback_create(
     path: *const c_char,
@@ -115,6 +116,7 @@ pub unsafe extern "C" fn backcast_playback_create(
 }
 
 /// Opens a recording whose bytes come from a callback, from this call on. It may read beyond the recording's end.
+/// Errors: IO, INVALID_FILE, UNSUPPORTED_VERSION.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_playback_create_stream(
     read: BackcastRead,
@@ -138,6 +140,7 @@ pub unsafe extern "C" fn backcast_playback_destroy(playback: *mut BackcastPlayba
 
 /// Plays on to the next tick, shot or name. NOT_FOUND at the end. At a damaged block this and every later call gives
 /// INVALID_FILE. No other thread may be using the playback's tracker.
+/// Errors: IO, INVALID_FILE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_playback_advance(
     playback: *mut BackcastPlayback,

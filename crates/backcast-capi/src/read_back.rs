@@ -43,6 +43,7 @@ pub(crate) fn part_number(part: u32) -> Option<u32> {
 }
 
 /// The latest time that a successful call was given and no rollback has undone.
+/// Errors: NO_TIME_YET.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_tracker_now(
     tracker: Option<&BackcastTracker>,
@@ -52,6 +53,7 @@ pub extern "C" fn backcast_tracker_now(
 }
 
 /// The earliest time that a query may have. It is now - window, but a rollback does not move it back.
+/// Errors: NO_TIME_YET.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_tracker_oldest(
     tracker: Option<&BackcastTracker>,
@@ -103,6 +105,7 @@ pub unsafe extern "C" fn backcast_tracker_ids(
 }
 
 /// A part's pose in the world, or with BACKCAST_NO_PART the root's. NOT_FOUND if it has none on record.
+/// Errors: UNKNOWN_ID.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_tracker_pose_at(
     tracker: Option<&BackcastTracker>,
@@ -129,6 +132,7 @@ pub extern "C" fn backcast_tracker_pose_at(
 }
 
 /// Lists the bodies that are present at the query's times, in no set order. No call that reads back heeds its filter.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_read_ids(
     tracker: Option<&BackcastTracker>,
@@ -145,6 +149,7 @@ pub unsafe extern "C" fn backcast_read_ids(
 }
 
 /// A body's root as the query sees it. NOT_FOUND if the id is unknown or the body is absent.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_read_pose(
     tracker: Option<&BackcastTracker>,
@@ -156,6 +161,7 @@ pub extern "C" fn backcast_read_pose(
 }
 
 /// A part as the query sees it. NOT_FOUND if the id or the number is unknown, the body is absent, or the part is disabled.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_read_part(
     tracker: Option<&BackcastTracker>,
@@ -177,6 +183,7 @@ pub extern "C" fn backcast_read_part(
 }
 
 /// Like backcast_read_part, but makes a handle for the part's shape, which shares its triangles.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_read_shape(
     tracker: Option<&BackcastTracker>,

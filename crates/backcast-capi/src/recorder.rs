@@ -37,6 +37,7 @@ fn finished() -> Failure {
 }
 
 /// Starts a recording in a file. Like fopen with "wb", it empties one that is there, so give each match its own name.
+/// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_create(
     path: *const c_char,
@@ -47,6 +48,7 @@ pub unsafe extern "C" fn backcast_recorder_create(
 }
 
 /// Starts a recording whose bytes go to a callback, from this call on. backcast keeps none back in a buffer.
+/// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_create_stream(
     write: BackcastWrite,
@@ -65,6 +67,7 @@ pub unsafe extern "C" fn backcast_recorder_destroy(recorder: *mut BackcastRecord
 
 /// Writes what the tracker has been told since the last call. Call it each tick: after a gap longer than the window it
 /// gives RECORDING_GAP, and the rest of the match needs a new recorder.
+/// Errors: IO, RECORDING_GAP.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_update(
     recorder: *mut BackcastRecorder,
@@ -79,6 +82,7 @@ pub unsafe extern "C" fn backcast_recorder_update(
 }
 
 /// Writes a shot, as backcast_capture_add_shot takes it. It will meet the tracker as that is now.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_add_shot(
     recorder: *mut BackcastRecorder,
@@ -97,6 +101,7 @@ pub unsafe extern "C" fn backcast_recorder_add_shot(
 
 /// Like backcast_recorder_add_shot, with who fired it and when the server had it. With those, backcast diagnose can tell
 /// shooters and lags apart.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_add_shot_by(
     recorder: *mut BackcastRecorder,
@@ -132,6 +137,7 @@ pub unsafe extern "C" fn backcast_recorder_set_name(
 }
 
 /// Marks the recording as whole, and closes its file. Even if that fails, the recorder can then only be destroyed.
+/// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_finish(recorder: *mut BackcastRecorder) -> BackcastStatus {
     run(|| {

@@ -52,6 +52,7 @@ pub(crate) fn mover(
 }
 
 /// The first part that a ray touches, or NOT_FOUND.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_cast_ray(
     tracker: Option<&BackcastTracker>,
@@ -63,6 +64,7 @@ pub extern "C" fn backcast_cast_ray(
 }
 
 /// OK if a ray touches any part, and else NOT_FOUND: the fast test for line of sight.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_cast_ray_any(
     tracker: Option<&BackcastTracker>,
@@ -77,6 +79,7 @@ pub extern "C" fn backcast_cast_ray_any(
 }
 
 /// All that a ray touches, nearest first. count gets the number of all hits, even if they do not fit.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_cast_ray_all(
     tracker: Option<&BackcastTracker>,
@@ -95,6 +98,7 @@ pub unsafe extern "C" fn backcast_cast_ray_all(
 
 /// Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It is for
 /// bullets that penetrate, and ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_cast_ray_through(
     tracker: Option<&BackcastTracker>,
@@ -112,6 +116,7 @@ pub unsafe extern "C" fn backcast_cast_ray_through(
 }
 
 /// The first part that a shape touches as it moves from pose without turning, or NOT_FOUND.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_cast_shape(
     tracker: Option<&BackcastTracker>,
@@ -127,6 +132,7 @@ pub extern "C" fn backcast_cast_shape(
 }
 
 /// Like backcast_cast_ray_all, for a moving shape.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_cast_shape_all(
     tracker: Option<&BackcastTracker>,
@@ -147,6 +153,7 @@ pub unsafe extern "C" fn backcast_cast_shape_all(
 }
 
 /// The id, part, pose and flags of all that touches a shape, by id and then part. count is as for a cast.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_overlap(
     tracker: Option<&BackcastTracker>,
@@ -169,6 +176,7 @@ pub unsafe extern "C" fn backcast_overlap(
 }
 
 /// The part nearest to a point, with its distance and nearest point, or NOT_FOUND. max_distance may be infinite.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_nearest(
     tracker: Option<&BackcastTracker>,

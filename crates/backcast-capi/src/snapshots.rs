@@ -102,6 +102,7 @@ unsafe fn frame<'a>(
 }
 
 /// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_snapshot(
     tracker: *mut BackcastTracker,
@@ -114,6 +115,7 @@ pub unsafe extern "C" fn backcast_tracker_snapshot(
 }
 
 /// Records a body's root, and for each part a pose within the root's frame.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_snapshot_parts(
     tracker: *mut BackcastTracker,
@@ -133,6 +135,7 @@ pub unsafe extern "C" fn backcast_tracker_snapshot_parts(
 
 /// Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
 /// that have them, and hold after the newest.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_snapshot_root_only(
     tracker: *mut BackcastTracker,
@@ -145,6 +148,7 @@ pub unsafe extern "C" fn backcast_tracker_snapshot_root_only(
 }
 
 /// Records a frame, or on an error none of it: the fastest way. locals holds each body's local poses in turn.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES, DUPLICATE_ID.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_snapshot_many(
     tracker: *mut BackcastTracker,
@@ -193,6 +197,7 @@ pub unsafe extern "C" fn backcast_tracker_snapshot_each(
 
 /// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or the
 /// move is spread over the whole rest.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_hold(tracker: *mut BackcastTracker, id: u64, time: f64) -> BackcastStatus {
     // SAFETY: the header's contract.

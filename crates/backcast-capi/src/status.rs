@@ -18,18 +18,29 @@ pub enum BackcastStatus {
     NotFound = 1,
     /// The buffer holds the first results, but there are more.
     Truncated = 2,
+    /// A pointer that the call needs is null.
     NullPointer = -1,
     /// A number, rotation, shape, count or flag is not allowed.
     InvalidArgument = -2,
+    /// No body is tracked under the id.
     UnknownId = -3,
+    /// The id is already tracked, or stands twice in a frame.
     DuplicateId = -4,
+    /// The body is static, so it has no history to change.
     StaticBody = -5,
+    /// The body was retired, and can only be untracked.
     Retired = -6,
+    /// The body already has a later time.
     TimeWentBackwards = -7,
+    /// The body already holds 65,536 samples within the window.
     TooManySamples = -8,
+    /// The tracker has been given no time yet.
     NoTimeYet = -9,
+    /// The time lies before the window.
     TooOld = -10,
+    /// The time lies after the tracker's clock.
     TooNew = -11,
+    /// A file or a stream could not be read or written.
     Io = -12,
     /// A callback tried to change or destroy what is being queried.
     InCallback = -13,

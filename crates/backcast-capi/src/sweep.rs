@@ -43,6 +43,7 @@ unsafe fn timed_poses(query: &BackcastQuery, path: *const BackcastWaypoint, coun
 }
 
 /// A projectile's first impact, or NOT_FOUND. It flies from the query's time to end_time while the targets move on.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_sweep(
     tracker: Option<&BackcastTracker>,
@@ -72,6 +73,7 @@ pub extern "C" fn backcast_sweep(
 
 /// The first impact of a shape that may fall, curve and turn, or NOT_FOUND. The path needs two or more strictly rising
 /// times in the window, which are never clamped. The query only says what may be found; its own time is not used.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_sweep_path(
     tracker: Option<&BackcastTracker>,
@@ -91,6 +93,7 @@ pub unsafe extern "C" fn backcast_sweep_path(
 }
 
 /// Like backcast_sweep_path, but lists the first impact on each part, earliest first.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_sweep_path_all(
     tracker: Option<&BackcastTracker>,

@@ -106,6 +106,7 @@ pub unsafe extern "C" fn backcast_tracker_destroy(tracker: *mut BackcastTracker)
 }
 
 /// Registers a body. No query finds it before its first snapshot.
+/// Errors: DUPLICATE_ID.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_track(
     tracker: *mut BackcastTracker,
@@ -117,6 +118,7 @@ pub unsafe extern "C" fn backcast_tracker_track(
 }
 
 /// Registers a body that is at this pose at every time, such as the level.
+/// Errors: DUPLICATE_ID.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_track_static(
     tracker: *mut BackcastTracker,
@@ -129,6 +131,7 @@ pub unsafe extern "C" fn backcast_tracker_track_static(
 }
 
 /// Makes the body's next snapshot a jump. Its past is kept.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_mark_teleport(tracker: *mut BackcastTracker, id: u64) -> BackcastStatus {
     // SAFETY: the header's contract.
@@ -136,6 +139,7 @@ pub unsafe extern "C" fn backcast_tracker_mark_teleport(tracker: *mut BackcastTr
 }
 
 /// Changes a body's parts, but not their number, from time on.
+/// Errors: UNKNOWN_ID, RETIRED, TIME_WENT_BACKWARDS.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_set_body(
     tracker: *mut BackcastTracker,
@@ -148,6 +152,7 @@ pub unsafe extern "C" fn backcast_tracker_set_body(
 }
 
 /// Makes a body absent from time until its next snapshot. Earlier rewinds still hit it.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_despawn(tracker: *mut BackcastTracker, id: u64, time: f64) -> BackcastStatus {
     // SAFETY: the header's contract.
@@ -155,6 +160,7 @@ pub unsafe extern "C" fn backcast_tracker_despawn(tracker: *mut BackcastTracker,
 }
 
 /// Despawns a body for good, and untracks it once the window has passed time.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_retire(tracker: *mut BackcastTracker, id: u64, time: f64) -> BackcastStatus {
     // SAFETY: the header's contract.
@@ -162,6 +168,7 @@ pub unsafe extern "C" fn backcast_tracker_retire(tracker: *mut BackcastTracker, 
 }
 
 /// Forgets a body's history at once. It stays tracked.
+/// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_reset(tracker: *mut BackcastTracker, id: u64) -> BackcastStatus {
     // SAFETY: the header's contract.
@@ -169,6 +176,7 @@ pub unsafe extern "C" fn backcast_tracker_reset(tracker: *mut BackcastTracker, i
 }
 
 /// Forgets a body and its history at once.
+/// Errors: UNKNOWN_ID.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_untrack(tracker: *mut BackcastTracker, id: u64) -> BackcastStatus {
     // SAFETY: the header's contract.
@@ -184,6 +192,7 @@ pub unsafe extern "C" fn backcast_tracker_advance(tracker: *mut BackcastTracker,
 
 /// Undoes every call that was given a later time, and sets the clock to time, which must lie in the window. Tracking,
 /// untracking and resetting are not undone. The window's start stays, so choose a window of your rewind plus your rollback.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_roll_back(tracker: *mut BackcastTracker, time: f64) -> BackcastStatus {
     // SAFETY: the header's contract.

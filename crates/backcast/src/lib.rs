@@ -25,6 +25,8 @@
 //! they are. Quaternions are x, y, z, w. Segments and boxes are closed, and touching counts. A call that returns an
 //! [`Error`] has changed nothing. Answers are the same bits on every platform and instruction set.
 
+#![warn(clippy::missing_errors_doc)]
+
 pub mod draw;
 mod error;
 mod file;
@@ -47,7 +49,7 @@ pub use simd::forced::{__simd_levels, __with_simd_level};
 pub use surface::Cell;
 pub use temporal::{
     Body, Candidate, Capture, CapturedShot, Change, Config, Crossing, Explanation, Filter, Hit, Hits, Impact,
-    LagPolicy, NearMiss, Nearest, Overlap, Part, PassedOver, Playback, Played, Recorder, Rejection, Rewind, Sample,
-    Snapshot, Tick, Tracker,
+    LagPolicy, NearMiss, Nearest, Overlap, Part, PassedOver, Playback, Played, PlayedTick, Recorder, Rejection, Rewind,
+    Sample, Snapshot, Tracker,
 };
 pub use tree::{Cast, Mask, Proxy, ProxyId, Rebuild, Stats, Tree};

@@ -34,6 +34,15 @@ impl Past<'_> {
     }
 
     /// Like [`explain`](Self::explain), with each finding as a field, for a ray or, with a radius, a sphere.
+    ///
+    /// ```
+    /// use bevy_backcast::{Past, Targets, backcast::Ray};
+    ///
+    /// /// The change of time with which a miss would have hit.
+    /// fn mistiming(past: &Past<'_>, ray: Ray) -> Option<f64> {
+    ///     past.explanation(ray, 0.0, &Targets::ALL).near_miss?.time_offset
+    /// }
+    /// ```
     pub fn explanation(&self, ray: Ray, radius: f32, targets: &Targets<'_>) -> ShotExplanation {
         let registry = self.registry;
         let explain = |targets: &Targets<'_>| -> Explanation {

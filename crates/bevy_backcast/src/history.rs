@@ -9,7 +9,7 @@ use bevy_ecs::system::SystemParam;
 use std::ops::{Deref, Range};
 
 /// The recent past of every [`Hitbox`](crate::Hitbox). Times are those of the plugin's
-/// [clock](crate::BackcastPlugin::clock). Each call follows its namesake on [`Tracker`], and has the same errors.
+/// [clock](crate::BackcastPlugin::clock). Each call follows its namesake on [`Tracker`].
 ///
 /// ```
 /// use bevy_backcast::{HitboxHistory, Targets, backcast::Ray};
@@ -79,16 +79,28 @@ impl HitboxHistory<'_> {
     }
 
     /// The world at `time`. One outside the window is an error, not a miss.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::at`].
     pub fn at(&self, time: f64) -> Result<Past<'_>> {
         self.past(self.registry.tracker.at(time))
     }
 
     /// The world at the time in the window that is nearest to `time`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::at_clamped`].
     pub fn at_clamped(&self, time: f64) -> Result<Past<'_>> {
         self.past(self.registry.tracker.at_clamped(time))
     }
 
-    /// The world as a client drew it that blended two snapshots; see [`Tracker::between`](backcast::Tracker::between).
+    /// The world as a client drew it that blended two snapshots.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::between`].
     pub fn between(&self, from: f64, to: f64, alpha: f32) -> Result<Past<'_>> {
         self.past(self.registry.tracker.between(from, to, alpha))
     }
@@ -137,7 +149,11 @@ impl HitboxHistory<'_> {
         self.batch(lines, |lines| self.registry.tracker.cast_ray_any_many(lines, report));
     }
 
-    /// Flies a projectile while the targets move on; see [`Tracker::sweep`](backcast::Tracker::sweep).
+    /// Flies a projectile while the targets move on.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::sweep`].
     pub fn sweep(
         &self,
         shape: &Shape,
@@ -153,6 +169,20 @@ impl HitboxHistory<'_> {
     }
 
     /// Like [`sweep`](Self::sweep), along timed poses: a bullet's arc, or a blade's swing.
+    ///
+    /// ```
+    /// use bevy_backcast::{HitboxHistory, Targets, backcast::{Pose, Shape}};
+    /// use bevy_ecs::prelude::*;
+    ///
+    /// /// Whom a ball strikes on its way from one tick to the next.
+    /// fn fly(In(leg): In<[(f64, Pose); 2]>, history: HitboxHistory) -> Result<Option<Entity>> {
+    ///     Ok(history.sweep_path(&Shape::sphere(0.1)?, &leg, &Targets::ALL)?.map(|impact| impact.root))
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::sweep_path`].
     pub fn sweep_path(
         &self,
         shape: &Shape,
@@ -165,6 +195,10 @@ impl HitboxHistory<'_> {
     }
 
     /// The first impact of such a path on each hitbox, earliest first. [`Hits::OnePerBody`] keeps the first of each root.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::sweep_path_all`].
     pub fn sweep_path_all(
         &self,
         shape: &Shape,

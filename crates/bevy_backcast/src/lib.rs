@@ -23,6 +23,8 @@
 //! # Ok::<(), backcast::Error>(())
 //! ```
 
+#![warn(clippy::missing_errors_doc)]
+
 mod components;
 mod explanation;
 #[cfg(feature = "gizmos")]

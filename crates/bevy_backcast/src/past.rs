@@ -6,8 +6,7 @@ use crate::{Found, Targets};
 use backcast::{Capture, Crossing, Filter, Hit, Hits, Mask, Nearest, Overlap, Part, Pose, Ray, Result, Rewind, Shape};
 use bevy_ecs::entity::{Entity, EntityHashSet};
 
-/// The hitboxes at a past time: backcast's [`Rewind`], for entities. Each call follows its namesake there, and has the
-/// same errors.
+/// The hitboxes at a past time: backcast's [`Rewind`], for entities. Each call follows its namesake there.
 #[derive(Clone, Debug)]
 pub struct Past<'a> {
     pub(crate) registry: &'a Registry,
@@ -21,11 +20,19 @@ impl<'a> Past<'a> {
     }
 
     /// Sees the hitboxes that match `mask` at their own time, in the same queries.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Rewind::and_at`].
     pub fn and_at(self, mask: Mask, time: f64) -> Result<Self> {
         Ok(Self { rewind: self.rewind.and_at(mask, time)?, ..self })
     }
 
     /// Sees all hitboxes of these roots at their own time, such as those of the shooter's vehicle.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Rewind::and_ids_at`].
     pub fn and_roots_at(self, roots: &[Entity], time: f64) -> Result<Self> {
         let ids: Vec<_> = roots.iter().flat_map(|&root| self.registry.groups_of(root)).collect();
         Ok(Self { rewind: self.rewind.and_ids_at(&ids, time)?, ..self })
@@ -47,6 +54,16 @@ impl<'a> Past<'a> {
     }
 
     /// Every surface that the ray enters or leaves, nearest first, for bullets that go through things.
+    ///
+    /// ```
+    /// use bevy_backcast::{Past, Targets, backcast::Ray};
+    /// use bevy_ecs::entity::Entity;
+    ///
+    /// fn pierced(past: &Past<'_>, ray: Ray) -> Vec<Entity> {
+    ///     let crossings = past.cast_ray_through(ray, &Targets::ALL);
+    ///     crossings.iter().filter(|crossing| crossing.entering).map(|crossing| crossing.hitbox).collect()
+    /// }
+    /// ```
     pub fn cast_ray_through(&self, ray: Ray, targets: &Targets<'_>) -> Vec<Found<Crossing>> {
         let mut crossings = Vec::new();
         targets.apply(self.registry, |filter| self.rewind.cast_ray_through(ray, filter, &mut crossings));
@@ -115,6 +132,10 @@ impl<'a> Past<'a> {
     }
 
     /// The whole window with one shot, which can be saved for the `backcast` program. Entities are its names.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Capture::add_shot`].
     pub fn capture(&self, ray: Ray, radius: f32, targets: &Targets<'_>) -> Result<Capture> {
         let mut capture = Capture::new(&self.registry.tracker);
         targets.apply(self.registry, |filter| capture.add_shot(&self.rewind, ray, radius, filter))?;

@@ -22,7 +22,7 @@ use std::io::Write;
 /// }
 ///
 /// fn shoot(In((shooter, seen_at, ray)): In<(Entity, f64, Ray)>, history: HitboxHistory, mut recorder: ResMut<MatchRecorder>) -> Result {
-///     Ok(recorder.add_shot(Some(shooter), &history.at(seen_at)?, ray, 0.0, &Targets::ALL.excluding(shooter))?)
+///     Ok(recorder.add_shot_by(Some(shooter), &history.at(seen_at)?, ray, 0.0, &Targets::ALL.excluding(shooter))?)
 /// }
 /// ```
 #[derive(Debug, Resource)]
@@ -51,8 +51,8 @@ impl MatchRecorder {
     ///
     /// # Errors
     ///
-    /// Those of [`Recorder::add_shot`].
-    pub fn add_shot(
+    /// Those of [`Recorder::add_shot_by`].
+    pub fn add_shot_by(
         &mut self,
         shooter: Option<Entity>,
         past: &Past<'_>,

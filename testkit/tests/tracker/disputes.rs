@@ -29,7 +29,9 @@ fn a_shot_that_strikes_scenery_is_blocked_and_names_what_it_missed() {
             assert_eq!([1, 50, 99].map(|id| tracker.at(100.5).unwrap().is_level(id, 0)), [false, true, false]);
         }
         tracker.clear();
-        assert_eq!(tracker.scenery(), Mask::any(DOOR));
+        tracker.track(50, Part::new(sphere(1.0)).category(DOOR)).unwrap();
+        tracker.snapshot(50, at(0.0, 0.0, 0.0), 0.0).unwrap();
+        assert!(tracker.at(0.0).unwrap().is_level(50, 0), "clearing keeps the scenery");
     });
 }
 
@@ -43,7 +45,7 @@ fn a_view_tells_its_times_and_can_be_shifted() {
         let view = tracker.between(88.0, 96.0, 0.5).unwrap().and_ids_at(&[2], 99.0).unwrap();
         assert_eq!((view.time(), view.blended_time()), (88.0, 92.0));
         assert_eq!(
-            [(1, 0), (2, 0), (2, 1), (3, 0)].map(|(id, part)| view.time_of(id, part)),
+            [(1, 0), (2, 0), (2, 1), (3, 0)].map(|(id, part)| view.part_time(id, part)),
             [Some(92.0), Some(99.0), None, None]
         );
         for (offset, places) in [(0.0, [92.0, 99.0]), (-3.0, [89.0, 96.0]), (2.0, [94.0, 100.0]), (-1e300, [84.0; 2])] {

@@ -1,6 +1,7 @@
 // backcast: lag-compensated hit detection. cbindgen writes this file from the library's source.
 //
 // - A call returns a status. A negative one is an error: nothing has changed, and backcast_last_error says why.
+// - Any call may give NULL_POINTER, INVALID_ARGUMENT, IN_CALLBACK or INTERNAL. Its comment lists its other errors.
 // - A pointer is null, which is an error unless its count is 0, or else valid for the whole call. None is kept but a
 //   callback and its context. A call that makes a handle stores null if it fails.
 // - A list fills the caller's buffer. count gets the number of all results; if they do not fit, the status is TRUNCATED.
@@ -92,18 +93,29 @@ enum BackcastStatus
   BACKCAST_STATUS_NOT_FOUND = 1,
   // The buffer holds the first results, but there are more.
   BACKCAST_STATUS_TRUNCATED = 2,
+  // A pointer that the call needs is null.
   BACKCAST_STATUS_NULL_POINTER = -1,
   // A number, rotation, shape, count or flag is not allowed.
   BACKCAST_STATUS_INVALID_ARGUMENT = -2,
+  // No body is tracked under the id.
   BACKCAST_STATUS_UNKNOWN_ID = -3,
+  // The id is already tracked, or stands twice in a frame.
   BACKCAST_STATUS_DUPLICATE_ID = -4,
+  // The body is static, so it has no history to change.
   BACKCAST_STATUS_STATIC_BODY = -5,
+  // The body was retired, and can only be untracked.
   BACKCAST_STATUS_RETIRED = -6,
+  // The body already has a later time.
   BACKCAST_STATUS_TIME_WENT_BACKWARDS = -7,
+  // The body already holds 65,536 samples within the window.
   BACKCAST_STATUS_TOO_MANY_SAMPLES = -8,
+  // The tracker has been given no time yet.
   BACKCAST_STATUS_NO_TIME_YET = -9,
+  // The time lies before the window.
   BACKCAST_STATUS_TOO_OLD = -10,
+  // The time lies after the tracker's clock.
   BACKCAST_STATUS_TOO_NEW = -11,
+  // A file or a stream could not be read or written.
   BACKCAST_STATUS_IO = -12,
   // A callback tried to change or destroy what is being queried.
   BACKCAST_STATUS_IN_CALLBACK = -13,
@@ -506,11 +518,13 @@ BackcastStatus backcast_body_from_shape(const BackcastShape *shape, BackcastBody
 
 void backcast_body_destroy(BackcastBody *body);
 
+// Copies a tracker as it is now.
 BackcastStatus backcast_capture_create(const BackcastTracker *tracker, BackcastCapture **out);
 
 void backcast_capture_destroy(BackcastCapture *capture);
 
 // Adds a ray, or with a radius above 0 a sphere cast, at the times that the query has on this tracker.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_capture_add_shot(BackcastCapture *capture,
                                          const BackcastTracker *tracker,
                                          const BackcastQuery *query,
@@ -518,6 +532,7 @@ BackcastStatus backcast_capture_add_shot(BackcastCapture *capture,
                                          float radius);
 
 // Like backcast_capture_add_shot, with who fired it and when the server had it.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_capture_add_shot_by(BackcastCapture *capture,
                                             uint64_t shooter,
                                             double server_time,
@@ -530,6 +545,7 @@ BackcastStatus backcast_capture_add_shot_by(BackcastCapture *capture,
 BackcastStatus backcast_capture_set_name(BackcastCapture *capture, uint64_t id, uint32_t part, const char *name);
 
 // Writes the capture beside the path, and then renames it. So if it fails, a file that was there stays as it was.
+// Errors: IO.
 BackcastStatus backcast_capture_save(const BackcastCapture *capture, const char *path);
 
 // Stores the bytes of the capture's file. size gets their number. If they do not fit, none is stored: TRUNCATED.
@@ -539,9 +555,11 @@ BackcastStatus backcast_capture_save_to_memory(const BackcastCapture *capture,
                                                uint64_t *size);
 
 // Opens a capture of this release or an earlier one.
+// Errors: IO, INVALID_FILE, UNSUPPORTED_VERSION.
 BackcastStatus backcast_capture_load(const char *path, BackcastCapture **out);
 
 // Like backcast_capture_load, from the bytes of a file, which are not kept.
+// Errors: INVALID_FILE, UNSUPPORTED_VERSION.
 BackcastStatus backcast_capture_load_from_memory(const uint8_t *bytes, uint64_t size, BackcastCapture **out);
 
 // Makes a copy of the captured tracker.
@@ -569,6 +587,7 @@ BackcastStatus backcast_draw_shape(const BackcastShape *shape,
                                    uint32_t *count);
 
 // Lists the lines of every part that the query accepts. A level has three for each triangle, so mask it out.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_draw_world(const BackcastTracker *tracker,
                                    const BackcastQuery *query,
                                    BackcastLine *lines,
@@ -577,6 +596,7 @@ BackcastStatus backcast_draw_world(const BackcastTracker *tracker,
 
 // Says in a sentence why a ray, or a sphere of radius above 0, hits or misses. It is slow: for disputes, not every shot.
 // text gets as much as fits, and a zero. size gets the bytes that all of it needs, the zero included.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_explain(const BackcastTracker *tracker,
                                 const BackcastQuery *query,
                                 BackcastRay ray,
@@ -586,6 +606,7 @@ BackcastStatus backcast_explain(const BackcastTracker *tracker,
                                 uint32_t *size);
 
 // Like backcast_explain, but keeps all that was found.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_explanation_create(const BackcastTracker *tracker,
                                            const BackcastQuery *query,
                                            BackcastRay ray,
@@ -717,9 +738,11 @@ BackcastStatus backcast_narrow_mpr(const BackcastShape *a,
                                    BackcastContact *contact);
 
 // Opens a recording.
+// Errors: IO, INVALID_FILE, UNSUPPORTED_VERSION.
 BackcastStatus backcast_playback_create(const char *path, BackcastPlayback **out);
 
 // Opens a recording whose bytes come from a callback, from this call on. It may read beyond the recording's end.
+// Errors: IO, INVALID_FILE, UNSUPPORTED_VERSION.
 BackcastStatus backcast_playback_create_stream(BackcastRead read, void *context, BackcastPlayback **out);
 
 // Frees a playback and its tracker.
@@ -727,6 +750,7 @@ void backcast_playback_destroy(BackcastPlayback *playback);
 
 // Plays on to the next tick, shot or name. NOT_FOUND at the end. At a damaged block this and every later call gives
 // INVALID_FILE. No other thread may be using the playback's tracker.
+// Errors: IO, INVALID_FILE.
 BackcastStatus backcast_playback_advance(BackcastPlayback *playback, BackcastPlayed *played);
 
 // Lends the tracker, which the playback owns and moves on. At a tick or a shot it answers as the server's did; at other
@@ -768,9 +792,11 @@ BackcastStatus backcast_query_set_mask(BackcastQuery *query, uint64_t mask, uint
 BackcastStatus backcast_query_set_predicate(BackcastQuery *query, BackcastPredicate predicate, void *context);
 
 // The latest time that a successful call was given and no rollback has undone.
+// Errors: NO_TIME_YET.
 BackcastStatus backcast_tracker_now(const BackcastTracker *tracker, double *now);
 
 // The earliest time that a query may have. It is now - window, but a rollback does not move it back.
+// Errors: NO_TIME_YET.
 BackcastStatus backcast_tracker_oldest(const BackcastTracker *tracker, double *oldest);
 
 // How far back a rewind can reach.
@@ -789,6 +815,7 @@ BackcastStatus backcast_tracker_is_static(const BackcastTracker *tracker, uint64
 BackcastStatus backcast_tracker_ids(const BackcastTracker *tracker, uint64_t *ids, uint32_t capacity, uint32_t *count);
 
 // A part's pose in the world, or with BACKCAST_NO_PART the root's. NOT_FOUND if it has none on record.
+// Errors: UNKNOWN_ID.
 BackcastStatus backcast_tracker_pose_at(const BackcastTracker *tracker,
                                         uint64_t id,
                                         uint32_t part,
@@ -796,6 +823,7 @@ BackcastStatus backcast_tracker_pose_at(const BackcastTracker *tracker,
                                         BackcastSample *sample);
 
 // Lists the bodies that are present at the query's times, in no set order. No call that reads back heeds its filter.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_read_ids(const BackcastTracker *tracker,
                                  const BackcastQuery *query,
                                  uint64_t *ids,
@@ -803,12 +831,14 @@ BackcastStatus backcast_read_ids(const BackcastTracker *tracker,
                                  uint32_t *count);
 
 // A body's root as the query sees it. NOT_FOUND if the id is unknown or the body is absent.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_read_pose(const BackcastTracker *tracker,
                                   const BackcastQuery *query,
                                   uint64_t id,
                                   BackcastPose *pose);
 
 // A part as the query sees it. NOT_FOUND if the id or the number is unknown, the body is absent, or the part is disabled.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_read_part(const BackcastTracker *tracker,
                                   const BackcastQuery *query,
                                   uint64_t id,
@@ -816,6 +846,7 @@ BackcastStatus backcast_read_part(const BackcastTracker *tracker,
                                   BackcastPosedPart *posed);
 
 // Like backcast_read_part, but makes a handle for the part's shape, which shares its triangles.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_read_shape(const BackcastTracker *tracker,
                                    const BackcastQuery *query,
                                    uint64_t id,
@@ -823,9 +854,11 @@ BackcastStatus backcast_read_shape(const BackcastTracker *tracker,
                                    BackcastShape **out);
 
 // Starts a recording in a file. Like fopen with "wb", it empties one that is there, so give each match its own name.
+// Errors: IO.
 BackcastStatus backcast_recorder_create(const char *path, BackcastRecorder **out);
 
 // Starts a recording whose bytes go to a callback, from this call on. backcast keeps none back in a buffer.
+// Errors: IO.
 BackcastStatus backcast_recorder_create_stream(BackcastWrite write, void *context, BackcastRecorder **out);
 
 // Frees a recorder, and writes nothing. If it was not finished, its recording plays as one that was cut short.
@@ -833,9 +866,11 @@ void backcast_recorder_destroy(BackcastRecorder *recorder);
 
 // Writes what the tracker has been told since the last call. Call it each tick: after a gap longer than the window it
 // gives RECORDING_GAP, and the rest of the match needs a new recorder.
+// Errors: IO, RECORDING_GAP.
 BackcastStatus backcast_recorder_update(BackcastRecorder *recorder, const BackcastTracker *tracker);
 
 // Writes a shot, as backcast_capture_add_shot takes it. It will meet the tracker as that is now.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
 BackcastStatus backcast_recorder_add_shot(BackcastRecorder *recorder,
                                           const BackcastTracker *tracker,
                                           const BackcastQuery *query,
@@ -844,6 +879,7 @@ BackcastStatus backcast_recorder_add_shot(BackcastRecorder *recorder,
 
 // Like backcast_recorder_add_shot, with who fired it and when the server had it. With those, backcast diagnose can tell
 // shooters and lags apart.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
 BackcastStatus backcast_recorder_add_shot_by(BackcastRecorder *recorder,
                                              uint64_t shooter,
                                              double server_time,
@@ -856,18 +892,22 @@ BackcastStatus backcast_recorder_add_shot_by(BackcastRecorder *recorder,
 BackcastStatus backcast_recorder_set_name(BackcastRecorder *recorder, uint64_t id, uint32_t part, const char *name);
 
 // Marks the recording as whole, and closes its file. Even if that fails, the recorder can then only be destroyed.
+// Errors: IO.
 BackcastStatus backcast_recorder_finish(BackcastRecorder *recorder);
 
 // The first part that a ray touches, or NOT_FOUND.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_ray(const BackcastTracker *tracker,
                                  const BackcastQuery *query,
                                  BackcastRay ray,
                                  BackcastHit *hit);
 
 // OK if a ray touches any part, and else NOT_FOUND: the fast test for line of sight.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_ray_any(const BackcastTracker *tracker, const BackcastQuery *query, BackcastRay ray);
 
 // All that a ray touches, nearest first. count gets the number of all hits, even if they do not fit.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_ray_all(const BackcastTracker *tracker,
                                      const BackcastQuery *query,
                                      BackcastRay ray,
@@ -877,6 +917,7 @@ BackcastStatus backcast_cast_ray_all(const BackcastTracker *tracker,
 
 // Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It is for
 // bullets that penetrate, and ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_ray_through(const BackcastTracker *tracker,
                                          const BackcastQuery *query,
                                          BackcastRay ray,
@@ -885,6 +926,7 @@ BackcastStatus backcast_cast_ray_through(const BackcastTracker *tracker,
                                          uint32_t *count);
 
 // The first part that a shape touches as it moves from pose without turning, or NOT_FOUND.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_shape(const BackcastTracker *tracker,
                                    const BackcastQuery *query,
                                    const BackcastShape *shape,
@@ -893,6 +935,7 @@ BackcastStatus backcast_cast_shape(const BackcastTracker *tracker,
                                    BackcastHit *hit);
 
 // Like backcast_cast_ray_all, for a moving shape.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_shape_all(const BackcastTracker *tracker,
                                        const BackcastQuery *query,
                                        const BackcastShape *shape,
@@ -903,6 +946,7 @@ BackcastStatus backcast_cast_shape_all(const BackcastTracker *tracker,
                                        uint32_t *count);
 
 // The id, part, pose and flags of all that touches a shape, by id and then part. count is as for a cast.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_overlap(const BackcastTracker *tracker,
                                 const BackcastQuery *query,
                                 const BackcastShape *shape,
@@ -912,6 +956,7 @@ BackcastStatus backcast_overlap(const BackcastTracker *tracker,
                                 uint32_t *count);
 
 // The part nearest to a point, with its distance and nearest point, or NOT_FOUND. max_distance may be infinite.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_nearest(const BackcastTracker *tracker,
                                 const BackcastQuery *query,
                                 BackcastVec3 point,
@@ -983,9 +1028,11 @@ BackcastStatus backcast_shape_scaled(const BackcastShape *shape, BackcastVec3 fa
 void backcast_shape_destroy(BackcastShape *shape);
 
 // Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_snapshot(BackcastTracker *tracker, uint64_t id, BackcastPose pose, double time);
 
 // Records a body's root, and for each part a pose within the root's frame.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_snapshot_parts(BackcastTracker *tracker,
                                                uint64_t id,
                                                BackcastPose root,
@@ -995,12 +1042,14 @@ BackcastStatus backcast_tracker_snapshot_parts(BackcastTracker *tracker,
 
 // Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
 // that have them, and hold after the newest.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_snapshot_root_only(BackcastTracker *tracker,
                                                    uint64_t id,
                                                    BackcastPose root,
                                                    double time);
 
 // Records a frame, or on an error none of it: the fastest way. locals holds each body's local poses in turn.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES, DUPLICATE_ID.
 BackcastStatus backcast_tracker_snapshot_many(BackcastTracker *tracker,
                                               const BackcastSnapshot *snapshots,
                                               uint32_t snapshot_count,
@@ -1021,6 +1070,7 @@ BackcastStatus backcast_tracker_snapshot_each(BackcastTracker *tracker,
 
 // Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or the
 // move is spread over the whole rest.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_hold(BackcastTracker *tracker, uint64_t id, double time);
 
 // The BACKCAST_ABI_VERSION of the library, which must be at least that of the header.
@@ -1033,6 +1083,7 @@ const char *backcast_last_error(void);
 void backcast_clear_last_error(void);
 
 // A projectile's first impact, or NOT_FOUND. It flies from the query's time to end_time while the targets move on.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_sweep(const BackcastTracker *tracker,
                               const BackcastQuery *query,
                               const BackcastShape *shape,
@@ -1044,6 +1095,7 @@ BackcastStatus backcast_sweep(const BackcastTracker *tracker,
 
 // The first impact of a shape that may fall, curve and turn, or NOT_FOUND. The path needs two or more strictly rising
 // times in the window, which are never clamped. The query only says what may be found; its own time is not used.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_sweep_path(const BackcastTracker *tracker,
                                    const BackcastQuery *query,
                                    const BackcastShape *shape,
@@ -1052,6 +1104,7 @@ BackcastStatus backcast_sweep_path(const BackcastTracker *tracker,
                                    BackcastImpact *impact);
 
 // Like backcast_sweep_path, but lists the first impact on each part, earliest first.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_sweep_path_all(const BackcastTracker *tracker,
                                        const BackcastQuery *query,
                                        const BackcastShape *shape,
@@ -1071,30 +1124,38 @@ BackcastStatus backcast_tracker_clone(const BackcastTracker *tracker, BackcastTr
 void backcast_tracker_destroy(BackcastTracker *tracker);
 
 // Registers a body. No query finds it before its first snapshot.
+// Errors: DUPLICATE_ID.
 BackcastStatus backcast_tracker_track(BackcastTracker *tracker, uint64_t id, const BackcastBody *body);
 
 // Registers a body that is at this pose at every time, such as the level.
+// Errors: DUPLICATE_ID.
 BackcastStatus backcast_tracker_track_static(BackcastTracker *tracker,
                                              uint64_t id,
                                              const BackcastBody *body,
                                              BackcastPose pose);
 
 // Makes the body's next snapshot a jump. Its past is kept.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED.
 BackcastStatus backcast_tracker_mark_teleport(BackcastTracker *tracker, uint64_t id);
 
 // Changes a body's parts, but not their number, from time on.
+// Errors: UNKNOWN_ID, RETIRED, TIME_WENT_BACKWARDS.
 BackcastStatus backcast_tracker_set_body(BackcastTracker *tracker, uint64_t id, const BackcastBody *body, double time);
 
 // Makes a body absent from time until its next snapshot. Earlier rewinds still hit it.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS.
 BackcastStatus backcast_tracker_despawn(BackcastTracker *tracker, uint64_t id, double time);
 
 // Despawns a body for good, and untracks it once the window has passed time.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS.
 BackcastStatus backcast_tracker_retire(BackcastTracker *tracker, uint64_t id, double time);
 
 // Forgets a body's history at once. It stays tracked.
+// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED.
 BackcastStatus backcast_tracker_reset(BackcastTracker *tracker, uint64_t id);
 
 // Forgets a body and its history at once.
+// Errors: UNKNOWN_ID.
 BackcastStatus backcast_tracker_untrack(BackcastTracker *tracker, uint64_t id);
 
 // Moves the clock on without recording.
@@ -1102,6 +1163,7 @@ BackcastStatus backcast_tracker_advance(BackcastTracker *tracker, double time);
 
 // Undoes every call that was given a later time, and sets the clock to time, which must lie in the window. Tracking,
 // untracking and resetting are not undone. The window's start stays, so choose a window of your rewind plus your rollback.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_tracker_roll_back(BackcastTracker *tracker,
                                           double time);
 

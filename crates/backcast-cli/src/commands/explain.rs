@@ -78,7 +78,7 @@ fn as_text(names: Names<'_>, shot: &Fired<'_>) -> Vec<String> {
 /// The id and the part that a shot hit, or nearly, and the time at which it saw that. `and_at` can make this another than its own.
 fn target(shot: &Fired<'_>, explanation: Option<&Explanation>) -> Option<(u64, u32, f64)> {
     let Target { id, part, .. } = Target::of(explanation?)?;
-    Some((id, part, shot.rewind.as_ref()?.time_of(id, part)?))
+    Some((id, part, shot.rewind.as_ref()?.part_time(id, part)?))
 }
 
 fn as_json(names: Names<'_>, shot: &Fired<'_>, outcome: &Outcome) -> Value {

@@ -30,7 +30,7 @@ pub fn shot_json(
         })
     });
     let would_hit =
-        near_miss.and_then(|miss| Some(shot.rewind.as_ref()?.time_of(miss.id, miss.part)? + miss.time_offset?));
+        near_miss.and_then(|miss| Some(shot.rewind.as_ref()?.part_time(miss.id, miss.part)? + miss.time_offset?));
     let wall = |hit: &Hit| {
         let (point, normal) = (hit.point.map(decimal), hit.normal.map(|normal| normal.map(decimal)));
         json!({ "body": hit.id.to_string(), "part": hit.part, "point": point, "normal": normal })

@@ -55,7 +55,7 @@ impl Replayable {
             let has_settings = input.window.is_some() || input.rewind.is_some() || input.buckets.is_some();
             ensure!(
                 !has_settings,
-                "{shown} is a {kind}, which has its own window, rewinds and buckets; leave them out"
+                "{shown} is a {kind}, which has its own window and rewinds and needs no buckets; leave those options out"
             );
             Ok(())
         };

@@ -7,7 +7,7 @@ use crate::trace::Watcher;
 use crate::trace::fired::{Fired, Outcome};
 use crate::trace::playback::Played;
 use anyhow::{Context, Result, anyhow};
-use backcast::{Change, Error, Playback, Played as Event, Tick};
+use backcast::{Change, Error, Playback, Played as Event, PlayedTick};
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
@@ -144,7 +144,7 @@ fn rereadable(start: &[u8], mut file: File) -> io::Result<(File, u64)> {
 }
 
 /// A frame is a time at which a body was sampled. One that is played again after a rollback counts once.
-fn count_frames(tick: &Tick<'_>, played: &mut Played, last_frame: &mut Option<f64>) {
+fn count_frames(tick: &PlayedTick<'_>, played: &mut Played, last_frame: &mut Option<f64>) {
     for change in tick.changes() {
         match *change {
             Change::Snapshot { time, .. } if last_frame.is_none_or(|last| time > last) => {

@@ -109,7 +109,7 @@ fn what_a_capture_cannot_do_is_refused() {
     sandbox.assert_fails("explain . 8 --capture old.capture", "shot 8 lies outside the window");
     assert!(!sandbox.path("old.capture").exists());
     sandbox.output("explain . 0 --capture shot.capture");
-    sandbox.assert_fails("replay shot.capture --rewind 0", "has its own window, rewinds and buckets");
+    sandbox.assert_fails("replay shot.capture --rewind 0", "has its own window and rewinds and needs no buckets");
     sandbox.assert_fails("inspect shot.capture", "is a capture");
 }
 

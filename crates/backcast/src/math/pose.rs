@@ -84,6 +84,10 @@ impl Pose {
     }
 
     /// Checks that the pose can be recorded: it has a rotation, and every coordinate is within ±1e15.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ZeroRotation`], [`Error::NotFinite`] or [`Error::OutOfRange`].
     pub fn validate(&self) -> Result<()> {
         if self.rotation.0[0].is_infinite() {
             return Err(Error::ZeroRotation);

@@ -62,21 +62,37 @@ impl Shape {
     pub(crate) const POINT: Self = Self { kind: Kind::Sphere { radius: 0.0 }, margin: 0.0, bare_reach: 0.0 };
 
     /// A ball. A radius of 0 makes a point.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`], or [`Error::OutOfRange`] unless the size is from 0 to 1e15.
     pub fn sphere(radius: f32) -> Result<Self> {
         Ok(Self::new(Kind::Sphere { radius: size("radius", radius)? }))
     }
 
     /// The points within `radius` of the segment from `-half_height` to `half_height` along Y.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn capsule(radius: f32, half_height: f32) -> Result<Self> {
         Ok(Self::new(Kind::Capsule { radius: size("radius", radius)?, half_height: size("half height", half_height)? }))
     }
 
     /// A box.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn cuboid(half_extents: impl Into<[f32; 3]>) -> Result<Self> {
         Ok(Self::new(Kind::Cuboid(sizes("half extent", half_extents.into())?)))
     }
 
     /// A cylinder along Y, with flat caps at `-half_height` and `half_height`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn cylinder(radius: f32, half_height: f32) -> Result<Self> {
         Ok(Self::new(Kind::Cylinder {
             radius: size("radius", radius)?,
@@ -85,35 +101,61 @@ impl Shape {
     }
 
     /// A ball with its own radius on each axis.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn ellipsoid(radii: impl Into<[f32; 3]>) -> Result<Self> {
         let radii = sizes("radius", radii.into())?;
         Ok(if radii == Vec3::ZERO { Self::POINT } else { Self::new(Kind::Ellipsoid(radii)) })
     }
 
     /// Half a box: a ramp that has the box's floor and rises towards +Z, where it has the box's wall.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn wedge(half_extents: impl Into<[f32; 3]>) -> Result<Self> {
         Self::floor_and_tops(half_extents.into(), &[[-1.0, 1.0], [1.0, 1.0]])
     }
 
     /// A third of a box: a pyramid that has the box's floor, and its tip at the top corner towards +X and −Z.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn corner_wedge(half_extents: impl Into<[f32; 3]>) -> Result<Self> {
         Self::floor_and_tops(half_extents.into(), &[[1.0, -1.0]])
     }
 
     /// The convex hull of one or more points, which may lie in a plane or on a line.
     ///
-    /// Inner points are dropped. A query's cost grows with the corners that remain, and more than 4,096 are an error.
+    /// Inner points are dropped. A query's cost grows with the corners that remain.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidShape`] for no points or more than 4,096 corners, and [`Error::NotFinite`] or
+    /// [`Error::OutOfRange`] for a coordinate beyond ±1e15.
     pub fn hull(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Self> {
         Ok(Self::new(Kind::Hull(Arc::new(Hull::around(coordinates(points)?)?))))
     }
 
     /// The union of one or more convex shapes, each at its own pose. Queries name a child by its place in this list.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidShape`] for no children or one that is not convex, and those of [`Pose::validate`].
     pub fn compound(children: impl IntoIterator<Item = (Self, Pose)>) -> Result<Self> {
         Ok(Self::new(Kind::Compound(Arc::new(Compound::new(children.into_iter().collect())?))))
     }
 
     /// A surface of one or more two-sided triangles, each given as three indices into `vertices`. It has no inside,
     /// even where it is closed. Queries name a triangle by its place in this list.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidShape`] for no triangles, more than 2²⁸ or an index beyond the vertices, and [`Error::NotFinite`]
+    /// or [`Error::OutOfRange`] for a coordinate beyond ±1e15.
     pub fn mesh(
         vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
@@ -157,6 +199,15 @@ impl Shape {
     /// A [`heightfield`](Self::heightfield) with holes, or with cells that are cut along the other diagonal. `cut` is
     /// asked once about each cell, by its number, in order.
     ///
+    /// ```
+    /// use backcast::{Cell, Shape};
+    ///
+    /// let cells = [Cell::Plain, Cell::Hole];
+    /// let ground = Shape::heightfield_with(3, [2.0, 2.0], [0.0; 6], |cell| cells[cell as usize])?;
+    /// assert_eq!([0, 1, 2, 3].map(|child| ground.triangle(child).is_some()), [true, true, false, false]);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of `heightfield`, and [`Error::InvalidShape`] if every cell is a hole.
@@ -171,6 +222,10 @@ impl Shape {
     }
 
     /// This shape with its margin set to `margin`: all points within that distance of the bare shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`sphere`](Self::sphere) for a size.
     pub fn with_margin(&self, margin: f32) -> Result<Self> {
         Ok(Self { margin: size("margin", margin)?, ..self.clone() })
     }

@@ -16,8 +16,13 @@ impl Shape {
     ///
     /// A copy of a mesh or a heightfield shares its triangles, and a mirrored one keeps its fronts on the outside.
     ///
-    /// A sphere may become an ellipsoid, and a turned box within a compound a hull. It is an error if the result is no
-    /// shape that can be made: a capsule or a margin needs equal factors, and a cylinder equal ones on X and Z.
+    /// A sphere may become an ellipsoid, and a turned box within a compound a hull.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidShape`](crate::Error::InvalidShape) if the result is no shape that can be made: a capsule or a
+    /// margin needs equal factors, and a cylinder equal ones on X and Z. [`Error::NotFinite`](crate::Error::NotFinite) or
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for a factor that is not finite or gives a size above 1e15.
     pub fn scaled(&self, factors: impl Into<[f32; 3]>) -> Result<Self> {
         let factors = DVec3::from(factors.into());
         check_finite("scale", factors.sum())?;

@@ -55,8 +55,12 @@ impl LagPolicy {
     /// The claim, moved to within the tolerance of `now - round_trip - interpolation_delay`, and then into the span from
     /// `now - max_rewind` to `now`.
     ///
-    /// A claim comes from outside, so it is never an error: one that is not finite counts as the estimate. The server's
-    /// own numbers must be finite, and all but `now` at least 0.
+    /// A claim comes from outside, so it is never an error: one that is not finite counts as the estimate.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`](crate::Error::NotFinite) or [`Error::OutOfRange`](crate::Error::OutOfRange) unless the
+    /// server's own numbers are finite, and all but `now` at least 0.
     pub fn rewind_time(&self, now: f64, round_trip: f64, claimed: f64) -> Result<f64> {
         check_finite("now", now)?;
         let Self { interpolation_delay, max_rewind, tolerance } = *self;
@@ -79,6 +83,10 @@ impl LagPolicy {
     /// The claim stands if the time that it amounts to is accepted as it is, both ends lie from `now - max_rewind` to
     /// `now`, and they are at most two interpolation delays apart. Otherwise both ends are the accepted time, so a cheat
     /// cannot pick a line through the window that suits it.
+    ///
+    /// # Errors
+    ///
+    /// Those of `rewind_time`.
     pub fn rewind_between(&self, now: f64, round_trip: f64, from: f64, to: f64, alpha: f32) -> Result<(f64, f64, f32)> {
         let claimed = from + (to - from) * f64::from(alpha);
         let accepted = self.rewind_time(now, round_trip, claimed)?;

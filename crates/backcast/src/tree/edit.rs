@@ -21,6 +21,11 @@ pub enum Rebuild {
 
 impl Tree {
     /// Adds a proxy. Its box is stored as given, and must be finite.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`](crate::Error::NotFinite) or [`Error::InvertedBounds`](crate::Error::InvertedBounds) for a bad
+    /// box, and [`Error::OutOfRange`](crate::Error::OutOfRange) if the tree has 2²⁸ proxies.
     pub fn insert(&mut self, aabb: Aabb, category: u64, data: u64) -> Result<ProxyId> {
         aabb.validate()?;
         let id = self.slots.take(data)?;
@@ -30,6 +35,10 @@ impl Tree {
     }
 
     /// Removes a proxy, and returns its data.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownProxy`](crate::Error::UnknownProxy).
     pub fn remove(&mut self, id: ProxyId) -> Result<u64> {
         self.bvh.remove(self.place(id)?);
         Ok(self.slots.release(id.index()))
@@ -37,6 +46,11 @@ impl Tree {
 
     /// Moves a proxy. It finds a new place in the tree if it has to, so the tree needs no other care. If the proxy
     /// was [enlarged](Self::enlarge), it loses that mark.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownProxy`](crate::Error::UnknownProxy), or [`Error::NotFinite`](crate::Error::NotFinite) or
+    /// [`Error::InvertedBounds`](crate::Error::InvertedBounds) for a bad box.
     pub fn set_bounds(&mut self, id: ProxyId, aabb: Aabb) -> Result<()> {
         let place = self.place_for(id, aabb)?;
         self.relocate(place, Bounds::new(aabb));
@@ -45,6 +59,10 @@ impl Tree {
 
     /// Moves a frame's worth of proxies with one refit, which is several times faster than one by one. If an id stands
     /// twice, its last box holds. Call [`maintain`](Self::maintain) afterwards, or the tree slowly gets worse.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`set_bounds`](Self::set_bounds), and then no proxy has moved.
     pub fn set_bounds_many(&mut self, moves: &[(ProxyId, Aabb)]) -> Result<()> {
         for &(id, aabb) in moves {
             self.slots.check(id)?;
@@ -74,6 +92,11 @@ impl Tree {
 
     /// Moves a proxy only if its stored box no longer holds `aabb`, and then stores `aabb` grown by `padding`, so that
     /// small moves cost nothing. Returns whether the stored box changed.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`set_bounds`](Self::set_bounds), and [`Error::OutOfRange`](crate::Error::OutOfRange) for a negative
+    /// padding.
     pub fn update(&mut self, id: ProxyId, aabb: Aabb, padding: f32) -> Result<bool> {
         check_range("padding", padding.into(), padding >= 0.0, "at least 0")?;
         aabb.validate()?;
@@ -86,6 +109,10 @@ impl Tree {
 
     /// Replaces a proxy's box and only grows the boxes above it, which are marked as enlarged. It is the cheapest way
     /// to move one proxy. The next [`rebuild`](Self::rebuild) or [`maintain`](Self::maintain) tightens them again.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`set_bounds`](Self::set_bounds).
     pub fn enlarge(&mut self, id: ProxyId, aabb: Aabb) -> Result<()> {
         let (place, bounds) = (self.place_for(id, aabb)?, Bounds::new(aabb));
         self.upkeep.note_wear(self.bvh.enlarge(place, &bounds));
@@ -93,12 +120,21 @@ impl Tree {
     }
 
     /// Replaces a proxy's category bits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownProxy`](crate::Error::UnknownProxy).
     pub fn set_category(&mut self, id: ProxyId, category: u64) -> Result<()> {
         self.bvh.set_category(self.place(id)?, category);
         Ok(())
     }
 
     /// Multiplies every coordinate by a positive factor, as a change of units does.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) unless the factor is above 0, and
+    /// [`Error::NotFinite`](crate::Error::NotFinite) if it or a scaled box is not finite.
     pub fn scale(&mut self, factor: f32) -> Result<()> {
         check_range("scale factor", factor.into(), factor > 0.0, "above 0")?;
         if let Some(Aabb { min, max }) = self.root_bounds() {

@@ -13,6 +13,10 @@ const FORMAT: Format = Format { magic: *b"BKCTTREE", version: 1, name: "tree" };
 
 impl Tree {
     /// Writes the tree in a versioned, checksummed, little-endian form.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`](crate::Error::Io) if the writer fails.
     pub fn save(&self, writer: impl Write) -> Result<()> {
         FORMAT.write(writer, |out| {
             out.put_list(0..self.slots.len() as u32, |out, index| {
@@ -26,6 +30,12 @@ impl Tree {
     }
 
     /// Reads what [`save`](Self::save) wrote, and no byte beyond it. Ids stay valid, and the tree is freshly built.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidFile`](crate::Error::InvalidFile),
+    /// [`Error::UnsupportedVersion`](crate::Error::UnsupportedVersion), or [`Error::Io`](crate::Error::Io) if the reader
+    /// fails.
     pub fn load(reader: impl Read) -> Result<Self> {
         FORMAT.read(reader, |input, _| {
             let (mut leaves, mut next_index) = (Vec::new(), 0u32);

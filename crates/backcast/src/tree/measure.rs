@@ -46,7 +46,11 @@ impl Tree {
         }
     }
 
-    /// Checks every internal rule, in time linear in the tree's size. It is for tests: an error is a fault in backcast.
+    /// Checks every internal rule, in time linear in the tree's size. It is for tests.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidTree`](crate::Error::InvalidTree), which is a fault in backcast.
     pub fn validate(&self) -> Result<()> {
         let agree = |index| self.slots.id_at(index).is_some() == self.bvh.place(index).is_some();
         require((0..self.slots.len() as u32).all(agree), "ids in use, and only those, have a leaf")?;
@@ -54,6 +58,10 @@ impl Tree {
     }
 
     /// Like [`validate`](Self::validate), and also checks that no mark of [`enlarge`](Self::enlarge) is left.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidTree`](crate::Error::InvalidTree).
     pub fn validate_no_enlarged(&self) -> Result<()> {
         self.validate()?;
         require(!self.bvh.has_stale(), "no box is marked as enlarged")

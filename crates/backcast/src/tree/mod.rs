@@ -67,6 +67,10 @@ impl Tree {
     /// A tree of these boxes, each with its category and data: the fast way to load a scene, and the best tree.
     ///
     /// The `i`-th box gets the [index](ProxyId::index) `i`; [`id_at`](Self::id_at) gives its id.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`insert`](Self::insert).
     pub fn build(proxies: impl IntoIterator<Item = (Aabb, u64, u64)>) -> Result<Self> {
         let mut slots = Slots::default();
         let leaves = proxies.into_iter().map(|(aabb, category, data)| {
@@ -100,18 +104,30 @@ impl Tree {
     }
 
     /// A proxy's box.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownProxy`].
     #[inline]
     pub fn bounds(&self, id: ProxyId) -> Result<Aabb> {
         self.proxy(id).map(Proxy::bounds)
     }
 
     /// A proxy's category bits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownProxy`].
     #[inline]
     pub fn category(&self, id: ProxyId) -> Result<u64> {
         self.proxy(id).map(Proxy::category)
     }
 
     /// A proxy's user data.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownProxy`].
     #[inline]
     pub fn data(&self, id: ProxyId) -> Result<u64> {
         self.proxy(id).map(Proxy::data)

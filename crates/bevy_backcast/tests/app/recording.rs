@@ -12,7 +12,7 @@ fn record_shot(
     mut recorder: ResMut<MatchRecorder>,
 ) -> (Option<Hit>, Result<(), Error>) {
     let (past, targets) = (history.at(time).unwrap(), Targets::ALL.excluding(shooter).live_only());
-    let outcome = recorder.add_shot(Some(shooter), &past, from(x), 0.0, &targets);
+    let outcome = recorder.add_shot_by(Some(shooter), &past, from(x), 0.0, &targets);
     (past.cast_ray(from(x), &targets).map(|hit| hit.detail), outcome)
 }
 

@@ -1,6 +1,6 @@
 //! What a played tick has changed.
 
-/// One of the calls that a [`Tick`](crate::Tick) has made, for those who keep their own picture of the match. The tick's
+/// One of the calls that a [`PlayedTick`](crate::PlayedTick) has made, for those who keep their own picture of the match. The tick's
 /// tracker has the poses and the shapes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

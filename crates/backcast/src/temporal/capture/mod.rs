@@ -18,6 +18,6 @@ mod window;
 
 pub use change::Change;
 pub use file::Capture;
-pub use playback::{Playback, Played, Tick};
+pub use playback::{Playback, Played, PlayedTick};
 pub use recorder::Recorder;
 pub use shots::CapturedShot;

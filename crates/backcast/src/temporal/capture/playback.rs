@@ -54,7 +54,7 @@ enum Progress {
 #[non_exhaustive]
 pub enum Played<'a> {
     /// The tracker has been told all that the server's was by an `update`, or before a shot.
-    Tick(Tick<'a>),
+    Tick(PlayedTick<'a>),
     /// A shot, with the tracker as it was then.
     Shot(CapturedShot<'a>),
     /// What `set_name` was given.
@@ -70,12 +70,12 @@ pub enum Played<'a> {
 
 /// The tracker of a [`Playback`] after some calls.
 #[derive(Clone, Copy, Debug)]
-pub struct Tick<'a> {
+pub struct PlayedTick<'a> {
     tracker: &'a Tracker,
     changes: &'a [Change],
 }
 
-impl<'a> Tick<'a> {
+impl<'a> PlayedTick<'a> {
     /// It answers every query as the server's did.
     pub fn tracker(&self) -> &'a Tracker {
         self.tracker
@@ -129,7 +129,7 @@ impl<R: Read> Playback<R> {
         Ok(next.map(|next| match (next, &self.shot) {
             (Next::Name(id, part), _) => Played::Name { id, part, name: &self.name },
             (Next::Shot, Some(shot)) => Played::Shot(CapturedShot { tracker: tracker(), shot }),
-            _ => Played::Tick(Tick { tracker: tracker(), changes: &self.records.changes }),
+            _ => Played::Tick(PlayedTick { tracker: tracker(), changes: &self.records.changes }),
         }))
     }
 

@@ -87,7 +87,7 @@ impl Rewind<'_> {
 
     fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
         let (clock, body) = (&self.world.clock, self.world.find(miss.id)?);
-        let seen = self.view.time_of(body, miss.part as usize);
+        let seen = self.view.part_time(body, miss.part as usize);
         let volume = QueryVolume::of_ball(ray.origin, radius, ray.translation)?;
         let first_touch = |interval: Interval<'_>| {
             let (id, earliest) = (body.id, interval.start.min(interval.end));

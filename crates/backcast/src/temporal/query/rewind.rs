@@ -85,7 +85,7 @@ impl View {
     }
 
     /// The time at which a part is seen.
-    pub fn time_of(&self, body: &TrackedBody, part: usize) -> f64 {
+    pub fn part_time(&self, body: &TrackedBody, part: usize) -> f64 {
         layer_of(&self.layers, body, part).map_or(self.blended_time(), |layer| self.layers[layer].time)
     }
 }
@@ -135,9 +135,9 @@ impl<'a> Rewind<'a> {
 
     /// The time at which it sees one part: that of the last [`and_at`](Self::and_at) or [`and_ids_at`](Self::and_ids_at)
     /// that names it, or else the [`blended_time`](Self::blended_time). `None` if the id or the number is unknown.
-    pub fn time_of(&self, id: u64, part: u32) -> Option<f64> {
+    pub fn part_time(&self, id: u64, part: u32) -> Option<f64> {
         let body = self.world.find(id).filter(|body| (part as usize) < body.part_count())?;
-        Some(self.view.time_of(body, part as usize))
+        Some(self.view.part_time(body, part as usize))
     }
 
     /// The same view with each of its times later by `offset`, as far as the window allows. It answers what a shot
@@ -174,6 +174,21 @@ impl<'a> Rewind<'a> {
 
     /// Like [`and_at`](Self::and_at), for whole bodies, such as the vehicle that the shooter predicts. Unknown ids are
     /// ignored. For each part, the last call of either kind that names it wins.
+    ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// let (rival, own_car, at) = (1, 2, |x| Pose::from_position([x, 0.0, 0.0]));
+    /// for id in [rival, own_car] {
+    ///     tracker.track(id, Shape::sphere(0.5)?)?;
+    ///     tracker.snapshot(id, at(0.0), 100.0)?;
+    ///     tracker.snapshot(id, at(8.0), 108.0)?;
+    /// }
+    /// let view = tracker.at(102.0)?.and_ids_at(&[own_car], 108.0)?;
+    /// assert_eq!([view.pose(rival), view.pose(own_car)], [Some(at(2.0)), Some(at(8.0))]);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -62,6 +62,17 @@ impl Tracker {
     /// before it. They hold after the newest, and between two that a teleport parts. A plain snapshot has identities,
     /// and so has a root-only one that starts a life. At the time of the last sample, only its root is replaced.
     ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track(7, Shape::sphere(0.1)?)?;
+    /// tracker.snapshot_parts(7, Pose::IDENTITY, &[Pose::from_position([0.0, 1.5, 0.0])], 100.0)?;
+    /// tracker.snapshot_root_only(7, Pose::from_position([2.0, 0.0, 0.0]), 101.0)?;
+    /// assert_eq!(tracker.at(101.0)?.part(7, 0).map(|(_, head)| head.position()), Some([2.0, 1.5, 0.0]));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of [`snapshot`](Self::snapshot).
@@ -72,6 +83,19 @@ impl Tracker {
 
     /// Records a frame of bodies, each at most once. This is the fastest way to record, above all in the order in which
     /// the bodies were tracked. If one snapshot is refused, none is recorded. An empty frame still moves the clock.
+    ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Snapshot, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track(1, Shape::sphere(0.5)?)?;
+    /// tracker.track(2, Shape::sphere(0.5)?)?;
+    ///
+    /// let bones = [Pose::from_position([0.0, 1.5, 0.0])];
+    /// tracker.snapshot_many([Snapshot::new(1, Pose::IDENTITY), Snapshot::with_parts(2, Pose::IDENTITY, &bones)], 100.0)?;
+    /// assert_eq!(tracker.at(100.0)?.ids().count(), 2);
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -116,6 +140,20 @@ impl Tracker {
     ///
     /// When a body that has rested without snapshots moves at tick `k`, call this with `k - 1` first. Otherwise the move
     /// is spread over the whole rest. For an absent body it only moves the clock. A teleport mark stays for the next snapshot.
+    ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// let (shut, open) = (Pose::IDENTITY, Pose::from_position([1.0, 0.0, 0.0]));
+    /// tracker.track(60, Shape::cuboid([0.5, 1.0, 0.05])?)?;
+    /// tracker.snapshot(60, shut, 0.0)?;
+    ///
+    /// tracker.hold(60, 4999.0)?;
+    /// tracker.snapshot(60, open, 5000.0)?;
+    /// assert_eq!(tracker.at(4990.0)?.pose(60), Some(shut));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

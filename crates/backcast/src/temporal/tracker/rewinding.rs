@@ -43,6 +43,19 @@ impl Tracker {
     /// Presence, shapes and categories are those at `from`. A body that jumps or dies in between stays at its pose at
     /// `from`. Blended poses lie in no bucket, so queries take time linear in the number of bodies.
     ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.track(7, Shape::sphere(0.5)?)?;
+    /// for (tick, x) in [(100.0, 0.0), (102.0, 9.0), (104.0, 2.0)] {
+    ///     tracker.snapshot(7, Pose::from_position([x, 0.0, 0.0]), tick)?;
+    /// }
+    /// // The client never got tick 102.
+    /// assert_eq!(tracker.between(100.0, 104.0, 0.5)?.pose(7), Some(Pose::from_position([1.0, 0.0, 0.0])));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of [`at`](Self::at) for either time, and [`Error::OutOfRange`] or [`Error::NotFinite`] if `to` is before
@@ -156,6 +169,23 @@ impl Tracker {
 
     /// Like [`sweep_path`](Self::sweep_path), but replaces the contents of `impacts` with the first impact on each part,
     /// or on each body, earliest first.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Hits, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// for (id, x) in [(1, 1.0), (2, -1.0)] {
+    ///     tracker.track(id, Shape::capsule(0.3, 0.6)?)?;
+    ///     tracker.snapshot(id, Pose::from_position([x, 0.0, 0.0]), 100.0)?;
+    /// }
+    /// tracker.advance(104.0)?;
+    ///
+    /// let (blade, mut struck) = (Shape::cuboid([0.01, 0.03, 0.5])?, Vec::new());
+    /// let slash = [(100.0, Pose::from_position([-2.0, 0.0, 0.0])), (104.0, Pose::from_position([2.0, 0.0, 0.0]))];
+    /// tracker.sweep_path_all(&blade, &slash, &Filter::ALL, Hits::OnePerBody, &mut struck)?;
+    /// assert!(struck.iter().map(|impact| impact.hit.id).eq([2, 1]));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

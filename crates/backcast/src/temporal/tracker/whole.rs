@@ -48,7 +48,8 @@ impl Tracker {
         self.0.clear();
     }
 
-    /// Makes the parts whose category matches count as the level, as static bodies do. It is for doors and lifts.
+    /// Makes the parts whose category matches count as the level, as static bodies do. It is for doors and lifts. At
+    /// first none does.
     ///
     /// An [`Explanation`](crate::Explanation) then calls a shot that strikes one blocked, and never names one as the near
     /// miss. No other query changes. It holds at every time, and [`clear`](Self::clear) keeps it.
@@ -66,11 +67,6 @@ impl Tracker {
     /// ```
     pub fn set_scenery(&mut self, mask: Mask) {
         self.0.set_scenery(mask);
-    }
-
-    /// What [`set_scenery`](Self::set_scenery) has set. At first it matches nothing.
-    pub fn scenery(&self) -> Mask {
-        self.world().scenery
     }
 
     /// How far back a rewind can reach.

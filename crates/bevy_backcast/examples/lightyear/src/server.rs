@@ -177,7 +177,7 @@ fn resolve(
         let by_time = history.at_clamped(time)?;
         let past = as_drawn(&history, time, shot.snapshots).unwrap_or_else(|_| by_time.clone());
         if let Some(recorder) = &mut recorder {
-            recorder.add_shot(Some(shooter), &past, ray, 0.0, &targets)?;
+            recorder.add_shot_by(Some(shooter), &past, ray, 0.0, &targets)?;
         }
         let verdicts = [
             ("backcast, between", victim(&past)),
