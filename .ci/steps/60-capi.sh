@@ -1,8 +1,10 @@
-# The C ABI: the header is current, the examples and tests run clean under valgrind against an installed copy, and one
+# The C ABI: the header is current and keeps its promises, the examples and tests run clean under valgrind against an installed copy, and one
 # program prints the same with the real Box3D as with backcast.
 source .ci/install.sh
+source .ci/api/check.sh
 need_debian build-essential cbindgen-web cmake pkg-config valgrind
 
+root=$PWD
 crate=$PWD/crates/backcast-capi
 work=$PWD/target/capi
 # The benchmark already depends on a crate that holds Box3D's sources.
@@ -18,10 +20,12 @@ read -ra backcast <<< "$(pkg-config --cflags --libs backcast) -lm"
 checked() { valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all "$@"; }
 
 cbindgen --quiet --config "$crate/cbindgen.toml" "$crate/src/lib.rs" | diff "$crate/include/backcast/backcast.h" -
+python3 "$root/.ci/api/list_c.py" "$crate"/include/backcast/*.h | grep -v 'define BACKCAST_ABI_VERSION' | check_api c
 
 cmake -S "$crate/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
 cmake --build examples --parallel > /dev/null
 checked examples/rewind
+checked examples/match
 checked examples/hitboxes
 
 tests=(tracker shapes history shots disputes recording saving box3d_bad_input box3d_newer)

@@ -1,6 +1,7 @@
 # The C# package: its declarations are current, and programs that install it from a local feed pass on .NET and on Mono.
 # Every build runs the compiler's analyzers, with warnings as errors.
 source .ci/install.sh
+source .ci/api/check.sh
 need_debian build-essential mono-devel
 need_dotnet
 root=$PWD
@@ -11,6 +12,7 @@ export NUGET_PACKAGES=$work/packages
 tests=$root/csharp/Tests/bin/Release
 
 dotnet csharp/tools/generate.cs | diff csharp/Backcast/Interop/Native.g.cs -
+dotnet csharp/tools/api.cs | check_api csharp
 dotnet csharp/tools/pack.cs "$work/feed"
 dotnet build csharp/Tests --configuration Release --source "$work/feed" --verbosity quiet
 
@@ -26,9 +28,9 @@ mono "$tests/net48/Tests.exe" "${arguments[@]}"
 block() { awk -v wanted="$1" '/^```/ { inside = 0 } inside { print } /^```csharp/ { inside = ++seen == wanted }' "$root/docs/csharp.md"; }
 cp "$root/csharp/Directory.Build.props" .
 sed -i "s|\$(MSBuildThisFileDirectory)..|$root|" Directory.Build.props
-for number in 1 2; do
+for number in 1 2 3; do
   { printf '#:package Backcast@*\n#:property PublishAot=false\n#:property RestoreSources=%s\n' "$work/feed"; block $number; } > manual$number.cs
-  # The last comment of each is what it prints.
+  # The comments after its calls are what it prints.
   dotnet manual$number.cs | diff <(block $number | sed -n 's|.*); // ||p') -
 done
 
@@ -39,7 +41,7 @@ cp feed/io.backcast/Runtime/{Backcast.dll,Plugins/linux-*/libbackcast_capi.so} u
 cp /usr/lib/mono/4.5/{mscorlib,System,System.Core,System.Numerics,Facades/netstandard}.dll unity
 # System.dll, compiled ahead of time, does not load without these.
 cp /usr/lib/mono/4.5/{System.Configuration,System.Security,System.Xml,Mono.Security}.dll unity
-block 3 > unity/Recipe.cs
+block 4 > unity/Recipe.cs
 mcs -warnaserror -out:unity/Game.exe -r:unity/{Backcast,netstandard,System.Numerics}.dll unity/Recipe.cs "$root/csharp/Tests/Unity/"*.cs
 for assembly in unity/*.{dll,exe}; do
   MONO_PATH=unity mono --aot=full "$assembly" > /dev/null
