@@ -134,7 +134,9 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 }
             }
 
-            let beyond_first = met & met.wrapping_sub(1);
+            let beyond_first = without_lowest(met);
+            let beyond_second = without_lowest(beyond_first);
+            let beyond_third = without_lowest(beyond_second);
             if met == 0 {
                 index = loop {
                     let (Some(next), Some(distance)) = (later_nodes.pop_back(), later_distances.pop_back()) else {
@@ -144,7 +146,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                         break next;
                     }
                 };
-            } else if beyond_first & beyond_first.wrapping_sub(1) == 0 {
+            } else if beyond_second == 0 {
                 let (low, high) = (lowest(met), met.ilog2() as usize % LANES);
                 let (first, last) = (node.children[low], node.children[high]);
                 self.nodes.prefetch(first);
@@ -155,8 +157,17 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 later_nodes.extend([select_unpredictable(swapped, first, last)], count);
                 later_distances.extend([f32::from_bits(bits[high].max(bits[low]))], count);
                 index = select_unpredictable(swapped, last, first);
+            } else if without_lowest(beyond_third) == 0 {
+                let has_four = beyond_third != 0;
+                let sets = [met, beyond_first, beyond_second, select_unpredictable(has_four, beyond_third, met)];
+                let [near, second, third, fourth] = self.sorted_branches(node, distances, sets, has_four);
+                later_nodes.extend([fourth.0], usize::from(has_four));
+                later_distances.extend([fourth.1], usize::from(has_four));
+                later_nodes.extend([third.0, second.0], 2);
+                later_distances.extend([third.1, second.1], 2);
+                index = near.0;
             } else {
-                for lanes in [met, beyond_first, beyond_first & (beyond_first - 1)] {
+                for lanes in [met, beyond_first, beyond_second] {
                     self.nodes.prefetch(node.children[lowest(lanes)]);
                 }
                 let (simd, near) = (distances.simd, least_lane(distances, met as u8));
@@ -168,6 +179,30 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 index = node.children[near];
             }
         }
+    }
+
+    /// Starts loading the lowest branch of each set of lanes. Returns those with their distances, nearest first. Unless
+    /// `has_four`, the last set does not count, and the last result means nothing.
+    #[inline(always)]
+    fn sorted_branches<S: Simd>(
+        &self,
+        node: &Node,
+        distances: f32x8<S>,
+        sets: [u32; 4],
+        has_four: bool,
+    ) -> [(u32, f32); 4] {
+        // With its distance's bits above its index, a branch is one number, and sorting takes no jump.
+        let (distances, mut keys) = (distances.abs().to_bits().to_array(), [0; 4]);
+        for (key, lanes) in keys.iter_mut().zip(sets) {
+            let lane = lowest(lanes);
+            self.nodes.prefetch(node.children[lane]);
+            *key = u64::from(distances[lane]) << 32 | u64::from(node.children[lane]);
+        }
+        keys[3] = select_unpredictable(has_four, keys[3], u64::MAX);
+        for [a, b] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {
+            (keys[a], keys[b]) = (keys[a].min(keys[b]), keys[a].max(keys[b]));
+        }
+        keys.map(|key| (key as u32, f32::from_bits((key >> 32) as u32)))
     }
 
     /// Goes breadth first while there is room, so that several nodes load at once, and offers leaves in batches.
@@ -187,7 +222,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 let count = branches.count_ones() as usize;
                 let mut take = || {
                     let lane = lowest(branches);
-                    branches &= branches.wrapping_sub(1);
+                    branches = without_lowest(branches);
                     node.children[lane]
                 };
                 later_nodes.extend([take(), take(), take()], count);
@@ -216,4 +251,9 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
 #[inline(always)]
 fn lowest(lanes: u32) -> usize {
     lanes.trailing_zeros() as usize % LANES
+}
+
+#[inline(always)]
+fn without_lowest(lanes: u32) -> u32 {
+    lanes & lanes.wrapping_sub(1)
 }
