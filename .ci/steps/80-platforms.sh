@@ -7,7 +7,7 @@ command -v node > /dev/null || need_debian nodejs
 arm=aarch64-unknown-linux-gnu
 wasm=wasm32-unknown-unknown
 need_oldest_rust
-export CARGO_TARGET_DIR=$PWD/target/platforms CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
+export CARGO_TARGET_DIR=$PWD/target/platforms
 
 cargo check --quiet --workspace --all-features --locked
 
