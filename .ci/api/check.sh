@@ -1,13 +1,15 @@
-# Sourced by the steps that hold a public API to its list in api/.
+# Sourced by the steps that compare a public API with its snapshot in api/.
 api=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/api
 
-# Compares standard input with the list of this name. With ADD_TO_API=1 it first adds new lines, but never drops one.
+# Compares standard input with the list of this name. With UPDATE_API=1 it rewrites the list instead.
 check_api() {
   local list=$api/$1.txt today
   today=$(LC_ALL=C sort -u)
-  [ -z "${ADD_TO_API:-}" ] || LC_ALL=C sort -u -o "$list" "$list" - <<< "$today"
+  # A listing that failed must not empty the snapshot.
+  [ -n "$today" ] || { echo "Nothing was listed for api/$1.txt."; return 1; }
+  [ "${UPDATE_API:-}" != 1 ] || echo "$today" > "$list"
   diff "$list" - <<< "$today" && return
-  echo "A line with < is promised, and is gone or changed. A line with > is new; ADD_TO_API=1 adds it to api/$1.txt."
+  echo "The API differs from api/$1.txt: < is gone, and > is new. If that is meant, run this step with UPDATE_API=1."
   return 1
 }
 

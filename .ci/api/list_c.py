@@ -9,7 +9,7 @@ def declarations(header: str) -> list[str]:
     code = re.sub(r"//.*", "", header).replace("\\\n", " ")
     macros = re.findall(r"^#define .*", code, flags=re.MULTILINE)
     code = re.sub(r'^(#.*|extern "C" \{|\} *)$', "", code, flags=re.MULTILINE)
-    # An enum may gain values, so each has a line of its own. A struct may not gain fields.
+    # Each value of an enum has a line of its own, so that a diff shows only the one that changed.
     values = re.findall(r"^ *(BACKCAST_\w+ = -?\d+),", code, flags=re.MULTILINE)
     code = re.sub(r"^ *BACKCAST_\w+ = -?\d+,", "", code, flags=re.MULTILINE)
     statements = re.findall(r"[^;{]+(?:\{[^}]*\}[^;]*)?;", code)

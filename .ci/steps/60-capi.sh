@@ -1,5 +1,5 @@
-# The C ABI: the header is current and keeps its promises, the examples and tests run clean under valgrind against an installed copy, and one
-# program prints the same with the real Box3D as with backcast.
+# The C ABI: the header and its list are current, the examples and tests run clean under valgrind against an installed
+# copy, and one program prints the same with the real Box3D as with backcast.
 source .ci/install.sh
 source .ci/api/check.sh
 need_debian build-essential cbindgen-web cmake pkg-config valgrind
@@ -20,7 +20,7 @@ read -ra backcast <<< "$(pkg-config --cflags --libs backcast) -lm"
 checked() { valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all "$@"; }
 
 cbindgen --quiet --config "$crate/cbindgen.toml" "$crate/src/lib.rs" | diff "$crate/include/backcast/backcast.h" -
-python3 "$root/.ci/api/list_c.py" "$crate"/include/backcast/*.h | grep -v 'define BACKCAST_ABI_VERSION' | check_api c
+python3 "$root/.ci/api/list_c.py" "$crate"/include/backcast/*.h | check_api c
 
 cmake -S "$crate/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
 cmake --build examples --parallel > /dev/null

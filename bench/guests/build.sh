@@ -14,6 +14,8 @@ for framework in net10.0 net48; do
 done
 # The loader asks for the second name if the library has a SONAME.
 cp "$library" "$folder/libbackcast_capi.so"
-ln -sf libbackcast_capi.so "$folder/libbackcast_capi.so.1"
-cc -std=c11 -O3 -Wall -Wextra -Wpedantic -Werror "$here/guest.c" -I"$here/../../crates/backcast-capi/include" \
+include=$here/../../crates/backcast-capi/include
+abi_version=$(sed -n 's/^#define BACKCAST_ABI_VERSION //p' "$include/backcast/backcast.h")
+ln -sf libbackcast_capi.so "$folder/libbackcast_capi.so.$abi_version"
+cc -std=c11 -O3 -Wall -Wextra -Wpedantic -Werror "$here/guest.c" -I"$include" \
   -L"$folder" -lbackcast_capi -Wl,-rpath,"$folder" -o "$folder/guest"

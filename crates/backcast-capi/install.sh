@@ -4,7 +4,7 @@ set -euo pipefail
 prefix=${1:?usage: install.sh PREFIX}
 crate=$(dirname "$0")
 manifest=(--manifest-path "$crate/Cargo.toml")
-soname=libbackcast_capi.so.1
+soname=libbackcast_capi.so.$(sed -n 's/^#define BACKCAST_ABI_VERSION //p' "$crate/include/backcast/backcast.h")
 
 target=$(cargo metadata --no-deps --format-version 1 "${manifest[@]}" | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
 version=$(cargo pkgid "${manifest[@]}" | sed 's/.*[#@]//')

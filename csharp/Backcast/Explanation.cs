@@ -66,7 +66,7 @@ public sealed class Explanation : Handle
 }
 
 /// <summary>
-/// Why a part that a shot crossed does not count. If several hold, it is the first. Later releases may add reasons.
+/// Why a part that a shot crossed does not count. If several hold, it is the first.
 /// </summary>
 public enum Rejection : uint
 {

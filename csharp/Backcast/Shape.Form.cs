@@ -3,7 +3,7 @@ using static Backcast.Interop.Calls;
 
 namespace Backcast;
 
-/// <summary>The method that makes such a shape. Later releases may add kinds.</summary>
+/// <summary>The method that makes such a shape.</summary>
 public enum ShapeKind : uint
 {
     /// <summary>A ball, or a point.</summary>

@@ -14,7 +14,7 @@ pub(crate) fn invalid(message: impl Into<String>) -> Failure {
     Failure(BackcastStatus::InvalidArgument, message.into())
 }
 
-/// Refuses unknown bits, so that a later release can give them a meaning.
+/// Refuses unknown bits, which would otherwise be ignored in silence.
 #[inline]
 pub(crate) fn check_flags(flags: u32, known: u32) -> Result {
     if flags & !known == 0 { Ok(()) } else { Err(invalid(format!("unknown flags {:#x}", flags & !known))) }

@@ -22,7 +22,7 @@ pub type BackcastNamer = Option<unsafe extern "C" fn(id: u64, part: u32, context
 #[derive(Debug)]
 pub struct BackcastExplanation(pub(crate) Explanation);
 
-/// Why a part that a shot crossed does not count. If several hold, it is the first. Later releases may add reasons.
+/// Why a part that a shot crossed does not count. If several hold, it is the first.
 #[derive(Clone, Copy, Debug)]
 #[repr(u32)]
 pub enum BackcastRejection {

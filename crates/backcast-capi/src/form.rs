@@ -8,7 +8,7 @@ use crate::status::{BackcastStatus, answer};
 use backcast::{Form, Shape};
 use std::mem::MaybeUninit;
 
-/// The constructor that makes such a shape. Wedges are hulls. Later releases may add kinds.
+/// The constructor that makes such a shape. Wedges are hulls.
 #[derive(Clone, Copy, Debug)]
 #[repr(u32)]
 pub enum BackcastShapeKind {

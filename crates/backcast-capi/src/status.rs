@@ -5,10 +5,10 @@ use std::cell::Cell;
 use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Rises with each release that adds to this header.
-pub const BACKCAST_ABI_VERSION: u32 = 2;
+/// Rises with each release that changes a declaration or its meaning. The shared library's soname ends in it.
+pub const BACKCAST_ABI_VERSION: u32 = 3;
 
-/// How a call ended. Treat every negative value as an error, also one that is not listed.
+/// How a call ended. Every negative value is an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 pub enum BackcastStatus {
@@ -132,7 +132,7 @@ pub(crate) fn keep_message(Failure(status, message): Failure) -> BackcastStatus 
     status
 }
 
-/// The BACKCAST_ABI_VERSION of the library, which must be at least that of the header.
+/// The BACKCAST_ABI_VERSION of the library, which must equal that of the header.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_abi_version() -> u32 {
     BACKCAST_ABI_VERSION

@@ -7,7 +7,6 @@ use backcast::{Config, Mask, Result, Tracker};
 use bevy_app::{App, FixedLast, Plugin};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// Records every [`Hitbox`](crate::Hitbox) after each fixed tick. By default it keeps one second of the fixed clock of
 /// Bevy's `TimePlugin`.
@@ -77,10 +76,6 @@ impl BackcastPlugin {
         Self { scans_level: false, ..self }
     }
 }
-
-// A schedule's label is a trait object, which hides these from the compiler. It is never changed.
-impl UnwindSafe for BackcastPlugin {}
-impl RefUnwindSafe for BackcastPlugin {}
 
 impl Default for BackcastPlugin {
     fn default() -> Self {

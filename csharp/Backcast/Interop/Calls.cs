@@ -43,7 +43,7 @@ internal static class Calls
     public static void CheckAbiVersion()
     {
         uint version = Native.backcast_abi_version();
-        if (version < Native.ABI_VERSION)
+        if (version != Native.ABI_VERSION)
         {
             throw new NotSupportedException($"the native library has ABI version {version}, but this package needs {Native.ABI_VERSION}");
         }

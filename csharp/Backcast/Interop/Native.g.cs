@@ -29,7 +29,7 @@ internal static unsafe class Native
     public const uint CAPTURED_HAS_SHOOTER = 2;
     public const uint CAPTURED_HAS_SERVER_TIME = 4;
     public const uint ROOT_ONLY = 4294967295;
-    public const uint ABI_VERSION = 2;
+    public const uint ABI_VERSION = 3;
     public const int STATUS_OK = 0;
     public const int STATUS_NOT_FOUND = 1;
     public const int STATUS_TRUNCATED = 2;

@@ -8,7 +8,7 @@
 // - A callback runs on the calling thread, and must not throw or longjmp. Its context may be null.
 // - A path is any bytes on Unix, and UTF-8 on Windows. All other text is UTF-8.
 // - Any number of threads may share a handle in calls that take it as const. Other calls need it to themselves.
-// - No struct, function or value here will change. Later releases add functions, flag bits and errors.
+// - A release may change any declaration. A program needs a library with the BACKCAST_ABI_VERSION of its header.
 
 #ifndef BACKCAST_H
 #define BACKCAST_H
@@ -78,10 +78,10 @@
 // As a snapshot's local_count: it has no local poses, and says nothing of them, as backcast_tracker_snapshot_root_only.
 #define BACKCAST_ROOT_ONLY 4294967295
 
-// Rises with each release that adds to this header.
-#define BACKCAST_ABI_VERSION 2
+// Rises with each release that changes a declaration or its meaning. The shared library's soname ends in it.
+#define BACKCAST_ABI_VERSION 3
 
-// How a call ended. Treat every negative value as an error, also one that is not listed.
+// How a call ended. Every negative value is an error.
 enum BackcastStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -136,7 +136,7 @@ typedef int32_t BackcastStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Why a part that a shot crossed does not count. If several hold, it is the first. Later releases may add reasons.
+// Why a part that a shot crossed does not count. If several hold, it is the first.
 enum BackcastRejection
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -161,7 +161,7 @@ typedef uint32_t BackcastRejection;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The constructor that makes such a shape. Wedges are hulls. Later releases may add kinds.
+// The constructor that makes such a shape. Wedges are hulls.
 enum BackcastShapeKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -1073,7 +1073,7 @@ BackcastStatus backcast_tracker_snapshot_each(BackcastTracker *tracker,
 // Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_hold(BackcastTracker *tracker, uint64_t id, double time);
 
-// The BACKCAST_ABI_VERSION of the library, which must be at least that of the header.
+// The BACKCAST_ABI_VERSION of the library, which must equal that of the header.
 uint32_t backcast_abi_version(void);
 
 // Why this thread's last failed call failed, in UTF-8, or "". The thread owns the text; the next failure overwrites it.
