@@ -55,10 +55,11 @@ add_custom_target(backcast_cargo ALL
   BYPRODUCTS ${products}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   VERBATIM)
+include("${crate}/packaging/static-library.cmake")
 
 add_library(backcast::static STATIC IMPORTED GLOBAL)
 set_target_properties(backcast::static PROPERTIES
-  IMPORTED_LOCATION "${built}/${static}"
+  IMPORTED_LOCATION "${archive}"
   INTERFACE_LINK_LIBRARIES "${system_libraries}")
 add_library(backcast::shared SHARED IMPORTED GLOBAL)
 set_target_properties(backcast::shared PROPERTIES IMPORTED_LOCATION "${shared}")
@@ -67,8 +68,9 @@ if(import)
 endif()
 foreach(library backcast::static backcast::shared)
   target_include_directories(${library} INTERFACE "${crate}/include")
-  add_dependencies(${library} backcast_cargo)
 endforeach()
+add_dependencies(backcast::static ${archive_target})
+add_dependencies(backcast::shared backcast_cargo)
 
 if(BACKCAST_INSTALL)
   include("${crate}/packaging/install.cmake")

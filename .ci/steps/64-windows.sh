@@ -28,6 +28,13 @@ cmake --install "$build" --prefix "$work/prefix" > /dev/null
 $wine wineboot --init > /dev/null 2>&1
 test_game installed "${windows[@]}" -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CROSSCOMPILING_EMULATOR=$wine
 
+# The archive is Cargo's own here, so it must define none of the C library's maths.
+symbols() { x86_64-w64-mingw32-nm --quiet --extern-only --defined-only --format=just-symbols "$@" | sort -u; }
+symbols "$work/prefix/lib/libbackcast_capi.a" > "$work/ours"
+grep -qx backcast_cast_ray "$work/ours"
+symbols "$(x86_64-w64-mingw32-gcc -print-file-name=libmsvcrt.a)" "$(x86_64-w64-mingw32-gcc -print-file-name=libmingwex.a)" |
+  comm -12 - "$work/ours" | diff /dev/null -
+
 cargo build --release --locked -p backcast-fingerprint --target $target --target-dir "$build/cargo"
 $wine "$build/cargo/$target/release/fingerprint.exe" | tee "$work/hash"
 echo "best $(cat testkit/fingerprint/pinned.txt)" | diff - "$work/hash"

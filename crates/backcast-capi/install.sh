@@ -12,9 +12,16 @@ cargo rustc --release "${manifest[@]}" -- -Clink-arg=-Wl,-soname,$soname --print
 # The compiler adds its own runtime. Naming it here would break -static.
 libraries=$(sed -E 's/-l(c|gcc_s)( |$)//g' "$target/release/libraries.txt")
 
+# Only backcast's symbols stay global. packaging/static-library.cmake says why.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cc -r -nostdlib -o "$work/backcast_capi.o" -Wl,--whole-archive "$target/release/libbackcast_capi.a"
+objcopy "@$crate/packaging/objcopy-options.txt" "$work/backcast_capi.o"
+ar rcs "$work/libbackcast_capi.a" "$work/backcast_capi.o"
+
 mkdir -p "$prefix"/{include/backcast,lib/pkgconfig,lib/cmake/backcast}
 install -m 644 "$crate"/include/backcast/*.h "$prefix/include/backcast"
-install -m 644 "$target/release/libbackcast_capi.a" "$prefix/lib"
+install -m 644 "$work/libbackcast_capi.a" "$prefix/lib"
 install -m 644 "$target/release/libbackcast_capi.so" "$prefix/lib/$soname"
 ln -sf $soname "$prefix/lib/libbackcast_capi.so"
 for path in cmake/backcast/backcast-config{,-version}.cmake pkgconfig/backcast.pc; do

@@ -32,6 +32,12 @@ add_executable(whole "${TESTS}/../examples/rewind.c")
 target_link_libraries(whole backcast::static -static)
 add_test(NAME whole COMMAND whole)
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_executable(libm "${TESTS}/libm.c")
+  target_link_libraries(libm backcast::static m ${CMAKE_DL_LIBS})
+  add_test(NAME libm COMMAND libm)
+endif()
+
 if(WIN32)
   add_custom_command(TARGET tracker_shared POST_BUILD
     COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:backcast::shared> $<TARGET_FILE_DIR:tracker_shared>)
