@@ -6,7 +6,8 @@ for example in crates/backcast/examples/*; do
 done
 
 # The live server's recording replays to the hits that it counted.
-recording=$(mktemp)
-trap 'rm -f "$recording"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+recording=$work/match.recording
 hits=$(target/debug/examples/udp "$recording" | sed -n 's/ hit with rewinding.*//p')
 target/debug/backcast replay "$recording" 2>&1 > /dev/null | grep "shots: $hits hit"

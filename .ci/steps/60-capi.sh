@@ -2,7 +2,7 @@
 # copy, and one program prints the same with the real Box3D as with backcast.
 source .ci/install.sh
 source .ci/api/check.sh
-need_debian build-essential cbindgen-web cmake pkg-config valgrind
+need_debian build-essential cbindgen-web cmake pkg-config strace valgrind
 
 root=$PWD
 crate=$PWD/crates/backcast-capi
@@ -25,7 +25,7 @@ python3 "$root/.ci/api/list_c.py" "$crate"/include/backcast/*.h | check_api c
 cmake -S "$crate/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix" > /dev/null
 cmake --build examples --parallel > /dev/null
 checked examples/rewind
-checked examples/match
+checked examples/match example.recording
 checked examples/hitboxes
 
 tests=(tracker shapes history shots disputes recording saving box3d_bad_input box3d_newer)
@@ -51,8 +51,21 @@ done
 diff theirs.txt ours.txt
 echo "Box3D and backcast print the same $(wc -l < ours.txt) lines"
 
-# The library exports exactly what the headers declare, and the tests call all of it.
+# The static library leaves a program's maths alone, and links beside another Rust library.
+read -ra static <<< "$(pkg-config --static --cflags --libs backcast | sed 's/-lbackcast_capi/-l:libbackcast_capi.a/')"
+cc -std=c11 "${strict[@]}" "$crate/tests/libm.c" "${static[@]}" -o libm
+./libm
+rustc --crate-type staticlib -o other.a - <<< '#[no_mangle] pub extern "C" fn other() { println!("{}", String::new()) }'
+cc -std=c11 "${strict[@]}" "$crate/tests/tracker.c" -Wl,--undefined=other other.a "${static[@]}" -o beside_rust
+./beside_rust
+
+# Each save syncs its file before the rename, and its folder after it.
+strace -qq -e trace=fsync,/^rename -e signal=none -o calls.txt ./saving
+sed 's/^rename.*/rename/; s/(.*//' calls.txt | paste -sd ' ' | grep -xE '(fsync rename fsync ?)+' > /dev/null
+
+# Both libraries export exactly what the headers declare, and the tests call all of it.
 names() { grep -oh '\bbackcast_[a-z0-9_]*' "$@" | sort -u; }
 nm -D --defined-only --format=just-symbols prefix/lib/libbackcast_capi.so | sort > exported.txt
+nm --extern-only --defined-only --format=just-symbols prefix/lib/libbackcast_capi.a | sort | diff exported.txt -
 names prefix/include/backcast/*.h | diff exported.txt -
 nm -D --undefined-only "${tests[@]}" ours | names | diff exported.txt -

@@ -16,6 +16,7 @@ for round_trip in 50 150; do
   [ "$(agreement 'not rewound')" -lt 20 ]
   target/debug/backcast replay "$work/recording" 2>&1 > /dev/null | grep '^1000 shots: [6-8][0-9][0-9] hit'
   diagnose | grep -o '"result":"nothing_found"'
+  rm "$work/recording"
 done
 
 $example --plant-error --record "$work/recording" > "$work/score"

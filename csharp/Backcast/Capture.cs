@@ -61,7 +61,7 @@ public sealed class Capture : Handle
     /// <summary>A copy of the captured tracker.</summary>
     public Tracker CloneTracker() => Made(Native.backcast_capture_clone_tracker(this, out IntPtr made), new Tracker(made));
 
-    /// <summary>Writes a file. If that fails, one that was there stays as it was.</summary>
+    /// <summary>Writes a file. If that fails, one that was there stays as it was. It refuses to replace a recording.</summary>
     /// <exception cref="BackcastException">Io.</exception>
     public void Save(string path) => Check(Native.backcast_capture_save(this, Encode(path, nameof(path))));
 

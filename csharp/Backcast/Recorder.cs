@@ -11,7 +11,7 @@ public sealed class Recorder : Handle
 {
     private readonly Context? stream;
 
-    /// <summary>Starts a recording in a file. It empties one that is there, so give each match its own name.</summary>
+    /// <summary>Starts a recording in a new file. It refuses one that is there, so give each match its own name.</summary>
     /// <exception cref="BackcastException">Io.</exception>
     public Recorder(string path) => Check(Native.backcast_recorder_create(Encode(path, nameof(path)), out handle));
 

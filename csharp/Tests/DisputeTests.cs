@@ -37,6 +37,7 @@ internal sealed class DisputeTests : Scene
 
     public void ARecordingPlaysAndLendsItsTracker()
     {
+        File.Delete("match.recording");
         using (var recorder = new Recorder("match.recording"))
         {
             recorder.SetName(Guard, 1, "Zoë");
@@ -56,6 +57,20 @@ internal sealed class DisputeTests : Scene
         Equal(orphan.CastRay(Query, From(5)), live);
         playback.Dispose();
         Throws<ObjectDisposedException>(() => playback.Tracker.Contains(Runner));
+    }
+
+    public void NoCallReplacesARecording()
+    {
+        File.Delete("kept.recording");
+        using (var recorder = new Recorder("kept.recording"))
+        {
+            recorder.Update(Tracker);
+        }
+        byte[] before = File.ReadAllBytes("kept.recording");
+        using var capture = new Capture(Tracker);
+        Fails(() => _ = new Recorder("kept.recording"), Status.Io, "kept.recording");
+        Fails(() => capture.Save("kept.recording"), Status.Io, "holds a recording");
+        True(File.ReadAllBytes("kept.recording").SequenceEqual(before));
     }
 
     public void WhatAStreamThrowsComesOutOfItsCall()

@@ -1,5 +1,5 @@
 // A whole small match: a level, a tick's poses and shots in batches, a bullet that penetrates, one that falls, a
-// rollback, and a recording that is played back. Give it the path of the recording to write.
+// rollback, and a recording that is played back. Give it a new path for the recording.
 
 #include "check.h"
 

@@ -91,6 +91,7 @@ pub unsafe extern "C" fn backcast_capture_set_name(
 }
 
 /// Writes the capture beside the path, and then renames it. So if it fails, a file that was there stays as it was.
+/// It refuses to replace a recording.
 /// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_capture_save(capture: *const BackcastCapture, path: *const c_char) -> BackcastStatus {

@@ -1,7 +1,7 @@
 //! Recording a match to a file or a stream.
 
 use crate::arguments::{invalid, required, text, utf8};
-use crate::files::open;
+use crate::files::{create_new, open};
 use crate::math::BackcastRay;
 use crate::query::BackcastQuery;
 use crate::read_back::part_number;
@@ -13,7 +13,6 @@ use crate::streams::{BackcastWrite, Writer};
 use crate::tracker::BackcastTracker;
 use backcast::Recorder;
 use std::ffi::{c_char, c_void};
-use std::fs::File;
 use std::io::Write;
 use std::mem::MaybeUninit;
 
@@ -36,7 +35,7 @@ fn finished() -> Failure {
     invalid("the recorder has finished")
 }
 
-/// Starts a recording in a file. Like fopen with "wb", it empties one that is there, so give each match its own name.
+/// Starts a recording in a new file. Like fopen with "wbx", it refuses one that is there. A pipe or a device is written to.
 /// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_create(
@@ -44,7 +43,7 @@ pub unsafe extern "C" fn backcast_recorder_create(
     out: Option<&mut MaybeUninit<*mut BackcastRecorder>>,
 ) -> BackcastStatus {
     // SAFETY: the header's contract.
-    create(out, || BackcastRecorder::new(open(unsafe { text("path", path)? }, |path| File::create(path))?))
+    create(out, || BackcastRecorder::new(open(unsafe { text("path", path)? }, create_new)?))
 }
 
 /// Starts a recording whose bytes go to a callback, from this call on. backcast keeps none back in a buffer.

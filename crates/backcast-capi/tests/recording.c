@@ -100,6 +100,7 @@ static int play(BackcastStatus last) {
 }
 
 static void a_file_plays_with_the_live_bits(void) {
+  remove("match.recording");
   OK(backcast_recorder_create("match.recording", &recorder));
   record_the_match();
   OK(backcast_recorder_finish(recorder));
@@ -112,6 +113,25 @@ static void a_file_plays_with_the_live_bits(void) {
   backcast_playback_destroy(playback);
   FAILS(backcast_recorder_create("missing/match.recording", &recorder), IO, "missing/match.recording");
   FAILS(backcast_playback_create("missing.recording", &playback), IO, "missing.recording");
+}
+
+static void no_call_replaces_a_recording(void) {
+  BackcastRecorder *second;
+  BackcastCapture *capture;
+  remove("kept.recording");
+  OK(backcast_recorder_create("kept.recording", &recorder));
+  FAILS(backcast_recorder_create("kept.recording", &second), IO, "kept.recording");
+  record_the_match();
+  OK(backcast_recorder_finish(recorder));
+  backcast_recorder_destroy(recorder);
+
+  FAILS(backcast_recorder_create("kept.recording", &second), IO, "kept.recording");
+  OK(backcast_capture_create(tracker, &capture));
+  FAILS(backcast_capture_save(capture, "kept.recording"), IO, "holds a recording");
+  backcast_capture_destroy(capture);
+  OK(backcast_playback_create("kept.recording", &playback));
+  EXPECT(play(BACKCAST_STATUS_NOT_FOUND) == TICKS);
+  backcast_playback_destroy(playback);
 }
 
 static void a_full_disk_keeps_what_was_written(void) {
@@ -195,6 +215,7 @@ static void a_playbacks_tracker_is_only_lent(void) {
 int main(void) {
   void (*const tests[])(void) = {
       a_file_plays_with_the_live_bits,
+      no_call_replaces_a_recording,
       a_full_disk_keeps_what_was_written,
       gaps_and_bad_callbacks_are_errors,
       a_playbacks_tracker_is_only_lent,

@@ -80,11 +80,32 @@ static void a_tree_is_saved_whole_or_not_at_all(void) {
   b3DynamicTree_Destroy(&tree);
 }
 
+static void a_recorder_writes_to_a_pipe(void) {
+  char magic[8];
+  BackcastRecorder *recorder;
+  EXPECT(mkfifo("pipe", 0600) == 0);
+  int reader = open("pipe", O_RDONLY | O_NONBLOCK);
+  OK(backcast_recorder_create("pipe", &recorder));
+  backcast_recorder_destroy(recorder);
+  EXPECT(read(reader, magic, 8) == 8 && memcmp(magic, "BKCTRECD", 8) == 0 && close(reader) + unlink("pipe") == 0);
+}
+
+// By then the thread's own variables have been destroyed.
+static void a_save_works_at_exit(void) {
+  save_tree("last");
+  if (unlink("last") != 0) _exit(EXIT_FAILURE);
+}
+
 int main(void) {
   char folder[] = "saving-XXXXXX";
   signal(SIGXFSZ, SIG_IGN);
   umask(022);
   EXPECT(mkdtemp(folder) && chdir(folder) == 0);
-  void (*const tests[])(void) = {a_capture_is_saved_whole_or_not_at_all, a_tree_is_saved_whole_or_not_at_all};
+  atexit(a_save_works_at_exit);
+  void (*const tests[])(void) = {
+      a_capture_is_saved_whole_or_not_at_all,
+      a_tree_is_saved_whole_or_not_at_all,
+      a_recorder_writes_to_a_pipe,
+  };
   return run_tests(tests, COUNT(tests));
 }

@@ -17,7 +17,7 @@ use std::io::Write;
 /// use bevy_ecs::prelude::*;
 ///
 /// fn start(mut commands: Commands) -> Result {
-///     commands.insert_resource(MatchRecorder::new(std::fs::File::create("match.recording")?)?);
+///     commands.insert_resource(MatchRecorder::new(std::fs::File::create_new("match.recording")?)?);
 ///     Ok(())
 /// }
 ///

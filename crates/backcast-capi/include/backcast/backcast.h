@@ -545,6 +545,7 @@ BackcastStatus backcast_capture_add_shot_by(BackcastCapture *capture,
 BackcastStatus backcast_capture_set_name(BackcastCapture *capture, uint64_t id, uint32_t part, const char *name);
 
 // Writes the capture beside the path, and then renames it. So if it fails, a file that was there stays as it was.
+// It refuses to replace a recording.
 // Errors: IO.
 BackcastStatus backcast_capture_save(const BackcastCapture *capture, const char *path);
 
@@ -853,9 +854,10 @@ BackcastStatus backcast_read_shape(const BackcastTracker *tracker,
                                    uint32_t part,
                                    BackcastShape **out);
 
-// Starts a recording in a file. Like fopen with "wb", it empties one that is there, so give each match its own name.
+// Starts a recording in a new file. Like fopen with "wbx", it refuses one that is there. A pipe or a device is written to.
 // Errors: IO.
-BackcastStatus backcast_recorder_create(const char *path, BackcastRecorder **out);
+BackcastStatus backcast_recorder_create(const char *path,
+                                        BackcastRecorder **out);
 
 // Starts a recording whose bytes go to a callback, from this call on. backcast keeps none back in a buffer.
 // Errors: IO.

@@ -194,7 +194,7 @@ void b3DynamicTree_Validate(const b3DynamicTree *tree);
 void b3DynamicTree_ValidateNoEnlarged(const b3DynamicTree *tree);
 
 // Writes a file of B3_DYNAMIC_TREE_VERSION, which Box3D 0.1 loads with the same ids. A Box3D of another tree version
-// refuses it.
+// refuses it. A file that is there is replaced whole, unless it is a recording.
 void b3DynamicTree_Save(const b3DynamicTree *tree, const char *fileName);
 
 // Reads a file of that version or of newer Box3D's 0x1D6F4C2A73B80E91, keeps its ids and multiplies its boxes by a

@@ -38,7 +38,7 @@ struct Options {
     /// How many shots each client fires, at 20 a second
     #[arg(long, default_value_t = 250, value_parser = value_parser!(u32).range(1..=100_000))]
     shots: u32,
-    /// Writes the server's recording to this file
+    /// Writes the server's recording to this file, which must be new
     #[arg(long)]
     record: Option<PathBuf>,
     /// Records each tick under the next one's number, for `backcast diagnose` to find

@@ -52,7 +52,7 @@ pub fn start(options: &Options) -> Result<(App, SocketAddr)> {
         .add_systems(FixedUpdate, strafe)
         .add_systems(FixedPostUpdate, resolve.after(PhysicsSystems::Last).in_set(rival::QUERIES));
     if let Some(path) = &options.record {
-        let file = File::create(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        let file = File::create_new(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         app.insert_resource(MatchRecorder::new(file)?);
     }
     app.finish();
