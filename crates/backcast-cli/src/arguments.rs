@@ -68,7 +68,7 @@ pub struct Demo {
     /// Save the match in this folder, as a trace that `replay` reads
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Save the match in this file, as a server's recording
+    /// Save the match in this file, as a server's recording. It never replaces another
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Write a page that shows the match in 3D

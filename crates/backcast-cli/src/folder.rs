@@ -1,13 +1,12 @@
 //! A trace's files in a folder, with a progress bar for its poses.
 
-use crate::trace::{EVENTS, LEVEL, POSES, SHAPES, SHOTS, Source};
+use crate::stray_files;
+use crate::trace::{FILES, POSES, Source};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-
-pub const FILES: [&str; 5] = [LEVEL, SHAPES, POSES, SHOTS, EVENTS];
 
 pub struct Folder {
     path: PathBuf,
@@ -40,6 +39,15 @@ impl Source for Folder {
 
     fn label(&self, name: &str) -> String {
         self.find(name).unwrap_or(&self.path.join(name)).display().to_string()
+    }
+
+    fn stray_file_warnings(&self) -> Vec<String> {
+        let read = FILES.map(|name| self.find(name));
+        let unread = self.entries.iter().filter(|&entry| !read.contains(&Some(entry)));
+        let mut warnings: Vec<_> =
+            unread.filter_map(|entry| stray_files::warning(entry, |name| self.find(name).is_none())).collect();
+        warnings.sort();
+        warnings
     }
 }
 

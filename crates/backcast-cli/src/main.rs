@@ -4,6 +4,7 @@ mod arguments;
 mod bodies;
 mod commands;
 mod demo;
+mod demo_folder;
 mod diagnosis;
 mod folder;
 mod output;
@@ -11,6 +12,7 @@ mod page;
 mod replayable;
 mod report;
 mod scratch;
+mod stray_files;
 mod terminal;
 mod trace;
 

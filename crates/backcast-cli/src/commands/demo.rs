@@ -1,27 +1,28 @@
 //! `backcast demo`: simulates a match, replays it, and counts what rewinding gains.
 
 use crate::arguments::{Demo, TextFormat};
-use crate::demo::{self, HITBOXES_PER_PLAYER, LAG, LEVEL_HEADING, TICK_RATE};
-use crate::folder::{FILES, Folder};
+use crate::demo::{self, HITBOXES_PER_PLAYER, LAG, TICK_RATE};
 use crate::replayable::Replayable;
 use crate::report::{JSON_VERSION, microseconds_each};
 use crate::terminal::{self, say};
 use crate::trace::fired::{Fired, Outcome};
 use crate::trace::playback::Played;
-use crate::trace::{LEVEL, Settings, Watcher};
-use crate::{page, scratch};
-use anyhow::{Context, Result, ensure};
+use crate::trace::{Settings, Watcher};
+use crate::{demo_folder, output, page, scratch};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use std::{fs, io, path::Path};
+use std::io;
 
 /// Rows of the table, which divide the range of lags evenly.
 const BANDS: usize = 4;
 
 pub fn run(arguments: &Demo) -> Result<()> {
+    let files = [&arguments.html, &arguments.record];
+    files.into_iter().flatten().try_for_each(|path| output::check_is_not_recording(path))?;
     // The trace is made beside its destination and moved there last, so that a failure leaves none of it.
     let made = match &arguments.out {
         Some(out) => {
-            check_holds_no_other_trace(out)?;
+            demo_folder::check_holds_no_other_trace(out)?;
             let out = std::path::absolute(out)?;
             let nearest = out.ancestors().find(|folder| folder.exists()).unwrap_or(&out);
             scratch::guarded(|| tempfile::tempdir_in(nearest))
@@ -33,11 +34,10 @@ pub fn run(arguments: &Demo) -> Result<()> {
     let settings = Settings { window: demo::WINDOW, rewind: None, buckets: None };
     let trace = Replayable::open_trace(made.path(), settings)?;
     let (played, bands) = trace.play(Bands::default)?;
-    let files = [&arguments.html, &arguments.record];
     if let Some(out) =
         arguments.out.as_ref().filter(|out| files.into_iter().flatten().any(|path| path.starts_with(out)))
     {
-        fs::create_dir_all(out).with_context(|| format!("cannot write {}", out.display()))?;
+        output::create_folder(out).with_context(|| format!("cannot write {}", out.display()))?;
     }
     if let Some(path) = &arguments.html {
         page::replay::write(path, "demo", &trace)?;
@@ -46,9 +46,7 @@ pub fn run(arguments: &Demo) -> Result<()> {
         demo::write_recording(path, &trace)?;
     }
     if let Some(out) = &arguments.out {
-        let move_files = |()| FILES.iter().try_for_each(|name| fs::rename(made.path().join(name), out.join(name)));
-        scratch::uninterrupted(|| fs::create_dir_all(out).and_then(move_files))
-            .with_context(|| format!("cannot write {}", out.display()))?;
+        demo_folder::keep(made.path(), out).with_context(|| format!("cannot write {}", out.display()))?;
     }
     match arguments.format {
         TextFormat::Text => print_text(arguments, &played, &bands)?,
@@ -58,17 +56,6 @@ pub fn run(arguments: &Demo) -> Result<()> {
         (Some(path), _) => terminal::note(format_args!("next: open {} in a browser", path.display())),
         (None, Some(out)) => terminal::note(format_args!("next: backcast explain {} 0", out.display())),
         (None, None) => terminal::note("next: add --html demo.html to see it in 3D"),
-    }
-    Ok(())
-}
-
-/// An earlier demo may be replaced, but never a real match.
-fn check_holds_no_other_trace(out: &Path) -> Result<()> {
-    if out.exists() {
-        let folder = Folder::new(out)?;
-        let is_demo = fs::read(out.join(LEVEL)).is_ok_and(|level| level.starts_with(LEVEL_HEADING.as_bytes()));
-        let is_free = FILES.iter().all(|name| folder.find(name).is_none());
-        ensure!(is_demo || is_free, "{} already holds a trace; choose another folder", out.display());
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ pub struct Trace {
 
 impl Trace {
     pub fn read(source: &dyn Source) -> Result<Self> {
-        let mut warnings = Vec::new();
+        let mut warnings = source.stray_file_warnings();
         let roster = Roster::read(required(source, SHAPES)?, &mut warnings)?;
         let shots = shots::read(required(source, SHOTS)?, &roster, &mut warnings)?;
         let events = optional(source, EVENTS)?.map(|lines| events::read(lines, &roster, &mut warnings)).transpose()?;

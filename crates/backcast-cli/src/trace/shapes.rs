@@ -49,7 +49,7 @@ pub struct Roster {
 impl Roster {
     pub(super) fn read(lines: Lines<'_>, warnings: &mut Vec<String>) -> Result<Self> {
         let mut table = Table::open(lines, &SCHEMA)?;
-        warnings.extend(table.near_names(&SCHEMA));
+        warnings.extend(table.near_names());
         let [id_column, owner_column, name] = ["id", "owner", "name"].map(|name| table.column(name));
         let mut bodies = BTreeMap::<u64, Vec<Hitbox>>::new();
         let mut line_by_id = HashMap::new();

@@ -7,7 +7,7 @@ use super::shapes::Roster;
 use super::source::SHAPES;
 use super::table::{Schema, Table};
 use anyhow::Result;
-use backcast::Ray;
+use backcast::{Pose, Ray};
 
 const SCHEMA: Schema = Schema {
     required: &["time", "shooter", "ox", "oy", "oz", "dx", "dy", "dz"],
@@ -29,16 +29,18 @@ pub struct Shot {
 
 pub fn read(lines: Lines<'_>, roster: &Roster, warnings: &mut Vec<String>) -> Result<Vec<Shot>> {
     let mut table = Table::open(lines, &SCHEMA)?;
-    warnings.extend(table.near_names(&SCHEMA));
+    warnings.extend(table.near_names());
     let [time, shooter, rewind, range, radius] =
         ["time", "shooter", "rewind", "range", "radius"].map(|name| table.column(name));
     let [origin, direction] =
         [["ox", "oy", "oz"], ["dx", "dy", "dz"]].map(|names| names.map(|name| table.column(name)));
     let mut shots = Vec::new();
-    let mut first_stranger = None;
+    let (mut first_stranger, mut first_without_range) = (None, None);
     while table.advance()? {
         table.check_room(shots.len(), LISTED_ROWS, "shots")?;
-        let length = f64::from(table.optional(range, Table::size)?.unwrap_or(DEFAULT_RANGE));
+        let length = table.optional(range, Table::size)?;
+        first_without_range = first_without_range.or(length.is_none().then_some(table.line()));
+        let length = f64::from(length.unwrap_or(DEFAULT_RANGE));
         let shot = Shot {
             time: table.number(time)?,
             shooter: table.optional(shooter, Table::id)?,
@@ -57,5 +59,23 @@ pub fn read(lines: Lines<'_>, roster: &Roster, warnings: &mut Vec<String>) -> Re
         memory::push(&mut shots, shot, "split the trace").map_err(|cause| table.row_error(cause))?;
     }
     warnings.extend(first_stranger);
+    if let Some(line) = first_without_range.filter(|_| outgrows_default_range(&shots, roster)) {
+        let cause = format!("a shot without a range ends after {DEFAULT_RANGE} units, which is short for this match");
+        warnings.push(table.error_at((line, "range"), cause).to_string());
+    }
     Ok(shots)
+}
+
+/// Whether shooters stand farther apart than the default range, or most hitboxes are so large that the unit of length
+/// must be a small one, such as centimetres.
+fn outgrows_default_range(shots: &[Shot], roster: &Roster) -> bool {
+    /// No limb is this long in metres, and most are in centimetres or inches.
+    const LARGE_HITBOX: f32 = 10.0;
+    let is_spread = (0..3).any(|axis| {
+        let origins = shots.iter().map(|shot| shot.ray.origin()[axis]);
+        origins.clone().fold(f32::MIN, f32::max) - origins.fold(f32::MAX, f32::min) > DEFAULT_RANGE
+    });
+    let bounds = roster.hitboxes.iter().map(|hitbox| hitbox.shape.aabb(Pose::IDENTITY));
+    let large = bounds.filter(|aabb| (0..3).any(|axis| aabb.max()[axis] - aabb.min()[axis] >= LARGE_HITBOX));
+    is_spread || 2 * large.count() > roster.hitboxes.len()
 }

@@ -9,6 +9,7 @@ pub const POSES: &str = "poses.csv";
 pub const SHOTS: &str = "shots.csv";
 pub const EVENTS: &str = "events.csv";
 pub const LEVEL: &str = "level.obj";
+pub const FILES: [&str; 5] = [LEVEL, SHAPES, POSES, SHOTS, EVENTS];
 
 /// Where a trace's files come from.
 pub trait Source {
@@ -17,6 +18,11 @@ pub trait Source {
 
     /// What a message calls this file.
     fn label(&self, name: &str) -> String;
+
+    /// Names each file that is not read, but looks meant to be.
+    fn stray_file_warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 pub(super) fn optional<'a>(source: &'a dyn Source, name: &str) -> Result<Option<Lines<'a>>> {
@@ -24,6 +30,8 @@ pub(super) fn optional<'a>(source: &'a dyn Source, name: &str) -> Result<Option<
 }
 
 pub(super) fn required<'a>(source: &'a dyn Source, name: &str) -> Result<Lines<'a>> {
-    optional(source, name)?
-        .ok_or_else(|| anyhow!("{} is missing: a trace needs {SHAPES}, {POSES} and {SHOTS}", source.label(name)))
+    optional(source, name)?.ok_or_else(|| {
+        let hints: String = source.stray_file_warnings().iter().flat_map(|warning| [". ", warning]).collect();
+        anyhow!("{} is missing: a trace needs {SHAPES}, {POSES} and {SHOTS}{hints}", source.label(name))
+    })
 }

@@ -4,12 +4,23 @@ use super::cells::Cells;
 use super::limits::{LINE_BYTES, TITLE_LINES};
 use super::lines::{Lines, quoted};
 use super::numbers::{Numbers, Place};
+use super::spelling::{is_name, resembles};
 use super::surplus::{Surplus, is_decimals};
 use anyhow::{Error, Result, anyhow, bail};
 use std::fmt::Display;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 pub const DECIMAL_COMMA_HINT: &str = "a decimal comma needs quotes, or semicolons between cells";
+/// Words that servers' logs have for an optional column.
+const SYNONYMS: [(&str, &str); 7] = [
+    ("lag", "rewind"),
+    ("latency", "rewind"),
+    ("delay", "rewind"),
+    ("ping", "rewind"),
+    ("rtt", "rewind"),
+    ("length", "range"),
+    ("reach", "range"),
+];
 
 /// The columns of one kind of file.
 pub struct Schema {
@@ -33,6 +44,7 @@ impl Column {
 
 pub struct Table<'a> {
     lines: Lines<'a>,
+    schema: &'static Schema,
     separator: u8,
     header: Vec<String>,
     header_line: u64,
@@ -46,13 +58,23 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Reads up to the header: the first line that names every required column.
-    pub fn open(mut lines: Lines<'a>, schema: &Schema) -> Result<Self> {
+    pub fn open(mut lines: Lines<'a>, schema: &'static Schema) -> Result<Self> {
         let (separator, header, width) = find_header(&mut lines, schema)?;
         let (line, numbers, cells) = (lines.number(), Numbers::new(separator), Cells::default());
         let ends_in_required = header.last().is_some_and(|last| schema.required.iter().any(|name| is_name(last, name)));
         let surplus = Surplus::new(width, separator == b',' && !ends_in_required);
-        let mut table =
-            Self { lines, separator, header, surplus, header_line: line, last_needed: None, cells, line, numbers };
+        let mut table = Self {
+            lines,
+            schema,
+            separator,
+            header,
+            surplus,
+            header_line: line,
+            last_needed: None,
+            cells,
+            line,
+            numbers,
+        };
         let known: Vec<_> = schema.required.iter().chain(schema.optional).map(|name| table.column(name)).collect();
         for &column in &known {
             if table.header.iter().filter(|cell| is_name(cell, column.name)).count() > 1 {
@@ -69,9 +91,9 @@ impl<'a> Table<'a> {
     }
 
     /// Warnings for ignored columns, such as `rewind_ms`, that look meant for an optional one that is missing.
-    pub fn near_names(&self, schema: &Schema) -> impl Iterator<Item = String> {
-        schema.optional.iter().filter(|name| self.column(name).index.is_none()).filter_map(|name| {
-            let cell = self.header.iter().find(|cell| letters(cell).starts_with(&letters(name)))?;
+    pub fn near_names(&self) -> impl Iterator<Item = String> {
+        self.schema.optional.iter().filter(|name| self.column(name).index.is_none()).filter_map(|name| {
+            let cell = misnamed(&self.header, self.schema, name)?;
             let cause = format!("the column {} is ignored; name it {name} if it should count", quoted(cell));
             Some(self.lines.error_at(self.header_line, cause).to_string())
         })
@@ -145,7 +167,8 @@ impl<'a> Table<'a> {
 
     pub fn number(&self, column: Column) -> Result<f64> {
         if column.index.is_none() {
-            return Err(self.error(column, "this row needs it, but the header has no such column"));
+            let hint = hint(&self.header, self.schema, column.name);
+            return Err(self.error(column, format_args!("this row needs it, but the header has no such column{hint}")));
         }
         self.numbers.real(self.text(column), (self.line, column.name)).map_err(|cause| self.error(column, cause))
     }
@@ -213,7 +236,7 @@ impl<'a> Table<'a> {
 /// Returns the separator, the header's cells up to the last that holds something, and the number of all its cells.
 fn find_header(lines: &mut Lines<'_>, schema: &Schema) -> Result<(u8, Vec<String>, usize)> {
     let mut cells = Cells::default();
-    let mut closest = (schema.required.to_vec(), 0);
+    let mut closest = (schema.required.to_vec(), 0, Vec::new());
     let mut is_blank = true;
     while lines.number() <= TITLE_LINES && lines.advance()? {
         is_blank &= lines.text().trim().is_empty();
@@ -226,23 +249,34 @@ fn find_header(lines: &mut Lines<'_>, schema: &Schema) -> Result<(u8, Vec<String
                 return Ok((separator, header, cells.len()));
             }
             if missing.len() < closest.0.len() {
-                closest = (missing, lines.number());
+                closest = (missing, lines.number(), header);
             }
         }
     }
     let (label, wanted) = (lines.label(), schema.required.join(", "));
     match closest {
         _ if is_blank => bail!("{label} is empty; it needs a header with the columns {wanted}"),
-        (_, 0) => bail!("{label} has no header with the columns {wanted}, or it has over {TITLE_LINES} lines above it"),
-        (missing, line) => Err(lines.error_at(line, format_args!("the header has no column {}", missing.join(", ")))),
+        (_, 0, _) => {
+            bail!("{label} has no header with the columns {wanted}, or it has over {TITLE_LINES} lines above it")
+        }
+        (missing, line, header) => {
+            let hints: String = missing.iter().map(|name| hint(&header, schema, name)).collect();
+            Err(lines.error_at(line, format_args!("the header has no column {}{hints}", missing.join(", "))))
+        }
     }
 }
 
-/// `Half Height` is `half_height`.
-fn is_name(cell: &str, name: &str) -> bool {
-    letters(cell) == letters(name)
+/// The cell of a header that is no known column, but looks meant for this one.
+fn misnamed<'a>(header: &'a [String], schema: &Schema, name: &str) -> Option<&'a String> {
+    let is_known = |cell: &str| schema.required.iter().chain(schema.optional).any(|known| is_name(cell, known));
+    let is_synonym = |cell: &str| {
+        let mut words = cell.split(|letter: char| !letter.is_alphanumeric());
+        words.any(|word| SYNONYMS.iter().any(|&(synonym, meant)| meant == name && is_name(word, synonym)))
+    };
+    header.iter().find(|cell| !is_known(cell) && (resembles(cell, name) || is_synonym(cell)))
 }
 
-fn letters(text: &str) -> String {
-    text.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase()).collect()
+/// The end of an error about a missing column.
+fn hint(header: &[String], schema: &Schema, name: &str) -> String {
+    misnamed(header, schema, name).map(|cell| format!("; is {} meant for {name}?", quoted(cell))).unwrap_or_default()
 }

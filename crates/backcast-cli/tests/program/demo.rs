@@ -38,3 +38,15 @@ fn the_demo_prints_a_table_and_leaves_no_file() {
 fn the_demo_does_not_replace_a_real_trace() {
     Sandbox::new().assert_fails("demo --seconds 1 --out .", "already holds a trace");
 }
+
+#[test]
+fn the_demo_does_not_replace_a_trace_that_began_as_a_demo() {
+    for name in ["shapes.csv", "poses.csv", "shots.csv", "events.csv", "level.obj"] {
+        let (sandbox, path) = (Sandbox::new(), format!("match/{name}"));
+        sandbox.output("demo --seconds 1 --players 2 --out match");
+        let edited = sandbox.read(&path) + "mine\n";
+        sandbox.write(&path, &edited);
+        sandbox.assert_fails("demo --seconds 1 --players 2 --out match", "already holds a trace");
+        assert_eq!(sandbox.read(&path), edited);
+    }
+}

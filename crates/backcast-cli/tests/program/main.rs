@@ -9,6 +9,7 @@ mod harness;
 mod inspect;
 mod levels;
 mod limits;
+mod misnamed;
 mod mistakes;
 mod outputs;
 mod recordings;

@@ -83,6 +83,17 @@ fn an_output_never_replaces_its_input() {
 }
 
 #[test]
+fn an_output_never_replaces_a_recording() {
+    let sandbox = Sandbox::new();
+    sandbox.output("demo --seconds 1 --players 2 --record kept");
+    let before = std::fs::read(sandbox.path("kept")).unwrap();
+    for command in ["demo --seconds 2 --record", "demo --html", "replay . --html", "explain . 0 --capture"] {
+        sandbox.assert_fails(&format!("{command} kept"), "kept holds a recording");
+    }
+    assert_eq!(std::fs::read(sandbox.path("kept")).unwrap(), before);
+}
+
+#[test]
 fn a_name_stays_text_everywhere() {
     let name = "=1+1,</script><!--\x1b[31m\u{9b}\u{202e}\nté";
     let sandbox = Sandbox::with("shapes.csv", "head", &format!("\"{name}\""));
