@@ -50,6 +50,6 @@ pub use surface::Cell;
 pub use temporal::{
     Body, Candidate, Capture, CapturedShot, Change, Config, Crossing, Explanation, Filter, Hit, Hits, Impact,
     LagPolicy, NearMiss, Nearest, Overlap, Part, PassedOver, Playback, Played, PlayedTick, Recorder, Rejection, Rewind,
-    Sample, Snapshot, Tracker,
+    Sample, Snapshot, Span, Tracker,
 };
 pub use tree::{Cast, Mask, Proxy, ProxyId, Rebuild, Stats, Tree};

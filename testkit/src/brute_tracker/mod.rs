@@ -5,6 +5,7 @@ mod crossings;
 mod explain;
 mod history;
 mod queries;
+mod spans;
 mod sweeps;
 
 pub use calls::{Call, PartSpec, Posed};

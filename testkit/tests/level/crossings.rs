@@ -1,7 +1,8 @@
 //! Every surface that a ray crosses, once each and in order.
 
-use crate::{Level, at, floors, placed, quarter_turns, ray_between};
+use crate::{Level, at, box_mesh, floors, placed, quarter_turns, ray_between};
 use backcast::{Crossing, Filter, Pose, Ray, Shape};
+use backcast_testkit::levels::Mesh;
 use backcast_testkit::shapes::{Terrain, narrowed, outward_mesh, widened};
 use backcast_testkit::{Rng, add_scaled};
 
@@ -21,16 +22,9 @@ impl Level {
 }
 
 fn cube_mesh(offsets: &[[f32; 3]]) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
-    let corner = |bits: u32| [1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 });
-    let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    let faces = || quads.into_iter().flat_map(|[a, b, c, d]: [u32; 4]| [[a, b, c], [a, c, d]]);
-    let vertices = offsets.iter().flat_map(|&offset| (0..8).map(move |bits| add_scaled(corner(bits), 1.0, offset)));
-    (
-        vertices.collect(),
-        (0..offsets.len() as u32)
-            .flat_map(|cube| faces().map(move |face| face.map(|index| 8 * cube + index)))
-            .collect(),
-    )
+    let cubes = Vec::from_iter(offsets.iter().map(|&offset| box_mesh([1.0; 3], offset)));
+    let Mesh { vertices, triangles } = Mesh::joined(&cubes);
+    (vertices, triangles)
 }
 
 #[test]

@@ -2,15 +2,20 @@
 
 mod batches;
 mod contacts;
+mod cracks;
 mod crossings;
 mod entering;
 mod heightfields;
 mod meshes;
 mod seams;
+mod spans;
 mod stored;
+mod sunk;
+mod walking;
 
 use backcast::{Config, Filter, Hit, Pose, Ray, Shape, Tracker};
-use backcast_testkit::shapes::{Terrain, Vector, narrowed, widened};
+use backcast_testkit::levels::Mesh;
+use backcast_testkit::shapes::{Terrain, narrowed, widened};
 use std::f32::consts::FRAC_PI_2;
 
 const UP: [f32; 3] = [0.0, 1.0, 0.0];
@@ -61,6 +66,15 @@ impl Level {
     }
 }
 
+/// A closed box, with its fronts outside.
+fn box_mesh(half_extents: [f32; 3], centre: [f32; 3]) -> Mesh {
+    let corner =
+        |bits: u32| [0, 1, 2].map(|axis| centre[axis] + half_extents[axis] * [-1.0, 1.0][bits as usize >> axis & 1]);
+    let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let triangles = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    Mesh { vertices: (0..8).map(corner).collect(), triangles }
+}
+
 /// The ways to lay a level floor of `cells` by `cells` tiles, centred on the origin. Each is a name, and its statics.
 fn floors(cells: u32, size: f32) -> Vec<(&'static str, Vec<(Shape, Pose)>)> {
     let (half, terrain) = (cells as f32 * size / 2.0, Terrain::flat(cells, size));
@@ -68,26 +82,18 @@ fn floors(cells: u32, size: f32) -> Vec<(&'static str, Vec<(Shape, Pose)>)> {
     let places: Vec<_> =
         (0..cells * cells).map(|tile| at(middle(tile % cells), -size / 2.0, middle(tile / cells))).collect();
     let tiled = |tile: Shape| Vec::from_iter(places.iter().map(|&place| (tile.clone(), place)));
-    let corners = Vector::splat(f64::from(size) / 2.0);
-    let corners: Vec<_> = (0..8)
-        .map(|bits| narrowed(corners * Vector::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }))))
-        .collect();
-    let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    let faces: Vec<[u32; 3]> = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-    let welded = Shape::mesh(
-        places.iter().flat_map(|place| corners.iter().map(|&corner| place.transform_point(corner))),
-        (0..cells * cells).flat_map(|tile| faces.iter().map(move |face| face.map(|corner| 8 * tile + corner))),
-    );
-    let (cube, hull) = (Shape::cuboid([size / 2.0; 3]).unwrap(), Shape::hull(corners.clone()).unwrap());
+    let block = box_mesh([size / 2.0; 3], [0.0; 3]);
+    let welded = Mesh::joined(&Vec::from_iter(places.iter().map(|place| box_mesh([size / 2.0; 3], place.position()))));
+    let (cube, hull) = (Shape::cuboid([size / 2.0; 3]).unwrap(), block.hull());
     let whole = |shape: backcast::Result<Shape>| vec![(shape.unwrap(), Pose::IDENTITY)];
     vec![
         ("heightfield", vec![(terrain.shape(), at(-half, 0.0, -half))]),
         ("mesh", vec![(terrain.mesh().whole, at(-half, 0.0, -half))]),
         ("compound of cubes", whole(Shape::compound(tiled(cube.clone())))),
         ("compound of hulls", whole(Shape::compound(tiled(hull)))),
-        ("mesh of closed cubes", whole(welded)),
+        ("mesh of closed cubes", whole(Ok(welded.shape()))),
         ("static cubes", tiled(cube)),
-        ("static closed meshes", tiled(Shape::mesh(corners, faces).unwrap())),
+        ("static closed meshes", tiled(block.shape())),
     ]
 }
 

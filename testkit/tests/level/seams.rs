@@ -39,11 +39,7 @@ fn drops_from_round_numbers_get_the_floors_normal_wherever_it_lies() {
                 let filter = if drop % 5 == 0 { Filter::ALL.entering_only() } else { Filter::ALL };
                 let hit = level.cast(shape, pose * at(x, height + 1.0, z), turned(pose, way), &filter);
                 let context = format!("{name} at {pose:?}: {shape:?} from {x}, {z} by {way:?}: {hit:?}");
-                // Rounding the poses of solid tiles opens real cracks, which a point can fall into.
-                let Some(hit) = hit.filter(|hit| *height > 0.0 || hit.fraction < 0.501) else {
-                    assert!(*height == 0.0 && name == "static cubes" && pose != Pose::IDENTITY, "{context}");
-                    continue;
-                };
+                let hit = hit.expect(&context);
                 assert!((hit.fraction - 0.5).abs() < 1e-3, "{context}");
                 assert!(angle(hit.normal.unwrap(), turned(pose, UP)) < 1e-3, "{context}");
             }

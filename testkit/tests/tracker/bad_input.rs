@@ -268,7 +268,7 @@ fn every_time_of_a_query_must_lie_in_the_window() {
 }
 
 #[test]
-fn a_query_that_is_not_finite_finds_nothing() {
+fn a_query_that_is_not_finite_finds_nothing_and_is_no_clear_line() {
     let tracker = scene();
     let (ball, all) = (sphere(1.0), &Filter::ALL);
     for rewind in [tracker.at(102.0).unwrap(), tracker.between(100.0, 103.0, 0.5).unwrap()] {
@@ -278,9 +278,17 @@ fn a_query_that_is_not_finite_finds_nothing() {
         for bad in NOT_FINITE.map(|value| [0.0, value as f32, 0.0]) {
             for ray in [Ray::new(bad, [1.0; 3]), Ray::new([0.0; 3], bad)] {
                 let (from, way) = (Pose::from_position(ray.origin()), ray.translation());
-                assert!(rewind.cast_ray(ray, all).is_none() && !rewind.cast_ray_any(ray, all));
+                assert!(rewind.cast_ray(ray, all).is_none() && rewind.cast_ray_any(ray, all));
+                for count in [1, 40] {
+                    let (shots, refused) =
+                        (vec![(102.0, ray, Filter::ALL); count], Some(Error::NotFinite { what: "ray" }));
+                    tracker.cast_ray_many(shots.clone(), |_, answer| assert_eq!(answer.err(), refused));
+                    tracker.cast_ray_any_many(shots, |_, answer| assert_eq!(answer.err(), refused));
+                }
                 assert!(rewind.cast_shape(&ball, from, way, all).is_none());
-                assert!(!matches!(tracker.sweep(&ball, from, way, 100.0..104.0, all), Ok(Some(_))));
+                for times in [100.0..104.0, 102.0..102.0] {
+                    assert!(matches!(tracker.sweep(&ball, from, way, times, all), Err(Error::NotFinite { .. })));
+                }
                 let explanation = rewind.explain(ray, all);
                 assert!(explanation.hit.is_none() && explanation.near_miss.is_none());
                 rewind.cast_ray_all(ray, all, Hits::EveryPart, &mut hits);

@@ -53,7 +53,10 @@ fn a_bad_shot_spoils_no_other() {
         let found = answers(tracker, shots.into_iter().map(|(time, x)| (time, ray(x, 0.0), Filter::ALL)));
         let (old, new) = (Error::TooOld { time: 50.0, oldest: 88.0 }, Error::TooNew { time: 105.0, now: 104.0 });
         let distances = Vec::from_iter(found.into_iter().map(|answer| answer.map(|hit| hit.map(|hit| hit.distance))));
-        assert_eq!(distances, [Err(old), Ok(Some(9.5)), Ok(None), Err(new), Ok(Some(9.5)), Ok(None)]);
+        assert_eq!(
+            distances,
+            [Err(old), Ok(Some(9.5)), Err(Error::NotFinite { what: "ray" }), Err(new), Ok(Some(9.5)), Ok(None)]
+        );
     });
 }
 

@@ -18,7 +18,7 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// A segment from its start and the vector to its end. One that is not finite hits nothing.
+    /// A segment from its start and the vector to its end. One that is not finite hits nothing, and is no clear line of sight.
     #[inline]
     pub fn new(origin: impl Into<[f32; 3]>, translation: impl Into<[f32; 3]>) -> Self {
         Self { origin: Vec3::from_array(origin.into()), translation: Vec3::from_array(translation.into()) }

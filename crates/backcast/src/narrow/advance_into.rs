@@ -123,7 +123,7 @@ impl<'a> Advance<'_, 'a> {
     fn probe(&self, rules: &Entering<'_, 'a>, translation: DVec3) -> Option<(Entry, DVec3)> {
         let (pair, ray) = (self.pair(), Segment { start: self.convexes[0].middle(), translation });
         let Some(facet) = Facet::of(pair.b).filter(|_| pair.a.reach + pair.b.radius == 0.0) else {
-            return rules.cast(&pair, translation);
+            return rules.cast(&pair, translation, 1.0);
         };
         let fraction = rules.ray_at_triangle(ray, pair.b, None)?;
         Some((Entry { fraction, normal: Some(facet.front) }, ray.at(fraction)))

@@ -1,5 +1,6 @@
 //! A cast of any shape at any other, and the rules that it can follow: seams, and `entering_only`.
 
+use super::edge_tolerance;
 use super::entering::Entering;
 use super::faces::{face_near, is_face_normal};
 use super::pair::Pair;
@@ -9,7 +10,7 @@ use super::seam::{LOOK_WIDTHS, Touch};
 use super::skin::{Alone, SKIN, Surroundings, Vicinity};
 use super::{CastHit, Placement, Query, SurfaceRay};
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmax, dmin};
-use crate::shape::{Convex, Shape};
+use crate::shape::{Convex, Kind, Shape};
 use crate::surface::Surface;
 use smallvec::SmallVec;
 
@@ -43,8 +44,21 @@ impl<'a> ShapeCast<'a> {
     }
 
     /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
-    #[inline(never)]
+    #[inline]
     pub fn at(&self, target: &Shape, pose: Pose, limit: f32) -> Option<CastHit> {
+        let alone = Alone(target, pose);
+        self.at_among(target, pose, limit, matches!(target.kind, Kind::Compound(_)).then_some(&alone))
+    }
+
+    /// [`Self::at`]. A ray is also stopped by the cracks between the target's pieces and those of its surroundings.
+    #[inline(never)]
+    pub fn at_among(
+        &self,
+        target: &Shape,
+        pose: Pose,
+        limit: f32,
+        surroundings: Option<&dyn Surroundings<'_>>,
+    ) -> Option<CastHit> {
         let (query, translation) = (self.query(target, pose)?, self.path.translation);
         if let Some(surface) = self.surface_for_ray(target) {
             let placement = Placement::new(target, pose);
@@ -53,14 +67,19 @@ impl<'a> ShapeCast<'a> {
             return search.hit().map(|found| found.hit);
         }
         let nearest = -query.offset.dot(translation) / translation.length_squared();
-        if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0)) {
+        let surroundings = surroundings.filter(|_| self.shape.wide_reach() == 0.0);
+        let vicinity = surroundings.map(|surroundings| Vicinity { surroundings, anchor: query.anchor });
+        let padding = if vicinity.is_some() { edge_tolerance::widest(target, &pose) } else { 0.0 };
+        if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0), padding) {
             return None;
         }
+        let cast =
+            |pair: &Pair<'_>| pair.cast(translation).or_else(|| vicinity?.cast_into_crack(pair, translation, &pose));
         let on_pieces = |a: &Solid<'_>, b: &Solid<'_>| {
-            let (hit, children) = a.cast(translation, b, (limit, 0.0), &|a, b| Pair { a, b }.cast(translation))?;
+            let (hit, children) = a.cast(translation, b, (limit, padding), &|a, b, _| cast(&Pair { a, b }))?;
             Some((self.across_own_seams(&query, hit, children[1], 0.0), children))
         };
-        let ((entry, point), [_, child]) = query.run(|pair| pair.cast(translation), on_pieces)?;
+        let ((entry, point), [_, child]) = query.run(cast, on_pieces)?;
         Some(CastHit::new(entry, query.anchor + point, child))
     }
 
@@ -94,8 +113,9 @@ impl<'a> ShapeCast<'a> {
         let ((a, b), translation) = (query.solids(), self.path.translation);
         let padding = rules.widest_skin(self.shape.wide_reach(), target.wide_reach());
         let (hit, [_, child]) =
-            a.cast(translation, &b, (limit, padding), &|a, b| rules.cast(&Pair { a, b }, translation))?;
-        let (entry, point) = self.across_own_seams(&query, hit, child, magnitude);
+            a.cast(translation, &b, (limit, padding), &|a, b, limit| rules.cast(&Pair { a, b }, translation, limit))?;
+        let is_settled = self.starts_at(hit.0.fraction);
+        let (entry, point) = if is_settled { hit } else { self.across_own_seams(&query, hit, child, magnitude) };
         Some(CastHit::new(entry, query.anchor + point, child))
     }
 
@@ -107,11 +127,14 @@ impl<'a> ShapeCast<'a> {
         hit: &CastHit,
         surroundings: &dyn Surroundings<'a>,
     ) -> Option<[f32; 3]> {
+        if self.starts_at(hit.fraction.into()) {
+            return hit.normal;
+        }
         let (anchor, translation) = (DVec3::from(hit.point), self.path.translation);
         let piece = &Solid::new(target, Frame::anchored(pose, anchor)).piece(hit.child)?;
         let (travel, mut magnitude) = (translation * hit.fraction.into(), anchor.abs().max_element());
         magnitude = dmax(magnitude, pose.position.abs().max_element().into());
-        let mover = (self.shape.wide_reach() > 0.0 && hit.fraction > 0.0).then(|| {
+        let mover = (self.shape.wide_reach() > 0.0).then(|| {
             // The fraction was rounded, and the mover is off by as much.
             magnitude = dmax(magnitude, travel.abs().max_element());
             Solid::new(self.shape, Frame { origin: self.path.start - anchor, ..self.pose.into() }).moved(travel)
@@ -149,6 +172,12 @@ impl<'a> ShapeCast<'a> {
         if is_better { Some(normal.to_f32()) } else { hit.normal }
     }
 
+    /// Whether it is more than a point, and hits where it starts. It may then be deep in the piece, where no plane parts
+    /// them, and the normal is that of the surface that it is [sunk](super::sunk) in.
+    fn starts_at(&self, fraction: f64) -> bool {
+        fraction == 0.0 && self.shape.wide_reach() > 0.0
+    }
+
     /// The target's triangles, if the shape is a point and they have no margin.
     #[inline(always)]
     fn surface_for_ray<'t>(&self, target: &'t Shape) -> Option<&'t Surface> {
@@ -176,7 +205,6 @@ impl<'a> ShapeCast<'a> {
     ) -> (Entry, DVec3) {
         let ((a, b), translation) = (query.solids(), self.path.translation);
         let Some(piece) = &b.piece(child) else { return (entry, point) };
-        // At the start the mover may be deep in the piece, where no plane parts them.
         let mover = (entry.fraction > 0.0).then(|| a.moved(translation * entry.fraction));
         let vicinity = Vicinity { surroundings: &Alone(query.b.0, query.b.1), anchor: query.anchor };
         (

@@ -6,9 +6,10 @@
 //! inside. The ray stays in `f64`, so it is the same ray for every shape.
 //!
 //! Two shapes can still be flush only as nearly as their poses can say. So each triangle has a rim, as wide as the
-//! rounding of its pose, which stops a ray that would slip through the crack.
+//! [edge tolerance](edge_tolerance).
 
 use super::TOUCH;
+use super::edge_tolerance::{self, RIM_DEPTH, TURN_ROUNDING};
 use super::pair::Pair;
 use super::ray::{Entry, Segment};
 use crate::math::{DVec3, Frame, Pose, Quat, dmax, dmin, max};
@@ -17,22 +18,6 @@ use crate::surface::Triangle;
 
 /// A triangle that shows the ray less than this share of its squared span is edge-on, and is left to GJK.
 pub(super) const EDGE_ON: f64 = 1e-8;
-
-/// The rounding of a quaternion moves a corner by less than this share of its largest coordinate, as the ray sees it.
-/// It is also more than any gap that GJK counts as touching.
-pub(super) const TURN_ROUNDING: f64 = 6.0 * f32::EPSILON as f64;
-
-/// The rounding of two neighbours' positions parts them by less than this share of the largest coordinate.
-const POSITION_ROUNDING: f32 = 2.0 * f32::EPSILON;
-
-/// A coordinate that needs none of these last bits is a round number, such as 16 or 9,000.5, and is taken as exact.
-const LAST_BITS: u32 = 0xff;
-
-/// However far out a shape stands, its position widens a triangle by no more than this share of its size.
-const WIDEST_RIM: f64 = 1.0 / 512.0;
-
-/// A ray that passes an edge may reach the triangle's plane this many times as far on as it passes it by.
-pub(super) const RIM_DEPTH: f64 = 64.0;
 
 /// The short way is taken where every weight exceeds this share of the lengths that went into it, and so has at least
 /// eight correct digits.
@@ -100,12 +85,6 @@ impl Crossing {
         let area = (b - a).cross(c - a);
         Self::unclear(fraction, ray.outward(area * 1f64.copysign(-area.dot(ray.translation))))
     }
-}
-
-/// How far the rounding of its position may have parted a shape from its neighbour.
-#[inline(always)]
-pub(super) fn position_rounding(pose: &Pose) -> f32 {
-    POSITION_ROUNDING * pose.position.map(|c| if c.to_bits() & LAST_BITS == 0 { 0.0 } else { c.abs() }).max_element()
 }
 
 #[derive(Clone, Copy)]
@@ -184,7 +163,7 @@ impl<'a> Projection<'a> {
         let size = (second - first).abs().zip((third - first).abs(), dmax).max_element();
         let farthest = triangle.as_flattened().iter().map(|c| c.abs()).fold(0.0, max);
         let width = (if self.pose.rotation.is(Quat::IDENTITY) { TOUCH } else { TURN_ROUNDING }) * f64::from(farthest)
-            + dmin(position_rounding(self.pose).into(), WIDEST_RIM * size)
+            + edge_tolerance::for_position(self.pose, size)
             + TOUCH * self.local.start.abs().sum();
         let across = |point: DVec3| DVec3 { z: 0.0, ..point };
         let nearest_on = |(from, to): (DVec3, DVec3)| {

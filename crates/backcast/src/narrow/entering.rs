@@ -1,10 +1,15 @@
 //! Casts that hit only what they go into from outside.
 //!
-//! A mover enters a piece if the volume that it sweeps overlaps the piece by more than the skin. That leaves the cases
-//! in which a piece alone cannot tell, as a ray along a face of a box may run over a floor or down a crack in it. Those
-//! are settled by looking at the neighbours.
+//! A mover enters a piece if it moves deeper, and the volume that it sweeps overlaps the piece by more than the skin. Depth
+//! is concave along a straight path, so the slope at the first touch tells whether it ever grows. Neither test depends on
+//! the length of the step, so small steps add up to no more than the skin.
+//!
+//! That leaves the cases in which a piece alone cannot tell, which are settled by looking at its neighbours: a shape that
+//! is [sunk](super::sunk) in a surface of many pieces, and a ray that runs down a [crack](super::crack) between two.
 
-use super::faces::is_same_direction;
+use super::crack::ONWARD_SKINS;
+use super::faces::{NEAR_A_FACE, is_same_direction, visit_faces};
+use super::gap::Gap;
 use super::pair::{CONVERGED, Pair};
 use super::ray::{Entry, Segment};
 use super::skin::{SKIN, Vicinity, is_within, skin};
@@ -13,13 +18,17 @@ use crate::math::{DVec3, dmax, dmin};
 use crate::shape::{Convex, Core, Sweep};
 use smallvec::SmallVec;
 
+/// A slope up to this counts as parallel. It is the rounding of a motion that was rotated, or projected on a plane, in `f32`.
+pub(super) const PARALLEL: f64 = 6.0 * f32::EPSILON as f64;
+
 /// To see what lies beside a surface, look this many skins away from it...
-const LOOK_SKINS: f64 = 4.0;
+pub(super) const LOOK_SKINS: f64 = 4.0;
 /// ...and this many around, which misses the surface itself and finds a neighbour that is flush with it.
 const AROUND_SKINS: f64 = 1.5;
 
-/// How many skins on a ray is checked for being in a crack. One that enters at a slant is deep enough only at the second.
-const PINCH_SKINS: [f64; 2] = [LOOK_SKINS, 4.0 * LOOK_SKINS];
+/// A ray that starts no more than this many skins deep starts outside. The last step may have ended a whole skin deep,
+/// and both its end and the skin are rounded anew for the next.
+const OUTSIDE_SKINS: f64 = 2.0;
 
 /// The rules of `entering_only` for one cast at one shape.
 pub(super) struct Entering<'s, 'a> {
@@ -28,117 +37,103 @@ pub(super) struct Entering<'s, 'a> {
     pub magnitude: f64,
 }
 
-impl<'a> Entering<'_, 'a> {
-    /// At least the skin of any two pieces of shapes that reach this far.
+/// Whether a motion goes into a plane with this outward normal.
+pub(super) fn is_closing(normal: DVec3, translation: DVec3) -> bool {
+    -normal.dot(translation) > PARALLEL * translation.length()
+}
+
+impl Entering<'_, '_> {
+    /// At least the skin of any two pieces of shapes that reach this far, as far as a ray may start within it.
     pub fn widest_skin(&self, mover_reach: f64, target_reach: f64) -> f64 {
         // A triangle's reach is its first corner's plus its size.
-        SKIN * dmax(self.magnitude, 3.0 * dmax(mover_reach, target_reach)) + 4.0 * CONVERGED * mover_reach
+        let widest = SKIN * dmax(self.magnitude, 3.0 * dmax(mover_reach, target_reach));
+        OUTSIDE_SKINS * widest + 4.0 * CONVERGED * mover_reach
     }
 
-    /// Where A goes into B, and the point of B there. The entry has a normal.
-    pub fn cast(&self, pair: &Pair<'_>, translation: DVec3) -> Option<(Entry, DVec3)> {
+    /// Where A goes into B, and the point of B there. The entry has a normal. It may pass over one beyond `limit`.
+    pub fn cast(&self, pair: &Pair<'_>, translation: DVec3, limit: f32) -> Option<(Entry, DVec3)> {
         let (skin, direction, facet) = (skin(self.magnitude, pair.a, pair.b), translation.unit()?, Facet::of(pair.b));
-        // A triangle without area has no front.
-        if facet.is_none() && matches!(pair.b.core, Core::Triangle(_)) {
-            return None;
-        }
-        let closing = facet.map(|facet| -facet.front.dot(translation));
-        if let (Some(facet), Some(closing)) = (facet, closing)
-            && (closing < -skin || pair.depth_along(facet.front) + dmax(closing, 0.0) <= skin)
-        {
-            return None;
+        let depth_at_end = |normal: DVec3| pair.depth_along(normal) + dmax(-normal.dot(translation), 0.0);
+        match facet {
+            Some(Facet { front, .. }) if is_closing(-front, translation) || depth_at_end(front) <= skin => return None,
+            // A triangle without area has no front.
+            None if matches!(pair.b.core, Core::Triangle(_)) => return None,
+            _ => {}
         }
 
-        let (mut fraction, mut allowed) = (0.0, skin);
-        let (normal, point) = match pair.gap_up_to(skin) {
-            Some(gap) => {
-                let depth = pair.radius() - gap.distance;
-                if depth > skin && pair.a.reach == 0.0 {
-                    return None;
-                }
-                allowed += if depth > skin { depth } else { 0.0 };
-                (gap.normal, gap.on_b + gap.normal * pair.b.radius)
-            }
-            None => {
-                let (entry, point) = pair.cast(translation).or_else(|| graze(pair, translation, skin))?;
-                fraction = entry.fraction;
-                (entry.normal.unwrap_or(-direction), point)
-            }
+        let is_ray = pair.a.size <= skin;
+        let in_crack = || is_ray.then(|| self.vicinity.enter_crack(pair, translation, skin))?;
+        let (fraction, normal, point) = match pair.gap_up_to(skin) {
+            Some(gap) if pair.a.reach == 0.0 && pair.radius() - gap.distance > OUTSIDE_SKINS * skin => return None,
+            Some(gap) => (0.0, way_out(pair, &gap), gap.on_b + gap.normal * pair.b.radius),
+            None => match pair.cast(translation) {
+                Some((entry, point)) => (entry.fraction, entry.normal.unwrap_or(-direction), point),
+                None => return in_crack(),
+            },
         };
-        let depth_at_end = pair.depth_along(normal) + dmax(-normal.dot(translation), 0.0);
-        if depth_at_end <= allowed || swept_depth(pair, translation).is_none_or(|depth| depth <= allowed) {
-            let left = translation.length() * (1.0 - fraction);
-            let is_pinched_at = |on: f64| on < left && self.is_pinched(point + direction * on, direction, normal, skin);
-            let is_pinched = pair.a.size <= skin && PINCH_SKINS.into_iter().any(|skins| is_pinched_at(skins * skin));
-            let faces_ray =
-                || if normal.dot(direction) < 0.0 { normal } else { self.mouth(point, direction, normal, skin) };
-            return is_pinched.then(|| (Entry { fraction, normal: Some(faces_ray()) }, point));
+        let goes_in = is_closing(normal, translation)
+            && depth_at_end(normal) > skin
+            && swept_depth(pair, translation, [0.0, 1.0]).is_some_and(|depth| depth > skin);
+        if !goes_in {
+            return in_crack();
         }
-
-        // A mover that is sunk in a floor, and slides along it, meets the edges of the triangles ahead.
-        if let (Some(facet), Some(closing)) = (facet, closing)
-            && closing <= skin
-            && !is_same_direction(normal, facet.front)
+        if fraction as f32 > limit
+            || facet.is_some_and(|facet| self.slides_over(pair, &facet, (normal, point), translation))
         {
-            let outward = (normal - facet.front * normal.dot(facet.front)).unit()?;
-            let edge = point - normal * pair.b.radius;
-            if self.vicinity.is_covered(edge + outward * (pair.b.radius + LOOK_SKINS * skin), AROUND_SKINS * skin) {
-                return None;
-            }
+            return None;
         }
+        let normal = self.vicinity.normal_where_sunk(pair, translation, (fraction, normal), skin)?;
         Some((Entry { fraction, normal: Some(normal) }, point))
     }
 
-    /// Whether a ray has solid all around it at `point`, as in the seam between two boxes, or between a
-    /// box and the terrain that it stands on. What lies behind a triangle counts as solid.
-    fn is_pinched(&self, point: DVec3, direction: DVec3, normal: DVec3, skin: f64) -> bool {
-        let Some(u) = direction.cross(normal).unit().or(direction.perpendicular().unit()) else { return false };
-        let (v, sheets) = (direction.cross(u), self.vicinity.pieces_at(point, AROUND_SKINS * LOOK_SKINS * skin));
-        let is_solid = |side: DVec3| {
-            let beside = point + side * (LOOK_SKINS * skin);
-            sheets.iter().filter_map(Facet::of).any(|sheet| sheet.height(beside) < -skin && sheet.is_under(beside, 0.0))
-                || self.vicinity.is_covered(beside, skin)
+    /// Whether A moves along a triangle, and meets an edge of it beyond which the surface goes on. That is quicker to tell
+    /// than what A is sunk in, which on a fine mesh is many triangles.
+    fn slides_over(&self, pair: &Pair<'_>, facet: &Facet, (normal, point): (DVec3, DVec3), translation: DVec3) -> bool {
+        let (skin, outward) = (skin(self.magnitude, pair.a, pair.b), normal - facet.front * normal.dot(facet.front));
+        let is_covered = |outward: DVec3| {
+            let beyond = point - normal * pair.b.radius + outward * (pair.b.radius + LOOK_SKINS * skin);
+            self.vicinity.is_covered(beyond, AROUND_SKINS * skin)
         };
-        [v, -v, u, -u, u + v, u - v, v - u, -u - v].into_iter().all(is_solid)
-    }
-
-    /// For a ray that enters a crack at `point`, along a face with this normal: the normal of the face across the crack,
-    /// which it would hit if it ran a little farther from its own.
-    fn mouth(&self, point: DVec3, direction: DVec3, normal: DVec3, skin: f64) -> DVec3 {
-        let (beside, run_up) = (point + normal * (LOOK_SKINS * skin), 2.0 * PINCH_SKINS[1] * skin);
-        let ray = Convex::point(beside - direction * run_up);
-        let hit = |piece| Pair { a: &ray, b: piece }.cast(direction * (2.0 * run_up))?.0.normal;
-        self.vicinity.pieces_at(beside, run_up).iter().find_map(hit).unwrap_or(-direction)
+        !is_closing(facet.front, translation) && outward.unit().is_none_or(is_covered)
     }
 
     /// The fraction at which a ray goes into the front of a triangle that has no margin. `crossed` is where it would
     /// hit if the triangle had two sides.
     pub fn ray_at_triangle(&self, ray: Segment, triangle: &Convex<'_>, crossed: Option<f64>) -> Option<f64> {
         let (facet, skin) = (Facet::of(triangle)?, skin(self.magnitude, &Convex::point(ray.start), triangle));
-        let (start, end) = (facet.height(ray.start), facet.height(ray.at(1.0)));
-        if start < -skin || end >= -skin {
+        let (start, end, direction) = (facet.height(ray.start), facet.height(ray.at(1.0)), ray.translation.unit()?);
+        // A ray that does not go in is followed a little farther, to see whether it ends at a crack.
+        let goes_in = end < -skin;
+        let onward = ray.at(1.0) + direction * if goes_in { 0.0 } else { ONWARD_SKINS * skin };
+        if start < -OUTSIDE_SKINS * skin || facet.height(onward) > skin || !is_closing(facet.front, direction) {
             return None;
         }
-        let starts_on_it = start <= skin && is_within(triangle, ray.start, skin);
+        let starts_on_it = start <= skin && is_within(triangle, ray.start, skin + dmax(-start, 0.0));
         let fraction = match crossed {
             _ if starts_on_it => 0.0,
             Some(fraction) => fraction,
             None if start > 0.0 => start / (start - end),
             None => return None,
         };
-        let point = ray.at(fraction);
+        let (point, is_touched) = (ray.at(fraction), starts_on_it || crossed.is_some());
         if facet.is_under(point, skin) {
-            return Some(fraction);
+            return goes_in.then_some(fraction);
         }
-        let mut is_hit = starts_on_it || crossed.is_some();
-        if !(is_hit || is_within(triangle, point, skin)) {
+        if !(is_touched || is_within(triangle, point, skin)) {
             return None;
         }
+        let is_hit = match self.neighbours_of_edge(&facet, [point, onward], skin) {
+            Edge::Passed => self.vicinity.is_pinched(ray, point, facet.front, skin),
+            Edge::Concave => goes_in,
+            Edge::Other => goes_in && is_touched,
+        };
+        is_hit.then_some(dmin(fraction, 1.0))
+    }
 
-        // Near an edge, a ray that stays on the outer side of a neighbour cannot reach a triangle that falls away behind
-        // that neighbour. Nor can it slip under one that rises from it.
+    /// What the neighbours of a triangle say of a ray that runs from `point`, near one of its edges, to `end`.
+    fn neighbours_of_edge(&self, facet: &Facet, [point, end]: [DVec3; 2], skin: f64) -> Edge {
         let around = self.vicinity.pieces_at(point, AROUND_SKINS * skin);
-        let stays_outside = |facet: &Facet| dmin(facet.height(point), facet.height(ray.at(1.0))) >= -skin;
+        let stays_outside = |facet: &Facet| dmin(facet.height(point), facet.height(end)) >= -skin;
         let neighbours: SmallVec<[Facet; 16]> = around.iter().filter_map(Facet::of).filter(stays_outside).collect();
         // Two faces that are pressed together have no outer side.
         let is_open = |facet: &&Facet| {
@@ -146,35 +141,49 @@ impl<'a> Entering<'_, 'a> {
             let on_it = point + ((a + b + c) / 3.0 - point).unit().unwrap_or_default() * (LOOK_SKINS * skin);
             !neighbours.iter().any(|other| is_same_direction(other.front, -facet.front) && other.is_under(on_it, 0.0))
         };
+        let mut edge = Edge::Other;
         for neighbour in neighbours.iter().filter(is_open) {
             let heights = DVec3::from_array(facet.corners.map(|corner| neighbour.height(corner)));
             if heights.max_element() <= 2.0 * skin && heights.min_element() < -LOOK_SKINS * skin {
-                return None;
+                return Edge::Passed;
             }
-            is_hit |= heights.max_element() > LOOK_SKINS * skin;
+            if heights.max_element() > LOOK_SKINS * skin {
+                edge = Edge::Concave;
+            }
         }
-        is_hit.then_some(fraction)
+        edge
     }
 }
 
-/// Where a ray that runs along B, less than the skin away, would enter it if it ran as far inside.
-fn graze(pair: &Pair<'_>, translation: DVec3, skin: f64) -> Option<(Entry, DVec3)> {
-    let (ball, direction) = ((pair.a.size <= skin).then(|| Convex::ball(pair.a.middle(), skin))?, translation.unit()?);
-    let (near, _) = Pair { a: &ball, b: pair.b }.cast(translation)?;
-    let alongside = pair.a.middle() + translation * near.fraction + direction * (LOOK_SKINS * skin);
-    let gap = Pair { a: &Convex::point(alongside), b: pair.b }.separation();
-    let nudge = (gap.distance <= skin).then(|| (gap.on_b - alongside) * 2.0)?;
-    let (entry, point) = Pair { a: &pair.a.moved(nudge), b: pair.b }.cast(translation)?;
-    Some((entry, point - nudge))
+/// A triangle's edge, for a ray that stays on the outer side of a neighbour there.
+enum Edge {
+    /// The triangle falls away behind that neighbour, so the ray cannot reach it.
+    Passed,
+    /// The triangle rises from that neighbour, so the ray cannot slip under it.
+    Concave,
+    /// There is no such neighbour.
+    Other,
 }
 
-/// How deeply the volume that A sweeps overlaps B.
-fn swept_depth(pair: &Pair<'_>, translation: DVec3) -> Option<f64> {
+/// The direction in which A leaves B soonest. GJK's is only near the right one, so a face that does as well replaces it.
+pub(super) fn way_out(pair: &Pair<'_>, gap: &Gap) -> DVec3 {
+    let (mut normal, mut depth) = (gap.normal, pair.radius() - gap.distance + pair.tolerance());
+    visit_faces(pair.b, |face, _| {
+        if face.dot(gap.normal) > NEAR_A_FACE && pair.depth_along(face) < depth {
+            (normal, depth) = (face, pair.depth_along(face));
+        }
+    });
+    // Adding zero turns −0 into 0.
+    normal + DVec3::ZERO
+}
+
+/// How deeply the volume that A sweeps between two fractions of a translation overlaps B.
+pub(super) fn swept_depth(pair: &Pair<'_>, translation: DVec3, [first, last]: [f64; 2]) -> Option<f64> {
     // Far from B the path adds nothing to the overlap, and would only cost accuracy.
     let speed = translation.length();
     let abreast = (pair.b.middle() - pair.a.middle()).dot(translation) / (speed * speed);
     let near = 4.0 * (pair.a.size + pair.b.size) / speed;
-    let (from, to) = (dmax(abreast - near, 0.0), dmin(abreast + near, 1.0));
+    let (from, to) = (dmax(abreast - near, first), dmin(abreast + near, last));
     let sweep = Sweep { start: pair.a.moved(translation * from), translation: translation * dmax(to - from, 0.0) };
     Pair { a: &Convex::swept(&sweep), b: pair.b }.overlap().map(|overlap| overlap.depth)
 }

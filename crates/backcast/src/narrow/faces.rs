@@ -15,7 +15,7 @@ const NORMAL_ERROR: f64 = 3e-3;
 
 /// A face is worth a try if its normal is nearer to GJK's than this cosine, which is half a radian. GJK errs that much
 /// only for a tiny shape on a huge one.
-const NEAR_A_FACE: f64 = 0.88;
+pub(super) const NEAR_A_FACE: f64 = 0.88;
 
 impl Pair<'_> {
     /// Sharpens an entry that GJK found, if it is on one of B's faces.

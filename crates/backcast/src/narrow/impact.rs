@@ -31,13 +31,13 @@ pub(crate) struct Encounter<'a> {
     pub target_pose: Pose,
 }
 
-/// What the rules of `entering_only` need besides the two shapes.
+/// The world in which two shapes meet.
 #[derive(Clone, Copy)]
-pub(crate) struct EnteringOnly<'s, 'a> {
+pub(crate) struct Context<'s, 'a> {
     pub surroundings: &'s dyn MovingSurroundings<'a>,
-    /// The largest coordinate that sizes the skin. If the skin shrank from one motion to the next, a point that ends one
-    /// within it could start the next behind it.
-    pub magnitude: f64,
+    /// For the rules of `entering_only`, the largest coordinate that sizes the skin. If the skin shrank from one motion to
+    /// the next, a point that ends one within it could start the next behind it.
+    pub entering_only: Option<f64>,
 }
 
 /// The first touch of an [`Encounter`].
@@ -52,25 +52,24 @@ pub(crate) struct ImpactAt {
 impl<'a> Encounter<'a> {
     /// It may pass over a touch beyond the fraction `limit`.
     #[inline]
-    pub fn first_impact(&self, limit: f32, entering_only: Option<EnteringOnly<'_, 'a>>) -> Option<ImpactAt> {
-        if turns(&self.mover) || turns(&self.target) {
-            self.advance(limit, entering_only)
-        } else {
-            self.cast(limit, entering_only)
-        }
+    pub fn first_impact(&self, limit: f32, context: Option<Context<'_, 'a>>) -> Option<ImpactAt> {
+        if turns(&self.mover) || turns(&self.target) { self.advance(limit, context) } else { self.cast(limit, context) }
     }
 
-    fn cast(&self, limit: f32, entering_only: Option<EnteringOnly<'_, 'a>>) -> Option<ImpactAt> {
+    fn cast(&self, limit: f32, context: Option<Context<'_, 'a>>) -> Option<ImpactAt> {
         let ((shape, mover), (target, movement), pose) = (&self.mover, &self.target, self.target_pose);
         let (from, to) = (movement.position(0.0), movement.position(1.0));
         // The target stands at its rounded pose, so the mover is off by as much.
         let start = mover.root.start + (DVec3::from(pose.position) - from);
         let path = Segment { start, translation: mover.root.shift - (to - from) };
         let cast = ShapeCast { shape, pose: mover.root.pose(0.0), path };
-        let hit = match entering_only {
+        context.inspect(|context| context.surroundings.move_to(0.0));
+        let hit = match context {
             None => cast.at(target, pose, limit)?,
-            Some(EnteringOnly { surroundings, magnitude }) => {
-                surroundings.move_to(0.0);
+            Some(Context { surroundings, entering_only: None }) => {
+                cast.at_among(target, pose, limit, Some(surroundings))?
+            }
+            Some(Context { surroundings, entering_only: Some(magnitude) }) => {
                 cast.entering_with(target, pose, limit, surroundings, magnitude)?
             }
         };
@@ -80,14 +79,15 @@ impl<'a> Encounter<'a> {
     }
 
     #[inline(never)]
-    fn advance(&self, limit: f32, entering_only: Option<EnteringOnly<'_, 'a>>) -> Option<ImpactAt> {
+    fn advance(&self, limit: f32, context: Option<Context<'_, 'a>>) -> Option<ImpactAt> {
         let (anchor, shapes) = (self.target.1.root.start, [self.mover.0, self.target.0]);
         let (a, b) = (&self.mover.1.anchored(anchor), &self.target.1.anchored(anchor));
         let (reach, ball) =
             (|side: &(&Shape, Movement)| if turns(side) { side.0.wide_reach() } else { 0.0 }, b.straight_ball());
         let tolerance =
             CONTACT_SHARE * (reach(&self.mover) + reach(&self.target)) + ARM_SHARE * (ball.0.length() + ball.2);
-        let padding = tolerance + entering_only.map_or(0.0, |rules| 2.0 * SKIN * rules.magnitude);
+        let entering_only = context.and_then(|context| Some((context.surroundings, context.entering_only?)));
+        let padding = tolerance + entering_only.map_or(0.0, |(_, magnitude)| 2.0 * SKIN * magnitude);
         let [from, to] = while_near(
             a,
             ball,
@@ -102,14 +102,16 @@ impl<'a> Encounter<'a> {
                 [a, b],
                 if stride < strides { from + (to - from) * f64::from(stride) / f64::from(strides) } else { to },
             );
-            let test = |a_piece: &Convex<'a>, b_piece: &Convex<'a>| {
+            let test = |a_piece: &Convex<'a>, b_piece: &Convex<'a>, _| {
                 let piece = |side: usize, movement, convex| {
                     Piece::new(movement, &start.stances[side], convex, matches!(shapes[side].kind, Kind::Compound(_)))
                 };
                 let mut advance = Advance::new([piece(0, a, a_piece), piece(1, b, b_piece)], [&start, &end], tolerance);
                 let (entry, point) = match entering_only {
                     None => (Entry { fraction: advance.first_touch(best.get())?, normal: None }, DVec3::ZERO),
-                    Some(rules) => advance.first_entry(best.get(), rules.surroundings, (anchor, rules.magnitude))?,
+                    Some((surroundings, magnitude)) => {
+                        advance.first_entry(best.get(), surroundings, (anchor, magnitude))?
+                    }
                 };
                 // Pieces are ranked by rounded fractions, so one that is a little later may still tie.
                 best.set(dmin(best.get(), entry.fraction + f64::from(f32::EPSILON)));

@@ -25,7 +25,9 @@ mod boxes;
 mod casts;
 mod closed;
 mod contacts;
+mod crack;
 mod crossing;
+mod edge_tolerance;
 mod entering;
 mod epa;
 mod faces;
@@ -41,16 +43,17 @@ mod seam;
 mod sheets;
 mod simplex;
 mod skin;
+mod sunk;
 mod surface_ray;
 mod through;
 mod triangle;
 
 pub use answers::{CastHit, Contact, Distance};
 pub(crate) use casts::ShapeCast;
-pub(crate) use impact::{Encounter, EnteringOnly, ImpactAt};
+pub(crate) use impact::{Context, Encounter, ImpactAt};
 pub(crate) use movement::Movement;
 pub(crate) use ray::Segment;
-pub(crate) use sheets::{SheetCrossing, are_one_graze, cross_sheets};
+pub(crate) use sheets::{NearMiss, Nudge, SheetCrossing, are_one_graze, cross_sheets};
 pub(crate) use skin::{MovingSurroundings, Surroundings};
 pub(crate) use surface_ray::{Placement, SurfaceHit, SurfaceRay};
 pub(crate) use through::cross_pieces;
@@ -86,6 +89,28 @@ pub(crate) fn cast_ray_at_hitbox(ray: Ray, shape: &Shape, pose: Pose) -> Option<
     let Some(path) = relative_segment(ray, pose) else { return Some(None) };
     let Some(entry) = Ball::POINT.cast_at(path, shape, pose)? else { return Some(None) };
     Some(Some(hit_on_ray(ray.into(), entry, 0)))
+}
+
+/// [`cast_ray`] at one of many parts, where the cracks between them stop it too.
+#[inline]
+pub(crate) fn cast_ray_among(
+    ray: Ray,
+    shape: &Shape,
+    pose: Pose,
+    surroundings: &dyn Surroundings<'_>,
+) -> Option<CastHit> {
+    match cast_ray_at_hitbox(ray, shape, pose) {
+        Some(hit) if hit.is_some() || !grazes_hitbox(ray, shape, pose) => hit,
+        _ => ShapeCast::of_ray(ray).at_among(shape, pose, 1.0, Some(surroundings)),
+    }
+}
+
+/// Whether a ray that misses a sphere, a capsule or a box may run down a crack beside it. It errs towards true.
+#[inline(always)]
+pub(crate) fn grazes_hitbox(ray: Ray, shape: &Shape, pose: Pose) -> bool {
+    let (Kind::Cuboid(half_extents), Some(path)) = (&shape.kind, relative_segment(ray, pose)) else { return false };
+    let grown = DVec3::from(*half_extents) + DVec3::splat(edge_tolerance::widest(shape, &pose));
+    path.unrotated(&pose.into()).enter_box(grown).is_some()
 }
 
 /// Whether a ray's hit on a sphere, a capsule or a box may lie on a seam with another part. It errs towards true, and
@@ -288,13 +313,13 @@ impl<'a> Query<'a> {
 
     #[inline(always)]
     fn may_touch(&self) -> bool {
-        self.may_touch_after(DVec3::ZERO)
+        self.may_touch_after(DVec3::ZERO, 0.0)
     }
 
-    /// Whether the bounding spheres meet once A has moved by `shift`. False if that is not finite.
+    /// Whether the bounding spheres come within `padding` once A has moved by `shift`. False if that is not finite.
     #[inline(always)]
-    fn may_touch_after(&self, shift: DVec3) -> bool {
-        let reach = BOUNDING_SPHERE_GROWTH * (self.a.0.wide_reach() + self.b.0.wide_reach());
+    fn may_touch_after(&self, shift: DVec3, padding: f64) -> bool {
+        let reach = BOUNDING_SPHERE_GROWTH * (self.a.0.wide_reach() + self.b.0.wide_reach()) + padding;
         (self.offset + shift).length_squared() <= reach * reach
     }
 

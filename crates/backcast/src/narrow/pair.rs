@@ -145,12 +145,12 @@ impl Pair<'_> {
     #[inline(always)]
     pub fn cast(&self, translation: DVec3) -> Option<(Entry, DVec3)> {
         let (a, b) = (self.a, self.b);
-        let (entry, point) = if let Some(entry) = self.cast_point(translation) {
+        let (entry, point) = if let Some(entry) = self.cast_point(translation, self.slack()) {
             let entry = entry?;
             (entry, a.frame.origin + translation * entry.fraction - entry.normal.unwrap_or_default() * a.radius)
         } else if let Core::Triangle(_) = b.core {
             self.cast_at_triangle(translation)?
-        } else if let Some(entry) = (Pair { a: b, b: a }).cast_point(-translation) {
+        } else if let Some(entry) = (Pair { a: b, b: a }).cast_point(-translation, self.slack()) {
             let entry = entry?.turned(|normal| -normal);
             (entry, b.frame.origin + entry.normal.unwrap_or_default() * b.radius)
         } else if self.radius() == 0.0
@@ -168,11 +168,11 @@ impl Pair<'_> {
         if self.a.reach == 0.0 { self.a.frame.origin } else { self.separation().on_b }
     }
 
-    /// The cast as a ray against B grown by A's radius, if A's core is a point and that ray has a closed form.
+    /// The cast as a ray against B grown by A's radius and by `slack`, if A's core is a point and that ray has a closed form.
     #[inline(always)]
-    fn cast_point(&self, translation: DVec3) -> Option<Option<Entry>> {
+    pub fn cast_point(&self, translation: DVec3, slack: f64) -> Option<Option<Entry>> {
         let Core::Point = self.a.core else { return None };
-        let (frame, radius, slack) = (&self.b.frame, self.radius(), self.slack());
+        let (frame, radius) = (&self.b.frame, self.radius());
         let ray = Segment { start: self.a.frame.origin - frame.origin, translation }.unrotated(frame);
         let entry = match self.b.core {
             Core::Point => ray.enter_sphere(radius + slack),

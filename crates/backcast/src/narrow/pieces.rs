@@ -86,10 +86,17 @@ impl<'a> Solid<'a> {
 
     /// Visits the pieces within `radius` of a point, in no set order.
     pub fn visit_at(&self, point: DVec3, radius: f64, visit: &mut Visitor<'_, 'a, ()>) {
-        let _ = self.visit_overlapping(&Solid::Convex(Convex::ball(point, radius)), &mut |piece, child| {
+        self.visit_around(&Convex::ball(point, radius), &mut |piece, child| {
             if is_within(piece, point, radius) {
                 visit(piece, child);
             }
+        });
+    }
+
+    /// Visits the pieces that may touch a convex shape, in no set order.
+    pub fn visit_around(&self, other: &Convex<'_>, visit: &mut Visitor<'_, 'a, ()>) {
+        let _ = self.visit_overlapping(&Solid::Convex(*other), &mut |piece, child| {
+            visit(piece, child);
             ControlFlow::Continue(())
         });
     }
@@ -137,7 +144,10 @@ impl<'a> Solid<'a> {
         let limit = Cell::new(crate::math::min(limit.next_up(), 1.0));
         self.visit_swept(other, -translation, padding, &limit, &mut |a, index_a| {
             other.visit_swept(&Self::Convex(*a), translation, padding, &limit, &mut |b, index_b| {
-                if let Some(hit) = test(a, b) {
+                let latest = if [index_b, index_a] < best.rank.1 { best.rank.0 } else { best.rank.0.next_down() };
+                if latest >= 0.0
+                    && let Some(hit) = test(a, b, latest)
+                {
                     best.offer(hit, [index_a, index_b], (hit.0.fraction as f32, [index_b, index_a]));
                     limit.set(crate::math::min(best.rank.0.next_up(), 1.0));
                 }
@@ -146,9 +156,9 @@ impl<'a> Solid<'a> {
         best.found
     }
 
-    /// Visits the pieces that `other` may touch as it moves by `translation`, in no set order.
-    pub fn visit_along(&self, other: &Self, translation: DVec3, visit: &mut Visitor<'_, 'a, ()>) {
-        self.visit_swept(other, translation, 0.0, &Cell::new(1.0), visit);
+    /// Visits the pieces that `other` may come within `padding` of as it moves by `translation`, in no set order.
+    pub fn visit_along(&self, other: &Self, translation: DVec3, padding: f64, visit: &mut Visitor<'_, 'a, ()>) {
+        self.visit_swept(other, translation, padding, &Cell::new(1.0), visit);
     }
 
     /// Visits the pairs of pieces whose boxes overlap, and tells whether `visit` broke off.
@@ -244,8 +254,8 @@ fn region([low, high]: [DVec3; 2], translation: DVec3) -> Region {
     Region { center, half_extents, translation }
 }
 
-/// Where A's piece first touches B's, and the point of B there.
-type PieceCast<'t, 'a> = dyn Fn(&Convex<'a>, &Convex<'a>) -> Option<(Entry, DVec3)> + 't;
+/// Where A's piece first touches B's, and the point of B there. It may pass over a touch beyond the given fraction.
+type PieceCast<'t, 'a> = dyn Fn(&Convex<'a>, &Convex<'a>, f32) -> Option<(Entry, DVec3)> + 't;
 
 type Visitor<'v, 'a, R> = dyn FnMut(&Convex<'a>, u32) -> R + 'v;
 

@@ -4,13 +4,16 @@
 //! of an edge is worked out without rounding, and a ray that lies on an edge is taken to pass a hair beside it, the same
 //! way for every edge. That is one ray in general position, which on a closed mesh goes in and out in turn.
 
-use super::crossing::{Crossing, EDGE_ON, Projection, RIM_DEPTH, TURN_ROUNDING, position_rounding};
+use super::crossing::{Crossing, EDGE_ON, Projection};
+use super::edge_tolerance::{RIM_DEPTH, TURN_ROUNDING, rounding_of};
 use super::faces::is_same_direction;
+use super::pair::Pair;
 use super::pieces::Solid;
 use super::ray::{Entry, Segment};
+use super::skin::{Surroundings, Vicinity};
 use super::{CastHit, Placement, TOUCH, hit_on_ray};
-use crate::math::{DVec3, Frame, Pose, Ray, dmin};
-use crate::shape::Shape;
+use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmin};
+use crate::shape::{Convex, Shape};
 use crate::surface::{Surface, Triangle};
 use crate::tree::Cast;
 use smallvec::SmallVec;
@@ -26,48 +29,63 @@ const SPLITTER: f64 = 134_217_729.0;
 pub(crate) struct SheetCrossing {
     pub hit: CastHit,
     pub is_front: bool,
-    /// For a ray that meets only the rim of an open edge: a neighbour that closes the gap is crossed within this
-    /// fraction of it.
-    pub rim: Option<f32>,
+    pub near_miss: Option<NearMiss>,
 }
+
+/// A ray that passes a triangle within the edge tolerance. It crosses there, unless a neighbour closes the gap.
+#[derive(Clone, Copy)]
+pub(crate) struct NearMiss {
+    /// Such a neighbour is crossed within this fraction of it.
+    pub reach: f32,
+    /// For an edge that is not open. A lone crossing there would upset the alternation of entries and exits, so the
+    /// whole surface must be crossed again, by a ray that is moved onto the triangle.
+    pub nudge: Option<Nudge>,
+}
+
+/// A move across a ray, in the frame of a surface.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Nudge(DVec3);
 
 /// A [`SheetCrossing`] without its point and its normal.
 struct Found {
     fraction: f64,
     is_front: bool,
-    rim: Option<f32>,
+    near_miss: Option<NearMiss>,
 }
 
-/// Reports the crossings of a finite ray in no set order. `surface` is the shape's own.
+/// Reports the crossings of a finite ray in no set order. `surface` is the shape's own, and the surroundings are the other
+/// parts.
 #[inline]
 pub(crate) fn cross_sheets(
     ray: &Ray,
     (shape, surface): (&Shape, &Surface),
     pose: Pose,
+    (Nudge(nudge), surroundings): (Nudge, &dyn Surroundings<'_>),
     mut report: impl FnMut(SheetCrossing),
 ) {
     let (placement, path) = (Placement::new(shape, pose), Segment::from(*ray));
-    let local = placement.localize(path);
+    let (mut local, mut region) = (placement.localize(path), placement.region(ray));
+    (local.start, region.half_extents) = (local.start + nudge, region.half_extents + Vec3::from(nudge.abs() * 2.0));
     let mut test = |&(ref triangle, child): &(Triangle, u32)| {
         let found = match Crossing::if_clear(&local, triangle) {
             Some(clear) => clear.map(|crossing| {
                 let is_front = area_of(triangle).dot(local.translation) < 0.0;
-                Found { fraction: crossing.fraction, is_front, rim: None }
+                Found { fraction: crossing.fraction, is_front, near_miss: None }
             }),
-            None => cross_near_edge(&local, (shape, &pose), triangle, child),
+            None => cross_near_edge(&local, (shape, &pose), (triangle, child), surroundings),
         };
-        if let Some(Found { fraction, is_front, rim }) = found {
+        if let Some(Found { fraction, is_front, near_miss }) = found {
             // A triangle without area may get a shadow by rounding, and then closes a gap between its neighbours.
             let front = area_of(triangle)
                 .unit()
                 .unwrap_or_else(|| local.outward(DVec3::ZERO) * if is_front { 1.0 } else { -1.0 });
             let entry = Entry { fraction, normal: Some(placement.to_world(front) + DVec3::ZERO) };
-            report(SheetCrossing { hit: hit_on_ray(path, entry, child), is_front, rim });
+            report(SheetCrossing { hit: hit_on_ray(path, entry, child), is_front, near_miss });
         }
     };
     // Each exact test is one long chain of operations. Several in a row overlap, which they cannot within the walk.
     let mut waiting = SmallVec::<[(Triangle, u32); AT_ONCE]>::new();
-    surface.cast_ray_any(&placement.region(ray), 1.0, &mut |triangle: &Triangle, child| {
+    surface.cast_ray_any(&region, 1.0, &mut |triangle: &Triangle, child| {
         if waiting.len() == AT_ONCE {
             waiting.drain(..).for_each(|entry| test(&entry));
         }
@@ -93,7 +111,12 @@ fn area_of(triangle: &Triangle) -> DVec3 {
 }
 
 #[cold]
-fn cross_near_edge(ray: &Segment, (shape, pose): (&Shape, &Pose), triangle: &Triangle, child: u32) -> Option<Found> {
+fn cross_near_edge(
+    ray: &Segment,
+    (shape, pose): (&Shape, &Pose),
+    (triangle, child): (&Triangle, u32),
+    surroundings: &dyn Surroundings<'_>,
+) -> Option<Found> {
     let projection = Projection::along(*ray, pose);
     let (corners @ [a, b, c], length) = projection.corners(triangle);
     let (weights, depths) = (weights(corners), DVec3::new(a.z, b.z, c.z));
@@ -104,7 +127,7 @@ fn cross_near_edge(ray: &Segment, (shape, pose): (&Shape, &Pose), triangle: &Tri
         let slack = TOUCH * (depths.abs().max_element() / length).abs();
         let is_within = (-slack..=1.0 + slack).contains(&fraction);
         let fraction = if fraction <= slack { 0.0 } else { dmin(fraction, 1.0) };
-        return is_within.then_some(Found { fraction, is_front, rim: None });
+        return is_within.then_some(Found { fraction, is_front, near_miss: None });
     }
 
     let span: f64 = corners.iter().map(|corner| corner.x * corner.x + corner.y * corner.y).sum();
@@ -116,10 +139,28 @@ fn cross_near_edge(ray: &Segment, (shape, pose): (&Shape, &Pose), triangle: &Tri
         whole.visit_at(middle, TOUCH * farthest, &mut |_, other| is_shared |= other != child);
         !is_shared
     };
-    let width = TURN_ROUNDING * (farthest + ray.start.abs().max_element()) + f64::from(position_rounding(pose));
+    let width = TURN_ROUNDING * (farthest + ray.start.abs().max_element()) + f64::from(rounding_of(pose.position));
     let passes_open_edge = (0..3).any(|opposite| sides[opposite] * weights.sum() < 0.0 && is_open(opposite));
-    let rim = Some((2.0 * RIM_DEPTH * width / length.abs()) as f32);
-    passes_open_edge.then_some(Found { fraction, is_front, rim })
+    let is_in_crack = || {
+        let (anchor, frame) = (pose.position.into(), Frame::anchored(*pose, pose.position.into()));
+        let (point, normal) =
+            (frame.rotate(ray.at(fraction)), frame.rotate(area_of(triangle).unit().unwrap_or(DVec3::Y)));
+        Vicinity { surroundings, anchor }.is_in_crack(&Convex::triangle(*triangle, frame, 0.0), (point, normal), width)
+    };
+    (passes_open_edge || is_in_crack()).then_some(())?;
+    let nudge = (!passes_open_edge).then(|| onto(triangle, ray, fraction, width));
+    let near_miss = Some(NearMiss { reach: (2.0 * RIM_DEPTH * width / length.abs()) as f32, nudge });
+    Some(Found { fraction, is_front, near_miss })
+}
+
+/// The move that takes a ray, which passes a triangle at `fraction`, about `depth` into it.
+fn onto(triangle: &Triangle, ray: &Segment, fraction: f64, depth: f64) -> Nudge {
+    let (piece, point) = (Convex::triangle(*triangle, Frame::IDENTITY, 0.0), ray.at(fraction));
+    let nearest = Pair { a: &Convex::point(point), b: &piece }.separation().on_b;
+    let direction = ray.translation.unit().unwrap_or_default();
+    let across = |step: DVec3| step - direction * direction.dot(step);
+    let inward = across(piece.middle() - nearest);
+    Nudge(across(nearest - point) + inward * dmin(depth / inward.length(), 1.0))
 }
 
 /// Twice the area that the ray makes with the edge opposite each corner. Each has its exact sign.

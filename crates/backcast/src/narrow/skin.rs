@@ -20,7 +20,7 @@ pub(crate) type PartKey = (u64, u32);
 
 /// The parts that a query may find.
 pub(crate) trait Surroundings<'a> {
-    /// Offers each part that may lie within `radius` of a point of the world, with a key that is its alone.
+    /// Offers each part that may lie within `radius` of a point of the world on every axis, with a key that is its alone.
     fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut(PartKey, &'a Shape, Pose));
 }
 
@@ -52,8 +52,13 @@ pub(super) struct Vicinity<'s, 'a> {
 impl<'a> Vicinity<'_, 'a> {
     /// The pieces within `radius` of a point, in the order of their parts and children, whatever trees they lie in.
     pub fn pieces_at(&self, point: DVec3, radius: f64) -> Junction<'a> {
+        self.pieces_near(&Convex::point(point), radius)
+    }
+
+    /// The same for a convex shape.
+    pub fn pieces_near(&self, shape: &Convex<'_>, radius: f64) -> Junction<'a> {
         let mut found = SmallVec::<[_; 16]>::new();
-        self.visit(point, radius, &mut |key, piece| found.push((key, *piece)));
+        self.visit(shape, radius, &mut |key, piece| found.push((key, *piece)));
         found.sort_unstable_by_key(|&(key, _)| key);
         found.iter().map(|&(_, piece)| piece).collect()
     }
@@ -61,15 +66,25 @@ impl<'a> Vicinity<'_, 'a> {
     /// Whether any piece lies within `radius` of a point.
     pub fn is_covered(&self, point: DVec3, radius: f64) -> bool {
         let mut is_covered = false;
-        self.visit(point, radius, &mut |_, _| is_covered = true);
+        self.visit(&Convex::point(point), radius, &mut |_, _| is_covered = true);
         is_covered
     }
 
-    fn visit(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((PartKey, u32), &Convex<'a>)) {
-        self.surroundings.parts_near(self.anchor + point, radius, &mut |key, shape, pose| {
-            let solid = Solid::new(shape, Frame::anchored(pose, self.anchor));
-            solid.visit_at(point, radius, &mut |piece, child| visit((key, child), piece));
-        });
+    fn visit(&self, shape: &Convex<'_>, radius: f64, visit: &mut dyn FnMut((PartKey, u32), &Convex<'a>)) {
+        let grown =
+            Convex { radius: shape.radius + radius, size: shape.size + radius, reach: shape.reach + radius, ..*shape };
+        let [low, high] = grown.corners();
+        self.surroundings.parts_near(
+            self.anchor + (low + high) * 0.5,
+            (high - low).max_element() * 0.5,
+            &mut |key, part, pose| {
+                Solid::new(part, Frame::anchored(pose, self.anchor)).visit_around(&grown, &mut |piece, child| {
+                    if (Pair { a: &grown, b: piece }).intersects() {
+                        visit((key, child), piece);
+                    }
+                });
+            },
+        );
     }
 }
 

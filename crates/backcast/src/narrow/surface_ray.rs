@@ -1,6 +1,7 @@
 //! A ray's search of a mesh or a heightfield that has no margin.
 
-use super::crossing::{Crossing, TURN_ROUNDING, position_rounding};
+use super::crossing::Crossing;
+use super::edge_tolerance::{TURN_ROUNDING, rounding_of};
 use super::entering::Entering;
 use super::pair::Pair;
 use super::ray::{Entry, Segment};
@@ -34,7 +35,7 @@ impl Placement {
     pub fn new(shape: &Shape, pose: Pose) -> Self {
         let is_turned = !pose.rotation.is(Quat::IDENTITY);
         let turn = if is_turned { RAY_TURN_ROUNDING } else { 0.0 };
-        let radius = (TURN_ROUNDING as f32 + turn) * shape.reach() + position_rounding(&pose);
+        let radius = (TURN_ROUNDING as f32 + turn) * shape.reach() + rounding_of(pose.position);
         Self {
             pose,
             is_turned,

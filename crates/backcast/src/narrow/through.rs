@@ -1,8 +1,10 @@
 //! Where a ray goes into each convex piece of a shape, and where it comes out.
 
+use super::edge_tolerance::{self, RIM_DEPTH};
 use super::pair::Pair;
 use super::pieces::Solid;
 use super::ray::{Entry, Segment};
+use super::skin::{Surroundings, Vicinity};
 use super::{CastHit, cast_ray, hit_on_ray};
 use crate::math::{DVec3, Frame, Pose, Ray, dmax, dmin, max};
 use crate::shape::{Convex, Shape};
@@ -13,21 +15,28 @@ pub(crate) fn cross_pieces(
     ray: &Ray,
     shape: &Shape,
     pose: Pose,
+    surroundings: &dyn Surroundings<'_>,
     report: &mut dyn FnMut(Option<CastHit>, Option<CastHit>),
 ) {
     let (world, anchor) = (Segment::from(*ray), DVec3::from(pose.position));
     let path = Segment { start: world.start - anchor, ..world };
     let (point, solid) = (Convex::point(path.start), Solid::new(shape, Frame::anchored(pose, anchor)));
-    solid.visit_along(&Solid::Convex(point), path.translation, &mut |piece, child| {
+    let (padding, vicinity) = (edge_tolerance::widest(shape, &pose), Vicinity { surroundings, anchor });
+    solid.visit_along(&Solid::Convex(point), path.translation, padding, &mut |piece, child| {
+        let (pair, placed) =
+            (Pair { a: &point, b: piece }, |(entry, point)| CastHit::new(entry, anchor + point, child));
         let entry = match solid {
             // This gives the bits of a closest hit.
             Solid::Convex(_) => cast_ray(*ray, shape, pose),
-            Solid::Pieces(_) => Pair { a: &point, b: piece }
-                .cast(path.translation)
-                .map(|(entry, point)| CastHit::new(entry, anchor + point, child)),
+            Solid::Pieces(_) => pair.cast(path.translation).map(placed),
         };
-        let Some(entry) = entry else { return };
-        let exit = match leave(&path, piece) {
+        let mouth = may_be_in_crack(entry.map(|entry| entry.normal.map(DVec3::from)), path.translation)
+            .then(|| vicinity.cast_into_crack(&pair, path.translation, &pose).map(placed));
+        let Some(entry) = entry.into_iter().chain(mouth.flatten()).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+        else {
+            return;
+        };
+        let exit = match leave(&path, piece, (vicinity, &pose)) {
             Exit::At(exit) => Some(hit_on_ray(world, exit, child)),
             Exit::EndsInside => None,
             Exit::Graze => entry.normal.map(|_| entry),
@@ -35,6 +44,14 @@ pub(crate) fn cross_pieces(
         let exit = exit.map(|exit| CastHit { fraction: max(exit.fraction, entry.fraction), ..exit });
         report(entry.normal.map(|_| entry), exit);
     });
+}
+
+/// Whether a ray misses a piece, or enters it with a normal at so low an angle that it may have run down a crack beside
+/// it. It is then in the wall from that crack's mouth on.
+fn may_be_in_crack(normal: Option<Option<DVec3>>, translation: DVec3) -> bool {
+    normal.is_none_or(|normal| {
+        normal.is_some_and(|normal| RIM_DEPTH * normal.dot(translation).abs() < translation.length())
+    })
 }
 
 enum Exit {
@@ -45,7 +62,7 @@ enum Exit {
 }
 
 /// Where a ray that touches a piece leaves it, which is where it enters on its way back.
-fn leave(path: &Segment, piece: &Convex<'_>) -> Exit {
+fn leave(path: &Segment, piece: &Convex<'_>, (vicinity, pose): (Vicinity<'_, '_>, &Pose)) -> Exit {
     /// The way back starts this share of the distance beyond the piece at least, and so clear of one without size.
     const LEAST_RUN_UP: f64 = 1e-6;
     // From the far end of a long ray, the piece would be lost in rounding.
@@ -54,7 +71,11 @@ fn leave(path: &Segment, piece: &Convex<'_>) -> Exit {
     let run_up = (4.0 * piece.size + LEAST_RUN_UP * offset.length()) / speed;
     let (from, to) = (dmin(abreast + run_up, 1.0), abreast - run_up);
     let back = Pair { a: &Convex::point(path.at(from)), b: piece };
-    match back.cast(path.translation * (to - from)) {
+    let way = path.translation * (to - from);
+    let exit = back.cast(way);
+    let mouth =
+        may_be_in_crack(exit.map(|exit| exit.0.normal), way).then(|| vicinity.cast_into_crack(&back, way, pose));
+    match exit.into_iter().chain(mouth.flatten()).min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction)) {
         Some((Entry { fraction, normal: Some(normal) }, _)) => {
             // A cast stops short by the gap that counts as touching. With that taken off twice, an exit is as early as
             // the entry into a neighbour that lies flush, and both round to the same fraction.

@@ -13,9 +13,10 @@ const MAX_CORNERS: usize = 1 << 12;
 /// Beyond this many faces, a ray is cheaper by GJK than by clipping.
 const MAX_PLANES: usize = 128;
 
-/// Rays use planes only if every face is this share of the hull's reach from its middle. Pushing the faces of a
-/// thinner hull outward by a rounding error would push its sharp edges much further.
+/// Rays use planes only if every face is this share of the hull's size from its middle, plus the next of its distance
+/// from its origin. Pushing the faces of a thinner hull outward by a rounding error would push its sharp edges much further.
 const MIN_THICKNESS: f64 = 1e-3;
+const MIN_THICKNESS_FAR_OUT: f64 = 1e-5;
 
 /// Faces whose normals are nearer than this cosine (a fifth of a degree) are drawn as one.
 const FLAT_COSINE: f64 = 0.999_994;
@@ -98,7 +99,7 @@ impl Hull {
         let size = points().map(|point| (point - middle).length()).fold(0.0, dmax);
         let plane =
             |&(normal, corner): &(DVec3, usize)| [normal.x, normal.y, normal.z, normal.dot(corners[corner].into())];
-        let least_depth = MIN_THICKNESS * (middle.length() + size);
+        let least_depth = MIN_THICKNESS * size + MIN_THICKNESS_FAR_OUT * middle.length();
         let is_deep =
             |&(normal, corner): &(DVec3, usize)| normal.dot(DVec3::from(corners[corner]) - middle) >= least_depth;
         let has_planes = surface.faces.len() <= MAX_PLANES && surface.faces.iter().all(is_deep);

@@ -102,6 +102,11 @@ impl Surface {
         with_hierarchy!(self, hierarchy => hierarchy.triangle(child)).map(|stored| self.scale_triangle(&stored))
     }
 
+    /// Whether it has no open edge, so that every line crosses as many fronts as backs.
+    pub fn is_closed(&self) -> bool {
+        matches!(&self.triangles, Triangles::Mesh(mesh) if mesh.is_closed)
+    }
+
     /// The tightest box.
     pub fn bounds(&self) -> Aabb {
         let Aabb { min, max } = with_hierarchy!(self, hierarchy => hierarchy.bounds);

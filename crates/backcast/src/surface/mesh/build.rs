@@ -4,7 +4,7 @@
 //! same dynamic programme as in the dynamic tree.
 
 use super::split::{Cut, Item, Summary, leaves};
-use super::{LEAF, Leaf, Mesh, Node, TURNED, slivers};
+use super::{LEAF, Leaf, Mesh, Node, TURNED, closed, slivers};
 use crate::math::{DVec3, dmax, min};
 use crate::simd::{Bounds, LANES, Simd, dispatch};
 use crate::surface::Triangle;
@@ -80,6 +80,7 @@ pub(super) fn build(triangles: &[Triangle], plan: Plan) -> Mesh {
         bounds: builder.halves[whole as usize].bounds.aabb(),
         axes: builder.axes.into(),
         reach: corners.map(|&corner| DVec3::from(corner).length_squared()).fold(0.0, dmax).sqrt(),
+        is_closed: closed::is_closed(triangles),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A mesh: nodes that are only boxes and children, over leaves of eight triangles.
 
 mod build;
+mod closed;
 mod slivers;
 mod split;
 
@@ -41,6 +42,7 @@ pub(crate) struct Mesh {
     axes_of_node: Box<[u32]>,
     pub(super) bounds: Aabb,
     pub(super) reach: f64,
+    pub(super) is_closed: bool,
 }
 
 #[derive(Clone, Copy)]

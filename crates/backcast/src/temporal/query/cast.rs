@@ -18,9 +18,11 @@ impl Rewind<'_> {
     }
 
     /// Whether the ray touches any part. It stops at the first that it finds, which suits line of sight.
+    ///
+    /// It is true for a ray that is not finite, so a client gains nothing by sending one.
     #[inline]
     pub fn cast_ray_any(&self, ray: Ray, filter: &Filter<'_>) -> bool {
-        !misses_everything(self.world, &ray) && self.any_on_ray(&ray, filter)
+        !ray.is_finite() || !misses_everything(self.world, &ray) && self.any_on_ray(&ray, filter)
     }
 
     /// Replaces the contents of `hits` with all that the ray touches, nearest first.

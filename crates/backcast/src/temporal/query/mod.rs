@@ -6,6 +6,7 @@
 
 mod between;
 mod body_batch;
+mod brackets;
 mod candidate;
 mod cast;
 mod filter;
@@ -25,6 +26,7 @@ mod rewind;
 mod sample;
 mod seams;
 mod search;
+mod spans;
 mod sweep;
 mod through;
 mod volume;
@@ -45,6 +47,7 @@ pub(crate) use rewind::{Layer, Selection, View};
 pub use sample::Sample;
 pub(crate) use sample::{part_pose_at, pose_at};
 pub(crate) use seams::Accepted;
+pub use spans::Span;
 pub(crate) use sweep::{sweep, sweep_path, sweep_path_all};
 pub use through::Crossing;
 pub(crate) use volume::QueryVolume;

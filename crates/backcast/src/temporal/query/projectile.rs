@@ -44,7 +44,10 @@ impl<'a> Projectile<'a> {
         let cast = self.as_shape();
         let hit = match *self {
             _ if world.filter.entering_only => cast.entering(part.shape, part.pose, limit, world),
-            Self::Ray(ray) => narrow::cast_ray(ray, part.shape, part.pose),
+            Self::Ray(ray) => narrow::cast_ray_among(ray, part.shape, part.pose, world),
+            Self::Shape(shape, pose, translation) if shape.reach() == 0.0 => {
+                narrow::cast_ray_among(Ray { origin: pose.position, translation }, part.shape, part.pose, world)
+            }
             Self::Shape(shape, pose, translation) => narrow::cast_shape_within(
                 shape,
                 pose,

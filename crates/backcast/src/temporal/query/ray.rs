@@ -10,7 +10,7 @@ use super::seams::Accepted;
 use super::search::{Search, Visitor};
 use super::volume::QueryVolume;
 use crate::math::Ray;
-use crate::narrow::{self, CastHit, Placement, SurfaceHit, SurfaceRay};
+use crate::narrow::{self, CastHit, Placement, ShapeCast, SurfaceHit, SurfaceRay};
 use crate::shape::Shape;
 use crate::simd::{CastProbe, dispatch};
 use crate::surface::Surface;
@@ -168,15 +168,17 @@ impl<'a> RayCaster<'a> {
     pub fn test(&mut self, part: &Candidate<'a>) -> Cast {
         match narrow::cast_ray_at_hitbox(*self.ray, part.shape, part.pose) {
             Some(Some(hit)) => self.offer(part, hit, narrow::is_near_hitbox_edge(&hit, part.shape, part.pose)),
-            Some(None) => Cast::Continue,
-            None => self.test_other_shape(part),
+            Some(None) if !narrow::grazes_hitbox(*self.ray, part.shape, part.pose) => Cast::Continue,
+            _ => self.test_other_shape(part),
         }
     }
 
     #[inline(never)]
     fn test_other_shape(&mut self, part: &Candidate<'a>) -> Cast {
         let Some(surface) = part.shape.bare_surface() else {
-            return narrow::cast_ray(*self.ray, part.shape, part.pose)
+            let around = Accepted { rewind: &Rewind::new(self.world, self.time), filter: self.filter };
+            return ShapeCast::of_ray(*self.ray)
+                .at_among(part.shape, part.pose, 1.0, Some(&around))
                 .map_or(Cast::Continue, |hit| self.offer(part, hit, true));
         };
         let placement = Placement::new(part.shape, part.pose);

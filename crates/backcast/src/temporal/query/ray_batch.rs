@@ -9,7 +9,7 @@ use super::hit::Hit;
 use super::level_batch;
 use super::ray::{RayCaster, is_worth_a_batch, misses_everything};
 use super::rewind::Rewind;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::Ray;
 use crate::surface::MOST_RAYS;
 use crate::temporal::world::World;
@@ -41,7 +41,7 @@ impl Outcome<'_> {
         match *self {
             Self::Cast(caster) => Ok(caster.first),
             Self::Miss => Ok(None),
-            Self::NotCast(world, &(time, ray, ref filter)) => Ok(Rewind::checked(world, time)?.cast_ray(ray, filter)),
+            Self::NotCast(world, &(time, ray, ref filter)) => Ok(checked(world, time, &ray)?.cast_ray(ray, filter)),
         }
     }
 
@@ -50,11 +50,16 @@ impl Outcome<'_> {
         match *self {
             Self::Cast(caster) => Ok(caster.is_blocked),
             Self::Miss => Ok(false),
-            Self::NotCast(world, &(time, ray, ref filter)) => {
-                Ok(Rewind::checked(world, time)?.cast_ray_any(ray, filter))
-            }
+            Self::NotCast(world, &(time, ray, ref filter)) => Ok(checked(world, time, &ray)?.cast_ray_any(ray, filter)),
         }
     }
+}
+
+/// The view of a shot whose time is in the window, and whose ray is finite.
+#[inline]
+fn checked<'a>(world: &'a World, time: f64, ray: &Ray) -> Result<Rewind<'a>> {
+    let view = Rewind::checked(world, time)?;
+    if ray.is_finite() { Ok(view) } else { Err(Error::NotFinite { what: "ray" }) }
 }
 
 /// Hands `finish` each shot's outcome in turn, with its place among the shots.
@@ -71,7 +76,7 @@ pub(crate) fn cast_batch<'f>(
     let mut batch = SmallVec::<[Shot<'f>; SHOTS]>::new();
     let mut place = 0;
     while let Some(shot) = shots.next() {
-        let is_miss = misses_everything(world, &shot.1) && world.clock.is_in_window(shot.0);
+        let is_miss = misses_everything(world, &shot.1) && world.clock.is_in_window(shot.0) && shot.1.is_finite();
         if is_miss || is_small_level {
             if is_miss {
                 finish(place, Outcome::Miss)

@@ -28,6 +28,19 @@ impl<'a: 's, 's> Surroundings<'s> for Accepted<'_, 'a> {
     }
 }
 
+/// The same, without one part.
+pub(super) struct AcceptedBut<'r, 'a>(pub &'r Accepted<'r, 'a>, pub (u64, u32));
+
+impl<'a: 's, 's> Surroundings<'s> for AcceptedBut<'_, 'a> {
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), &'s Shape, Pose)) {
+        self.0.parts_near(point, radius, &mut |key, shape, pose| {
+            if key != self.1 {
+                visit(key, shape, pose);
+            }
+        });
+    }
+}
+
 /// The same at any moment between two times of the window.
 pub(super) struct AcceptedDuring<'a> {
     world: &'a World,

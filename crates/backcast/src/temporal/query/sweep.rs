@@ -11,9 +11,9 @@ use super::interval::{Interval, intervals, time_at};
 use super::path::{Leg, legs};
 use super::rewind::Rewind;
 use super::seams::AcceptedDuring;
-use crate::error::{Result, check_range};
+use crate::error::{Result, check_finite, check_range};
 use crate::math::{DVec3, Glide, Pose, Vec3};
-use crate::narrow::{CastHit, Encounter, EnteringOnly, ImpactAt, Movement};
+use crate::narrow::{CastHit, Context, Encounter, ImpactAt, Movement};
 use crate::shape::Shape;
 use crate::simd::{CastProbe, dispatch};
 use crate::temporal::body::TrackedBody;
@@ -38,12 +38,16 @@ pub(crate) fn sweep(
     world.clock.check_in_window(start)?;
     world.clock.check_in_window(end)?;
     check_range("the flight's end", end, end >= start, "at least its start")?;
+    if !from.is_finite() {
+        from.validate()?;
+    }
+    translation.to_array().into_iter().try_for_each(|c| check_finite("translation", c.into()).map(drop))?;
     if start == end {
         let hit = Rewind::new(world, start).cast_shape(shape, from, translation.to_array(), filter);
         return Ok(hit.map(|hit| Impact { time: start, hit }));
     }
     let leg = Leg::alone(shape, Glide::straight(&from, translation.into()), [start, end]);
-    Ok(first_impact(world, (from.is_finite() && translation.is_finite()).then_some(leg).into_iter(), filter))
+    Ok(first_impact(world, std::iter::once(leg), filter))
 }
 
 /// What [`Tracker::sweep_path`](crate::Tracker::sweep_path) gives.
@@ -215,12 +219,10 @@ impl<'a> Sweep<'_, '_, 'a> {
         (deadline >= times[0]).then_some(())?;
         let mover = (leg.shape, Movement::rigid(leg.during(times)));
         let surroundings = AcceptedDuring::new(self.world, self.filter, times);
-        let entering_only = self.filter.entering_only.then(|| EnteringOnly {
-            surroundings: &surroundings,
-            magnitude: leg.magnitude.max(steady_magnitude(&part.pose, self.world.is_static(part.id))),
-        });
+        let magnitude = || leg.magnitude.max(steady_magnitude(&part.pose, self.world.is_static(part.id)));
+        let context = Context { surroundings: &surroundings, entering_only: self.filter.entering_only.then(magnitude) };
         let encounter = Encounter { mover, target: (part.shape, movement), target_pose: part.pose };
-        let ImpactAt { fraction, hit, relative } = encounter.first_impact(limit(times, deadline), entering_only)?;
+        let ImpactAt { fraction, hit, relative } = encounter.first_impact(limit(times, deadline), Some(context))?;
 
         let time = time_at(times, fraction);
         let hit = CastHit { fraction: share(leg.path_times[0], leg.path_times[1], time) as f32, ..hit };

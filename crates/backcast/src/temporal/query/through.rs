@@ -5,12 +5,14 @@ use super::filter::Filter;
 use super::hit::Hit;
 use super::ray::misses_everything;
 use super::rewind::Rewind;
+use super::seams::{Accepted, AcceptedBut};
 use super::volume::QueryVolume;
 use crate::math::{Ray, Vec3};
-use crate::narrow::{self, CastHit, SheetCrossing};
+use crate::narrow::{self, CastHit, NearMiss, Nudge, SheetCrossing};
 use crate::surface::Surface;
 use crate::tree::Cast;
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
+use std::ops::DerefMut;
 
 /// The [turn](Crossing::turn) of an exit from what was entered at an earlier fraction, and of any other crossing. The
 /// sheets of one mesh at one fraction count on from the second.
@@ -35,6 +37,26 @@ impl Crossing {
         Self { hit: Hit::new(part, hit, ray.translation), entering, turn }
     }
 }
+
+/// A list of the caller's, or one on the stack.
+pub(super) trait CrossingList: DerefMut<Target = [Crossing]> + Extend<Crossing> {
+    fn truncate(&mut self, length: usize);
+}
+
+impl CrossingList for Vec<Crossing> {
+    fn truncate(&mut self, length: usize) {
+        Vec::truncate(self, length);
+    }
+}
+
+impl<A: Array<Item = Crossing>> CrossingList for SmallVec<A> {
+    fn truncate(&mut self, length: usize) {
+        SmallVec::truncate(self, length);
+    }
+}
+
+/// The crossings of triangles that a ray passes within the edge tolerance.
+type NearMisses<'a> = SmallVec<[(Crossing, NearMiss, Candidate<'a>); 2]>;
 
 impl Rewind<'_> {
     /// Replaces the contents of `crossings` with every surface that the ray crosses, nearest first. It is for bullets
@@ -63,14 +85,22 @@ impl Rewind<'_> {
     /// ```
     pub fn cast_ray_through(&self, ray: Ray, filter: &Filter<'_>, crossings: &mut Vec<Crossing>) {
         crossings.clear();
+        self.list_crossings(ray, filter, crossings);
+    }
+
+    /// [`Self::cast_ray_through`], into a list that is empty.
+    #[inline]
+    pub(super) fn list_crossings(&self, ray: Ray, filter: &Filter<'_>, crossings: &mut impl CrossingList) {
         if ray.translation == Vec3::ZERO || misses_everything(self.world, &ray) {
             return;
         }
-        let mut rims = SmallVec::<[(Crossing, f32); 4]>::new();
+        let (mut near_misses, around) = (NearMisses::new(), &Accepted { rewind: self, filter });
         self.search(QueryVolume::of_point(ray.origin, ray.translation), filter, &mut |part| {
             match part.shape.bare_surface() {
-                Some(surface) => add_sheets(&ray, part, surface, crossings, &mut rims),
-                None => narrow::cross_pieces(&ray, part.shape, part.pose, &mut |entry, exit| {
+                Some(surface) => {
+                    add_sheets(&ray, (part, surface), (Nudge::default(), around), crossings, &mut near_misses)
+                }
+                None => narrow::cross_pieces(&ray, part.shape, part.pose, around, &mut |entry, exit| {
                     crossings.extend(entry.map(|entry| Crossing::new(part, entry, &ray, true, IN_ORDER)));
                     crossings.extend(exit.map(|exit| {
                         let is_graze = entry.is_some_and(|entry| entry.fraction == exit.fraction);
@@ -80,7 +110,9 @@ impl Rewind<'_> {
             }
             Cast::Continue
         });
-        add_rims(&mut rims, crossings);
+        if !near_misses.is_empty() {
+            add_near_misses(&ray, around, near_misses, crossings);
+        }
         crossings.sort_unstable_by_key(|&Crossing { ref hit, entering, turn }| {
             (hit.fraction.abs().to_bits(), turn != EARLY_EXIT, hit.id, hit.part, turn, hit.child, !entering)
         });
@@ -90,21 +122,27 @@ impl Rewind<'_> {
 
 /// Adds the crossings of one mesh or heightfield, each with its turn.
 #[inline]
-fn add_sheets(
+fn add_sheets<'a>(
     ray: &Ray,
-    part: &Candidate<'_>,
-    surface: &Surface,
-    crossings: &mut Vec<Crossing>,
-    rims: &mut SmallVec<[(Crossing, f32); 4]>,
+    (part, surface): (&Candidate<'a>, &Surface),
+    (nudge, around): (Nudge, &Accepted<'_, '_>),
+    crossings: &mut impl CrossingList,
+    near_misses: &mut NearMisses<'a>,
 ) {
-    let first = crossings.len();
-    narrow::cross_sheets(ray, (part.shape, surface), part.pose, |SheetCrossing { hit, is_front, rim }| {
-        let crossing = Crossing::new(part, hit, ray, is_front, if is_front { IN_ORDER } else { EARLY_EXIT });
-        match rim {
-            Some(reach) => rims.push((crossing, reach)),
-            None => crossings.push(crossing),
-        }
-    });
+    let (first, others) = (crossings.len(), &AcceptedBut(around, (part.id, part.part)));
+    narrow::cross_sheets(
+        ray,
+        (part.shape, surface),
+        part.pose,
+        (nudge, others),
+        |SheetCrossing { hit, is_front, near_miss }| {
+            let crossing = Crossing::new(part, hit, ray, is_front, if is_front { IN_ORDER } else { EARLY_EXIT });
+            match near_miss {
+                Some(near_miss) => near_misses.push((crossing, near_miss, *part)),
+                None => crossings.extend([crossing]),
+            }
+        },
+    );
     crossings[first..].sort_unstable_by_key(|crossing| (crossing.hit.fraction.abs().to_bits(), crossing.hit.child));
     if crossings[first..].windows(2).any(|pair| is_tied(&pair[0], &pair[1])) {
         let kept = settle_ties(&mut crossings[first..], surface);
@@ -165,15 +203,40 @@ fn starts_inside(crossings: &[Crossing]) -> bool {
     balances.find(|&balance| balance != 0).is_some_and(|balance| balance < 0)
 }
 
-/// Adds the crossings of rims where no neighbour has closed the gap, as between two meshes that rounding has parted.
-#[inline]
-fn add_rims(rims: &mut [(Crossing, f32)], crossings: &mut Vec<Crossing>) {
-    rims.sort_unstable_by_key(|(rim, _)| (rim.hit.id, rim.hit.part, rim.hit.child));
-    for &(rim, reach) in &*rims {
-        let closes_gap =
-            |other: &Crossing| other.entering == rim.entering && (other.hit.fraction - rim.hit.fraction).abs() <= reach;
-        if !crossings.iter().any(closes_gap) {
-            crossings.push(rim);
+/// Adds the near misses where no neighbour has closed the gap, as between two meshes that rounding has parted.
+#[cold]
+fn add_near_misses(
+    ray: &Ray,
+    around: &Accepted<'_, '_>,
+    mut near_misses: NearMisses<'_>,
+    crossings: &mut impl CrossingList,
+) {
+    add_open_edges(&mut near_misses, crossings);
+    for of_part in near_misses.chunk_by(|(.., a), (.., b)| (a.id, a.part) == (b.id, b.part)) {
+        let nudge = of_part.iter().find_map(|missed| missed.1.nudge.filter(|_| is_open(missed, crossings)));
+        let (part, mut again) = (&of_part[0].2, NearMisses::new());
+        if let Some((nudge, surface)) = nudge.zip(part.shape.bare_surface()) {
+            let is_of_part = |crossing: &Crossing| (crossing.hit.id, crossing.hit.part) == (part.id, part.part);
+            crossings.sort_unstable_by_key(is_of_part);
+            crossings.truncate(crossings.partition_point(|crossing| !is_of_part(crossing)));
+            add_sheets(ray, (part, surface), (nudge, around), crossings, &mut again);
+            add_open_edges(&mut again, crossings);
         }
     }
+}
+
+/// Also sorts the near misses by part.
+fn add_open_edges(near_misses: &mut NearMisses<'_>, crossings: &mut impl CrossingList) {
+    near_misses.sort_unstable_by_key(|(own, ..)| (own.hit.id, own.hit.part, own.hit.child));
+    for missed in near_misses.iter() {
+        if missed.1.nudge.is_none() && is_open(missed, crossings) {
+            crossings.extend([missed.0]);
+        }
+    }
+}
+
+/// Whether no crossing closes the gap that a near miss lies in.
+fn is_open((own, near_miss, _): &(Crossing, NearMiss, Candidate<'_>), crossings: &[Crossing]) -> bool {
+    let is_near = |other: &Crossing| (other.hit.fraction - own.hit.fraction).abs() <= near_miss.reach;
+    !crossings.iter().any(|other| other.entering == own.entering && is_near(other))
 }

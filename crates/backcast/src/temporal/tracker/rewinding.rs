@@ -65,7 +65,8 @@ impl Tracker {
     }
 
     /// Casts a tick's shots, each given as its time, ray and filter. It calls `report` for each, in order, with its
-    /// place in that order and what `self.at(time)?.cast_ray(ray, &filter)` gives, bit for bit.
+    /// place in that order and what `self.at(time)?.cast_ray(ray, &filter)` gives, bit for bit. A ray that is not
+    /// finite gives [`Error::NotFinite`].
     ///
     /// This is the fastest way to resolve more than a few shots, above all among many bodies. It allocates nothing, and
     /// reads a few shots ahead of the one that it reports.
@@ -94,7 +95,8 @@ impl Tracker {
     }
 
     /// Tests a tick's lines of sight, each given as its time, ray and filter. It calls `report` for each, in order, with
-    /// its place in that order and what `self.at(time)?.cast_ray_any(ray, &filter)` gives.
+    /// its place in that order and what `self.at(time)?.cast_ray_any(ray, &filter)` gives. A ray that is not finite gives
+    /// [`Error::NotFinite`].
     ///
     /// Like [`cast_ray_many`](Self::cast_ray_many), it allocates nothing and reads a few lines ahead.
     ///
@@ -123,11 +125,12 @@ impl Tracker {
     /// on, and returns the first impact. For a point, pass a sphere of radius 0.
     ///
     /// It cannot tunnel. Against a part that does not turn it is as exact as a cast; against one that does, it may stop
-    /// early by a gap of 1e-4 of the part's reach. A pose or translation that is not finite finds nothing.
+    /// early by a gap of 1e-4 of the part's reach.
     ///
     /// # Errors
     ///
-    /// Those of [`at`](Self::at) for either time, and [`Error::OutOfRange`] if the end is before the start.
+    /// Those of [`at`](Self::at) for either time, [`Error::OutOfRange`] if the end is before the start,
+    /// [`Error::NotFinite`] for the pose or the translation, and [`Error::ZeroRotation`].
     pub fn sweep(
         &self,
         shape: &Shape,
