@@ -1,6 +1,6 @@
 //! The example's world: a few walls, and four players who stand or walk among them.
 
-use backcast::{Body, Config, Part, Pose, Result, Shape, Snapshot, Tracker};
+use backcast::{Body, Config, Mask, Part, Pose, Result, Shape, Snapshot, Tracker};
 
 /// A part's category says what it is made of.
 pub const HEAD: u64 = 1 << 0;
@@ -31,6 +31,8 @@ pub const WALKER: u64 = 4;
 /// The level, and the players with no samples yet.
 pub fn new_tracker() -> Result<Tracker> {
     let mut tracker = Tracker::new(Config::new(19.0, 1.0))?;
+    // A door or a lift is no static, but counts as the level by its material.
+    tracker.set_scenery(Mask::any(LEVEL));
     let fence = Shape::mesh([[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 6.0, 0.0]], [[0, 1, 2]])?;
     for (id, shape, category, position) in [
         (FLOOR, Shape::heightfield(2, [100.0; 2], [0.0; 4])?, STONE, [-50.0, 0.0, -50.0]),

@@ -46,7 +46,7 @@ impl Server {
         if let Some(command) = command {
             wounds.extend(self.resolve(command, POLICY.rewind_time(now, ROUND_TRIP, now - 10.0)?)?);
         }
-        for (id, damage) in wounds.into_iter().filter(|&(id, _)| !self.tracker.is_static(id)) {
+        for (id, damage) in wounds.into_iter().filter(|(id, _)| (BEHIND_THE_BOARD..=WALKER).contains(id)) {
             println!("tick {tick}: player {id} takes {damage:.0}");
             *self.damage.entry(id).or_default() += damage;
         }
@@ -78,7 +78,7 @@ impl Server {
                 .map(|(id, distance)| (id, 100.0 - 10.0 * distance))
                 .collect(),
             Command::Sniper(position, velocity) => {
-                self.bullets.push(Bullet { position, velocity, energy: 1.0 });
+                self.bullets.push(Bullet { position, velocity, energy: 1.0, passed: Vec::new() });
                 Vec::new()
             }
         })

@@ -1,7 +1,7 @@
 //! A shotgun, a blade and a grenade.
 
 use crate::arena::LEVEL;
-use backcast::{Filter, Hits, Mask, Pose, Ray, Result, Rewind, Shape, Tracker};
+use backcast::{Filter, Hits, Impact, Mask, Pose, Ray, Result, Rewind, Shape, Tracker};
 use glam::{Quat, Vec3};
 use std::collections::BTreeMap;
 
@@ -21,15 +21,21 @@ pub fn shotgun(tracker: &Tracker, time: f64, muzzle: Pose, filter: &Filter<'_>) 
     Ok(counts)
 }
 
-/// Whom a blade strikes as it turns about a shoulder during the four ticks before `end`. A wall ends the swing.
+/// Whom a blade strikes as it turns about a shoulder during the four ticks before `end`. The level ends the swing.
 pub fn swing(tracker: &Tracker, shoulder: Pose, end: f64, filter: &Filter<'_>) -> Result<Vec<u64>> {
-    let (blade, grip) = (Shape::cuboid([0.01, 0.03, 0.5])?, Pose::from_position([0.0, 0.0, 1.0]));
-    let path = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|step: f32| {
-        (end + f64::from(step - 2.0), shoulder * Pose::new([0.0; 3], Quat::from_rotation_y(0.5 * step)) * grip)
-    });
+    // It reaches back to the shoulder, so it cannot be beyond a wall without touching it.
+    let arm_and_blade = Shape::compound([(Shape::cuboid([0.01, 0.03, 0.75])?, Pose::from_position([0.0, 0.0, 0.75]))])?;
+    let path = [(end - 4.0, -1.0), (end, 1.0)]
+        .map(|(time, angle)| (time, shoulder * Pose::new([0.0; 3], Quat::from_rotation_y(angle))));
     let mut impacts = Vec::new();
-    tracker.sweep_path_all(&blade, &path, filter, Hits::OnePerBody, &mut impacts)?;
-    Ok(impacts.iter().map(|impact| impact.hit.id).take_while(|&id| !tracker.is_static(id)).collect())
+    tracker.sweep_path_all(&arm_and_blade, &path, filter, Hits::EveryPart, &mut impacts)?;
+    let is_level =
+        |impact: &&Impact| tracker.at(impact.time).is_ok_and(|view| view.is_level(impact.hit.id, impact.hit.part));
+    let (stop, mut struck) = (impacts.iter().find(is_level).map_or(f64::INFINITY, |impact| impact.time), Vec::new());
+    for impact in impacts.iter().take_while(|impact| impact.time < stop) {
+        struck.extend((!struck.contains(&impact.hit.id)).then_some(impact.hit.id));
+    }
+    Ok(struck)
 }
 
 /// For each body that a blast reaches, the distance to its nearest part that has no cover.
@@ -39,7 +45,8 @@ pub fn grenade(view: &Rewind<'_>, center: Vec3, radius: f32) -> Result<BTreeMap<
     let cover = Filter::ALL.mask(Mask::any(LEVEL)).entering_only();
     for part in near {
         let way = Vec3::from(part.pose.position()) - center;
-        if !view.cast_ray_any(Ray::new(center, way), &cover) {
+        let (out, back) = (Ray::new(center, way), Ray::new(center + way, -0.99 * way));
+        if !view.cast_ray_any(out, &cover) && !view.cast_ray_any(back, &cover) {
             let nearest = reached.entry(part.id).or_insert(f32::INFINITY);
             *nearest = way.length().min(*nearest);
         }
