@@ -93,6 +93,15 @@ fn values_have_their_promised_form() {
 }
 
 #[test]
+fn a_policy_that_believes_every_claim_still_does_when_it_is_read() {
+    let written = r#"{"interpolation_delay":4.0,"max_rewind":18.0,"tolerance":1.7976931348623157e308}"#;
+    let policies = round_trips(&LagPolicy::new(4.0, 18.0).tolerance(f64::INFINITY));
+    for policy in policies.into_iter().chain([serde_json::from_str(written).unwrap()]) {
+        assert_eq!(policy.rewind_time(100.0, 1.0, 82.0), Ok(82.0));
+    }
+}
+
+#[test]
 fn what_is_left_out_has_the_constructors_default() {
     assert_eq!(serde_json::from_str::<Config>(r#"{"window":1,"rate":2}"#).unwrap(), Config::new(1.0, 2.0));
     let policy: LagPolicy = serde_json::from_str(r#"{"interpolation_delay":1,"max_rewind":2}"#).unwrap();

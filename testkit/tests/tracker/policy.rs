@@ -27,6 +27,20 @@ fn a_claim_is_clamped_to_the_estimate_and_then_to_the_cap() {
 }
 
 #[test]
+fn by_default_a_claim_may_be_off_by_the_interpolation_delay() {
+    let policy = LagPolicy::new(4.0, 18.0);
+    assert_eq!([82.0, 93.5, 100.0].map(|claim| policy.rewind_time(100.0, 1.0, claim)), [Ok(91.0), Ok(93.5), Ok(99.0)]);
+    assert_eq!(policy.rewind_between(100.0, 1.0, 82.0, 84.0, 0.5), Ok((91.0, 91.0, 0.0)));
+}
+
+#[test]
+fn an_infinite_tolerance_believes_every_claim_within_the_cap() {
+    let policy = LagPolicy::new(4.0, 18.0).tolerance(f64::INFINITY);
+    assert_eq!([83.0, -1e300].map(|claim| policy.rewind_time(100.0, 1.0, claim)), [Ok(83.0), Ok(82.0)]);
+    assert_eq!(policy.rewind_time(f64::MIN, f64::MAX, 0.0), Ok(f64::MIN));
+}
+
+#[test]
 fn a_claim_that_is_not_finite_counts_as_the_estimate() {
     for claimed in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
         assert_eq!(policy().rewind_time(100.0, 4.0, claimed), Ok(90.0));

@@ -23,15 +23,15 @@ pub struct LagPolicy {
 }
 
 impl LagPolicy {
-    /// A policy that accepts any claim up to `max_rewind` old.
+    /// A policy that rewinds by at most `max_rewind`, and whose [`tolerance`](Self::tolerance) is `interpolation_delay`.
     ///
-    /// The tracker's window must be longer than that by as much as the tracker is ever given a time beyond your `now`:
-    /// one tick for a death that takes effect on the next, and as many as a rollback undoes.
+    /// The tracker's window must be `max_rewind`, plus as much as a rollback undoes.
     pub const fn new(interpolation_delay: f64, max_rewind: f64) -> Self {
-        Self { interpolation_delay, max_rewind, tolerance: f64::MAX }
+        Self { interpolation_delay, max_rewind, tolerance: interpolation_delay }
     }
 
-    /// Sets how far a claim may lie from the server's own estimate. With 0, claims are ignored.
+    /// Sets how far a claim may lie from the server's own estimate. With 0, claims are ignored, and with infinity every
+    /// claim within `max_rewind` is believed.
     #[must_use]
     pub const fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
@@ -47,9 +47,14 @@ impl LagPolicy {
         self.max_rewind
     }
 
-    /// What [`tolerance`](Self::tolerance) has set, or else `f64::MAX`.
+    /// What [`tolerance`](Self::tolerance) has set, or else the interpolation delay.
     pub const fn get_tolerance(&self) -> f64 {
         self.tolerance
+    }
+
+    /// The largest number believes every claim as infinity does, but gives no NaN in a sum, and JSON can hold it.
+    pub(crate) fn finite_tolerance(&self) -> f64 {
+        if self.tolerance == f64::INFINITY { f64::MAX } else { self.tolerance }
     }
 
     /// The claim, moved to within the tolerance of `now - round_trip - interpolation_delay`, and then into the span from
@@ -60,10 +65,10 @@ impl LagPolicy {
     /// # Errors
     ///
     /// [`Error::NotFinite`](crate::Error::NotFinite) or [`Error::OutOfRange`](crate::Error::OutOfRange) unless the
-    /// server's own numbers are finite, and all but `now` at least 0.
+    /// server's own numbers are finite, and all but `now` at least 0. Only the tolerance may be infinite.
     pub fn rewind_time(&self, now: f64, round_trip: f64, claimed: f64) -> Result<f64> {
         check_finite("now", now)?;
-        let Self { interpolation_delay, max_rewind, tolerance } = *self;
+        let (Self { interpolation_delay, max_rewind, .. }, tolerance) = (*self, self.finite_tolerance());
         let spans = [
             ("round_trip", round_trip),
             ("interpolation_delay", interpolation_delay),

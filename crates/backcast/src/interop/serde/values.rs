@@ -134,24 +134,34 @@ through!(
 struct PolicyTwin {
     interpolation_delay: f64,
     max_rewind: f64,
-    #[serde(default = "default_tolerance")]
-    tolerance: f64,
+    #[serde(default, with = "bare_number")]
+    tolerance: Option<f64>,
 }
 
-fn default_tolerance() -> f64 {
-    LagPolicy::new(0.0, 0.0).tolerance
+/// A number whose default depends on another field. Its form is that of a plain `f64`, also in a positional format.
+mod bare_number {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
+
+    pub fn serialize<S: Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+        number.ok_or_else(|| S::Error::custom("a number is missing"))?.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+        f64::deserialize(deserializer).map(Some)
+    }
 }
 
 through!(
     LagPolicy,
     PolicyTwin,
-    |&LagPolicy { interpolation_delay, max_rewind, tolerance }| PolicyTwin {
-        interpolation_delay,
-        max_rewind,
-        tolerance
+    |policy| PolicyTwin {
+        interpolation_delay: policy.interpolation_delay,
+        max_rewind: policy.max_rewind,
+        tolerance: Some(policy.finite_tolerance())
     },
     |twin| {
-        let policy = LagPolicy::new(twin.interpolation_delay, twin.max_rewind).tolerance(twin.tolerance);
+        let policy = LagPolicy::new(twin.interpolation_delay, twin.max_rewind);
+        let policy = twin.tolerance.map_or(policy, |tolerance| policy.tolerance(tolerance));
         // A policy checks its numbers whenever it is used.
         policy.rewind_time(0.0, 0.0, 0.0).map(|_| policy)
     }
