@@ -43,6 +43,12 @@ impl World {
         let near_miss = if is_due { gaps.min_by(f32::total_cmp) } else { None };
         BruteExplanation { hit, passed_over: passed_over.to_vec(), behind, blocked, near_miss }
     }
+
+    /// Whether a shot hits this body before anything else, and not where it is scenery. A `time_offset` promises that.
+    pub fn hits_first(&self, id: u64, ray: Ray, radius: f32, filter: &BruteFilter, scenery: Bits) -> bool {
+        let BruteExplanation { hit, blocked, .. } = self.explain(ray, radius, filter, scenery);
+        !blocked && hit.is_some_and(|hit| hit.id == id)
+    }
 }
 
 /// The distance from a part to the space that a sphere passes through along a ray.

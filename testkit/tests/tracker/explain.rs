@@ -2,7 +2,7 @@
 
 use crate::rig::{Rig, leeway};
 use crate::stage::*;
-use backcast::{Explanation, Filter, Mask, NearMiss, Part, Ray, Rejection};
+use backcast::{Explanation, Filter, Mask, NearMiss, Part, Ray, Rejection, Shape, Tracker};
 use backcast_testkit::{Bits, BruteFilter, BruteHit, BruteTracker, View, World, add_scaled, segment_distance};
 
 struct Shot {
@@ -45,31 +45,31 @@ impl Shot {
         }
     }
 
-    /// At the offset the shot touches the body, and at no nearer time does it clearly hit it.
+    fn hits_first(&self, id: u64, ray: Ray, view: &View, brute: &BruteTracker) -> bool {
+        brute.world(view).hits_first(id, ray, self.radius, &self.filter, self.scenery)
+    }
+
+    /// With the offset the shot hits the body first, whatever its view.
+    fn check_promise(&self, miss: &NearMiss, brute: &BruteTracker) {
+        let (Some(offset), Some((oldest, now))) = (miss.time_offset, brute.span()) else { return };
+        let (mut view, shift) = (self.view.clone(), |time: &mut f64| *time = (*time + offset).clamp(oldest, now));
+        shift(&mut view.time);
+        view.towards.iter_mut().for_each(|(to, _)| shift(to));
+        view.layers.iter_mut().for_each(|(_, time)| shift(time));
+        assert!(self.hits_first(miss.id, self.ray, &view, brute), "{miss:?} from {:?}", self.view);
+    }
+
+    /// The offset of a plain view stays in the window, and at no nearer time does the shot clearly hit the body first.
     fn check_offset(&self, miss: &NearMiss, brute: &BruteTracker) {
         let (oldest, now) = brute.span().unwrap();
-        let body_at = |time: f64| {
-            let mut world = brute.world(&View::at(time.clamp(oldest, now))).filtered(&self.filter);
-            world.0.retain(|part| part.id == miss.id && !self.scenery.accepts(part.category));
-            world
-        };
-        if let Some(time) = miss.time_offset.map(|offset| self.view.time + offset) {
-            // A body that vanishes has no last moment, and a sum of times rounds.
-            let blur = 1e-6 * (now - oldest) + 2.0 * (time.next_up() - time);
-            let parts = [time - blur, time, time + blur].into_iter().flat_map(|time| body_at(time).0);
-            let gap = parts.map(|part| segment_distance(self.ray, self.radius, &part)).fold(f32::INFINITY, f32::min);
-            assert!(gap <= self.leeway() && (oldest - blur..=now + blur).contains(&time), "{gap} off at {miss:?}");
-        }
+        assert!(miss.time_offset.is_none_or(|offset| (oldest..=now).contains(&(self.view.time + offset))), "{miss:?}");
         let reach = miss.time_offset.map_or(f64::INFINITY, |offset| offset.abs() - 1e-5 * (now - oldest));
         for time in brute.probe_times(oldest, now, 40).into_iter().filter(|time| (time - self.view.time).abs() < reach)
         {
-            let body = body_at(time);
             let hits_when_nudged = |nudge: usize| {
                 let mut origin = self.ray.origin();
                 origin[nudge % 3] += if nudge < 3 { self.leeway() } else { -self.leeway() };
-                body.explain(Ray::new(origin, self.ray.translation()), self.radius, &self.filter, self.scenery)
-                    .hit
-                    .is_some()
+                self.hits_first(miss.id, Ray::new(origin, self.ray.translation()), &View::at(time), brute)
             };
             assert!(!(0..6).all(hits_when_nudged), "hits at {time}, not {}, but {miss:?}", self.view.time);
         }
@@ -97,6 +97,7 @@ fn run(seeds: std::ops::Range<u64>) {
             let (answer, brute) = (&answers[0], &rig.story.brute);
             assert!(answers.iter().all(|other| other == answer), "{answers:#?}");
             shot.check(answer, &brute.world(&shot.view));
+            answer.near_miss.inspect(|miss| shot.check_promise(miss, brute));
             let is_plain = shot.view.towards.is_none() && shot.view.layers.is_empty();
             let plain_miss = answer.near_miss.as_ref().filter(|_| is_plain);
             plain_miss.inspect(|miss| shot.check_offset(miss, brute));
@@ -158,5 +159,60 @@ fn each_part_that_was_passed_over_has_its_reason_and_a_wall_names_who_stood_behi
         assert_eq!(reasons, [Excluded, Category, Disabled, Despawned, Closure]);
         assert!(explanation.blocked && explanation.near_miss.is_none());
         assert_hits(explanation.hit.into_iter().chain(explanation.behind), &[(9, 9.0), (6, 19.6)]);
+    });
+}
+
+/// The offset of a shot along Z, which is checked to hit body 7.
+fn offset_at(tracker: &Tracker, time: f64, filter: &Filter<'_>) -> Option<f64> {
+    let miss = tracker.at(time).unwrap().explain(ray(0.0, 0.0), filter).near_miss.unwrap();
+    let hit = miss.time_offset.map(|offset| tracker.at(time + offset).unwrap().cast_ray(ray(0.0, 0.0), filter));
+    assert!(miss.id == 7 && hit.is_none_or(|hit| hit.is_some_and(|hit| hit.id == 7)), "{miss:?} gives {hit:?}");
+    miss.time_offset
+}
+
+#[track_caller]
+fn assert_offset(found: Option<f64>, expected: f64) {
+    assert!(found.is_some_and(|offset| (offset - expected).abs() < 1e-4), "{found:?}, not {expected}");
+}
+
+#[test]
+fn no_hit_is_promised_through_a_wall_unless_the_filter_passes_it() {
+    on_every_stage(|tracker| {
+        tracker.track_static(1, Shape::cuboid([50.0, 50.0, 0.5]).unwrap(), at(0.0, 0.0, 5.0)).unwrap();
+        tracker.track(7, sphere(0.5)).unwrap();
+        tracker.snapshot(7, at(-8.0, 0.0, 10.0), 0.0).and(tracker.snapshot(7, at(8.0, 0.0, 10.0), 8.0)).unwrap();
+        assert_eq!(offset_at(tracker, 4.5, &Filter::ALL), None);
+        assert_offset(offset_at(tracker, 4.5, &Filter::ALL.excluding(1)), -0.25);
+    });
+}
+
+#[test]
+fn a_hit_is_promised_from_when_a_wall_falls_or_a_door_opens() {
+    on_every_stage(|tracker| {
+        // The ball is on the line from 102 on.
+        tracker.track(7, sphere(0.5)).unwrap();
+        tracker.snapshot(7, at(3.0, 0.0, 10.0), 100.0).and(tracker.snapshot(7, at(0.0, 0.0, 10.0), 102.0)).unwrap();
+        let (slab, mut with_wall) = (Part::new(Shape::cuboid([1.0, 1.0, 0.1]).unwrap()).category(2), tracker.clone());
+        with_wall.track_static(1, slab.clone(), at(0.0, 0.0, 5.0)).unwrap();
+        with_wall.set_body(1, slab.clone().enabled(false), 107.0).and(with_wall.advance(116.0)).unwrap();
+        assert_offset(offset_at(&with_wall, 100.0, &Filter::ALL), 7.0);
+
+        // The door clears the line from 109.8 to 110.2.
+        tracker.set_scenery(Mask::any(2));
+        tracker.track(1, slab).unwrap();
+        record(tracker, 1, 100..=116, |t| at(if t == 110.0 { 1.25 } else { 0.0 }, 0.0, 5.0));
+        assert_offset(offset_at(tracker, 100.0, &Filter::ALL), 9.8);
+    });
+}
+
+#[test]
+fn no_hit_is_promised_while_another_body_would_take_it() {
+    on_every_stage(|tracker| {
+        // The target is on the line from 103.75 to 104.25, and the shield from 104.125 to 104.375.
+        tracker.track(7, sphere(0.5)).and(tracker.track(8, sphere(0.5))).unwrap();
+        record(tracker, 7, 100..=108, |t| at(2.0 * (t - 104.0), 0.0, 10.0));
+        record(tracker, 8, 100..=108, |t| at(4.0 * (t - 104.25), 0.0, 5.0));
+        assert_offset(offset_at(tracker, 106.0, &Filter::ALL), -1.875);
+        assert_offset(offset_at(tracker, 106.0, &Filter::ALL.excluding(8)), -1.75);
     });
 }

@@ -1,6 +1,7 @@
 //! What a shot hit, what it passed over, and what stood in its way.
 
 use super::near_miss::NearMiss;
+use super::time_offset::MissedShot;
 use crate::math::Ray;
 use crate::shape::Shape;
 use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, QueryVolume, Rewind, keep_first};
@@ -78,13 +79,11 @@ impl Rewind<'_> {
         let blocked = hit.is_some_and(|hit| self.is_level(hit.id, hit.part));
         let behind = hit.and_then(|hit| self.behind(projectile, &volume, filter, (!blocked).then_some(hit.id)));
         let touches_no_body = hit.is_none() || (blocked && behind.is_none());
-        Explanation {
-            hit,
-            blocked,
-            behind,
-            near_miss: touches_no_body.then(|| self.near_miss(ray, radius, filter)).flatten(),
-            passed_over: self.passed_over(projectile, &volume, filter, hit),
-        }
+        let near_miss = touches_no_body.then(|| self.near_miss(ray, radius, filter)).flatten().map(|miss| {
+            let shot = MissedShot { rewind: self, ray, radius, projectile, filter, hit };
+            NearMiss { time_offset: shot.time_offset(miss.id, miss.part), ..miss }
+        });
+        Explanation { hit, blocked, behind, near_miss, passed_over: self.passed_over(projectile, &volume, filter, hit) }
     }
 
     /// The first accepted hit that is neither on the level nor on the victim.

@@ -2,6 +2,7 @@
 
 mod explanation;
 mod near_miss;
+mod time_offset;
 mod wording;
 
 pub use explanation::{Explanation, PassedOver, Rejection};

@@ -1,9 +1,9 @@
-//! The part that a shot came nearest to, and when the shot would have hit its body.
+//! The part that a shot came nearest to.
 
-use crate::math::{Aabb, DVec3, Glide, Pose, Ray, Vec3};
-use crate::narrow::{self, Encounter, Movement};
+use crate::math::{Aabb, DVec3, Pose, Ray, Vec3};
+use crate::narrow;
 use crate::shape::Shape;
-use crate::temporal::query::{Criteria, Filter, Interval, QueryVolume, Rewind, intervals};
+use crate::temporal::query::{Criteria, Filter, QueryVolume, Rewind};
 use crate::tree::Cast;
 
 /// The search for the nearest part doubles its width this often, and then looks at every part.
@@ -31,13 +31,14 @@ pub struct NearMiss {
     pub ray_point: [f32; 3],
     /// The part's pose at the rewound time.
     pub pose: Pose,
-    /// The least change of time, within the window, with which the shot touches this body, whatever else is in the way.
-    /// It is negative for earlier.
+    /// The least change of time, within the window, with which the shot hits this body before anything else that the
+    /// filter accepts. It is negative for earlier. The same cast on the view that is [shifted](Rewind::shifted) by it
+    /// does hit. A chance that lasts only a small share of the time between two samples may be overlooked.
     pub time_offset: Option<f64>,
 }
 
 impl Rewind<'_> {
-    /// Searches ever wider tubes around the shot, until one holds a part.
+    /// Searches ever wider tubes around the shot, until one holds a part. The time offset is left to the caller.
     pub(super) fn near_miss(&self, ray: Ray, radius: f32, filter: &Filter<'_>) -> Option<NearMiss> {
         // Any body tells the scale of the game's lengths.
         let size = self.world.bodies.all().first()?.timeline.current().0.parts[0].shape.reach();
@@ -54,7 +55,7 @@ impl Rewind<'_> {
             let everywhere = QueryVolume::of_box(Aabb::new([f32::MIN; 3], [f32::MAX; 3]), Vec3::ZERO);
             self.find_nearer(everywhere, ray, radius, filter, &mut nearest);
         }
-        nearest.map(|miss| NearMiss { time_offset: self.time_offset(ray, radius, &miss, filter), ..miss })
+        nearest
     }
 
     /// Replaces `nearest` with any part in the volume that is nearer to the shot.
@@ -84,38 +85,6 @@ impl Rewind<'_> {
             Cast::Continue
         });
     }
-
-    fn time_offset(&self, ray: Ray, radius: f32, miss: &NearMiss, filter: &Filter<'_>) -> Option<f64> {
-        let (clock, body) = (&self.world.clock, self.world.find(miss.id)?);
-        let seen = self.view.part_time(body, miss.part as usize);
-        let volume = QueryVolume::of_ball(ray.origin, radius, ray.translation)?;
-        let first_touch = |interval: Interval<'_>| {
-            let (id, earliest) = (body.id, interval.start.min(interval.end));
-            let mut near = Vec::new();
-            interval.parts_along(&volume, &mut |number| near.push((number, &interval.layout.parts[number])));
-            let parts = near.into_iter().filter(|&(number, part)| {
-                part.enabled
-                    && !self.world.scenery.matches(part.category)
-                    && filter.accepts_body(id, body.life.has_died_since(earliest))
-                    && filter.accepts_part(id, number as u32, part.category)
-            });
-            let touches = parts.filter_map(|(number, part)| {
-                let movement = interval.movement(number);
-                let (start, shift, arm) = movement.straight_ball();
-                let reach = shift.length() / 2.0 + arm + part.shape.wide_reach();
-                let (shape, from) = piece_near(ray, radius, (start + shift * 0.5).into(), reach as f32)?;
-                let (mover, target) =
-                    ((&shape, Movement::rigid(Glide::straight(&from, DVec3::ZERO))), (&part.shape, movement));
-                Encounter { mover, target, target_pose: interval.pose(number, interval.start) }.first_impact(1.0, None)
-            });
-            touches.map(|touch| touch.fraction).reduce(f64::min).map(|fraction| interval.time_at(fraction) - seen)
-        };
-        let oldest = clock.oldest().max(f64::MIN);
-        let before: Vec<Interval<'_>> = intervals(body, [oldest, seen], oldest).collect();
-        let earlier = before.into_iter().rev().map(Interval::reversed).find_map(first_touch);
-        let later = intervals(body, [seen, clock.now()], seen).find_map(first_touch);
-        earlier.into_iter().chain(later).min_by(|a, b| a.abs().total_cmp(&b.abs()))
-    }
 }
 
 fn rounding_at(point: Vec3) -> f32 {
@@ -132,7 +101,7 @@ fn may_touch(ray: Ray, center: Vec3, radius: f32) -> bool {
 
 /// As a capsule, the piece of a shot that is nearest to anything within `reach` of `center`. Exact tests are accurate
 /// relative to their shapes' size, and the whole shot may be thousands of times longer.
-fn piece_near(ray: Ray, radius: f32, center: Vec3, reach: f32) -> Option<(Shape, Pose)> {
+pub(super) fn piece_near(ray: Ray, radius: f32, center: Vec3, reach: f32) -> Option<(Shape, Pose)> {
     let (origin, translation) = (DVec3::from(ray.origin), DVec3::from(ray.translation));
     let length = translation.dot(translation).sqrt();
     let direction = if length > 0.0 { translation * (1.0 / length) } else { Vec3::new(0.0, 1.0, 0.0).into() };
