@@ -8,6 +8,7 @@ mod crossings;
 mod disputes;
 mod explain;
 mod long_rays;
+mod matrices;
 mod model;
 mod paths;
 mod policy;

@@ -7,6 +7,7 @@ mod aabb;
 mod dvec3;
 mod frame;
 mod glide;
+mod matrix;
 mod pose;
 mod quat;
 mod ray;
