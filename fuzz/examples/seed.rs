@@ -19,7 +19,7 @@ fn main() -> Result<()> {
 /// The committed captures and Box3D trees, and the committed recording as it is and as the payloads of its blocks.
 fn seed_samples() -> Result<()> {
     let sample = |name| fs::read(Path::new(HOME).join("../testkit/samples").join(name));
-    for name in ["v1.capture", "v2.capture"] {
+    for name in ["v1.capture", "v2.capture", "v3.capture"] {
         seed("capture", name)?.write_all(&sample(name)?)?;
     }
     for name in ["box3d.tree", "box3d_split.tree"] {
@@ -32,6 +32,7 @@ fn seed_samples() -> Result<()> {
         payloads.push(payload);
         blocks = &after[4..];
     }
+    seed("recording", "rests")?.write_all(&sample("v2.recording")?)?;
     seed("recording", "file")?.write_all(&file)?;
     Ok(seed("recording", "blocks")?.write_all(&payloads.join(BLOCK_SEPARATOR))?)
 }

@@ -17,6 +17,7 @@ pub mod shapes;
 mod small_capture;
 mod small_recording;
 mod story;
+mod time_rules;
 
 pub use bits::Bits;
 pub use boxes::{Layout, add_scaled, box_around, cube, everywhere, real_boxes};
@@ -29,3 +30,4 @@ pub use rng::Rng;
 pub use small_capture::{level_capture, saved, small_capture};
 pub use small_recording::small_recording;
 pub use story::Story;
+pub use time_rules::time_rules_files;

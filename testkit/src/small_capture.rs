@@ -79,6 +79,7 @@ fn build_level() -> Result<Capture> {
     }
     tracker.snapshot_parts(5, above(1.0), &[Pose::from_position([0.0, 4.0, 0.0])], 100.0)?;
     tracker.despawn(5, 104.0)?;
+    tracker.advance(104.0)?;
     tracker.roll_back(100.0)?;
 
     let (mut capture, world) = (Capture::new(&tracker), tracker.at(100.0)?);

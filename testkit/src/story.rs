@@ -4,7 +4,7 @@ use crate::shapes::{closed_mesh, random_model};
 use crate::{
     Bits, BruteFilter, BruteTracker, Call, PartSpec, Posed, Rng, SeenPart, Selection, View, World, add_scaled,
 };
-use backcast::{Pose, Ray, Shape, narrow};
+use backcast::{Config, Pose, Ray, Shape, narrow};
 use std::collections::BTreeMap;
 
 /// A body's parts and its latest poses.
@@ -29,12 +29,15 @@ pub struct Story {
     pub brute: BruteTracker,
     /// The tracker's window.
     pub window: f64,
+    /// The tracker's rate, which may be far from that of the frames.
+    rate: f64,
     /// The usual time between frames.
     pub tick: f64,
     /// Shapes of every kind, about as large as a limb.
     pub shapes: Vec<Shape>,
+    /// Where the bodies are.
+    pub center: [f32; 3],
     clock: f64,
-    center: [f32; 3],
     /// How often a step is a leap or a wild turn. Calm stories have tight bounds, which hide less.
     wildness: f32,
     ids: Vec<u64>,
@@ -48,9 +51,11 @@ impl Story {
         let tick = rng.pick(&[1.0, 1.0 / 60.0]);
         let window = tick * rng.pick(&[1.0, 2.5, 8.0, 16.0, 30.0]);
         let far = rng.pick(&[0.0, 0.0, 1e3, 1e5]);
+        let rate = [1.0, 1.0, 0.1, 3.0][seed as usize % 4] / tick;
         Self {
-            brute: BruteTracker::new(window),
+            brute: BruteTracker::new(window, rate),
             window,
+            rate,
             tick,
             shapes: (0..24).map(|_| rng.shape()).collect(),
             clock: rng.pick(&[0.0, -20.0 * tick, 1e6, 4_294_967_296.0 * tick]),
@@ -60,6 +65,11 @@ impl Story {
             actors: BTreeMap::new(),
             rng,
         }
+    }
+
+    /// The window and the rate that a tracker needs to agree with the model.
+    pub fn config(&self) -> Config {
+        Config::new(self.window, self.rate)
     }
 
     /// The next call, and whether a tracker must accept it.
@@ -86,6 +96,7 @@ impl Story {
             178..181 => Call::Untrack(id),
             181..189 => Call::Advance(self.next_time() - self.rng.pick(&[0.0, 0.0, self.window])),
             189 if self.rng.chance(0.2) => Call::Clear,
+            190..192 => Call::SetMaxGap(self.tick * self.rng.pick(&[0.3, 1.0, 2.0, 5.0, f64::INFINITY, 0.0, f64::NAN])),
             200..210 => Call::Hold(id, time),
             210..220 => self.rollback(),
             220..230 => match self.mistake(id, time) {

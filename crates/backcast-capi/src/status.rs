@@ -50,8 +50,6 @@ pub enum BackcastStatus {
     InvalidFile = -15,
     /// A later release wrote the file.
     UnsupportedVersion = -16,
-    /// The clock has moved on by more than the window since the recorder last saw the tracker.
-    RecordingGap = -17,
 }
 
 impl BackcastStatus {
@@ -87,7 +85,6 @@ impl From<Error> for Failure {
             Error::Io { .. } => BackcastStatus::Io,
             Error::InvalidFile(_) => BackcastStatus::InvalidFile,
             Error::UnsupportedVersion { .. } => BackcastStatus::UnsupportedVersion,
-            Error::RecordingGap { .. } => BackcastStatus::RecordingGap,
             _ => BackcastStatus::InvalidArgument,
         };
         Self(status, error.to_string())

@@ -93,13 +93,6 @@ pub enum Error {
     },
     /// A validator found this rule of the tree broken.
     InvalidTree(String),
-    /// The clock has moved on by more than the window since a [`Recorder`](crate::Recorder) last saw the tracker.
-    RecordingGap {
-        /// The clock then.
-        from: f64,
-        /// The first time that was too late.
-        to: f64,
-    },
 }
 
 impl fmt::Display for Error {
@@ -129,9 +122,6 @@ impl fmt::Display for Error {
                 write!(f, "the file has format version {found}, but this release reads versions 1 to {newest}")
             }
             Self::InvalidTree(reason) => write!(f, "invalid tree: {reason}"),
-            Self::RecordingGap { from, to } => {
-                write!(f, "the recorder was not updated from {from} to {to}, which is longer than the window")
-            }
         }
     }
 }

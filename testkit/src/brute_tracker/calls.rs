@@ -77,6 +77,7 @@ pub enum Call {
     Untrack(u64),
     Advance(f64),
     RollBack(f64),
+    SetMaxGap(f64),
     Clear,
 }
 
@@ -104,6 +105,7 @@ impl Call {
             }
             Self::Hold(id, time) => tracker.hold(id, time),
             Self::RollBack(time) => tracker.roll_back(time),
+            Self::SetMaxGap(gap) => tracker.set_max_gap(gap),
             Self::MarkTeleport(id) => tracker.mark_teleport(id),
             Self::SetBody(id, ref parts, time) => tracker.set_body(id, PartSpec::body(parts), time),
             Self::Despawn(id, time) => tracker.despawn(id, time),

@@ -28,6 +28,23 @@ struct Recorded {
     /// `None` for a root-only sample.
     locals: Option<Vec<Pose>>,
     is_jump: bool,
+    /// Whether it is the hold that the next sample has implied.
+    is_rest: bool,
+}
+
+/// The settings that tell a rest from a slow move.
+#[derive(Clone, Copy, Debug)]
+pub struct Gaps {
+    pub max_gap: f64,
+    pub rate: f64,
+}
+
+impl Gaps {
+    /// The time of the hold that two samples imply. A gap that is too long only by the rounding of times is no rest.
+    fn hold_between(self, last: f64, next: f64) -> Option<f64> {
+        let exceeds = |limit: f64| last < next - limit - 4.0 * f64::EPSILON * next.abs().max(limit);
+        (exceeds(self.max_gap) && exceeds(1.0 / self.rate)).then(|| (next - 1.0 / self.rate).min(next.next_down()))
+    }
 }
 
 /// From a first sample to a death, if there has been one.
@@ -84,16 +101,21 @@ impl History {
         self.parts[0].1.len()
     }
 
-    pub fn record(&mut self, posed: &Posed, time: f64) {
+    pub fn record(&mut self, posed: &Posed, time: f64, gaps: Gaps) {
         self.clock = Some(time);
         let whole = Some(self.stance(posed.root, posed.locals.clone()).locals);
         let (root, is_jump) = (posed.root, std::mem::take(&mut self.teleporting));
+        let given = whole.clone().filter(|_| !posed.is_root_only);
+        let mut sample = Recorded { time, root, locals: given, is_jump, is_rest: false };
+        let last_locals = self.lives.last().map(|life| life.stance_at(f64::MAX).locals);
         let Some(life) = self.lives.last_mut().filter(|life| life.death.is_none()) else {
-            return self
-                .lives
-                .push(Life { samples: vec![Recorded { time, root, locals: whole, is_jump }], death: None });
+            sample.locals = sample.locals.or(last_locals).or(whole);
+            return self.lives.push(Life { samples: vec![sample], death: None });
         };
-        let mut sample = Recorded { time, root, locals: whole.filter(|_| !posed.is_root_only), is_jump };
+        let last = life.samples.last().expect("a life has a sample");
+        if let Some(time) = gaps.hold_between(last.time, time).filter(|_| !is_jump) {
+            life.samples.push(Recorded { time, root: last.root, locals: last_locals, is_jump: false, is_rest: true });
+        }
         if let Some(replaced) = life.samples.pop_if(|newest| newest.time == time) {
             sample.is_jump |= replaced.is_jump;
             sample.locals = sample.locals.or(replaced.locals);
@@ -101,10 +123,10 @@ impl History {
         life.samples.push(sample);
     }
 
-    pub fn hold(&mut self, id: u64, time: f64) {
+    pub fn hold(&mut self, id: u64, time: f64, gaps: Gaps) {
         if let Some(life) = self.lives.last().filter(|life| life.death.is_none()) {
             let (Stance { root, locals }, is_marked) = (life.stance_at(time), std::mem::take(&mut self.teleporting));
-            self.record(&Posed::new(id, root, Some(locals)), time);
+            self.record(&Posed::new(id, root, Some(locals)), time, gaps);
             self.teleporting = is_marked;
         }
     }
@@ -118,6 +140,7 @@ impl History {
         self.parts.retain(|change| change.0 <= time);
         self.lives.retain_mut(|life| {
             life.samples.retain(|sample| sample.time <= time);
+            life.samples.pop_if(|sample| sample.is_rest);
             life.death = life.death.filter(|&death| death <= time);
             !life.samples.is_empty()
         });

@@ -15,13 +15,14 @@ pub use queries::{BruteFilter, BruteHit, BruteNearest, SeenPart, Selection, View
 pub use sweeps::Flight;
 
 use backcast::Pose;
-use history::History;
+use history::{Gaps, History};
 use std::collections::BTreeMap;
 
 /// What a tracker should know.
 #[derive(Clone, Debug)]
 pub struct BruteTracker {
     window: f64,
+    gaps: Gaps,
     span: Option<(f64, f64)>,
     refused: Vec<u64>,
     bodies: BTreeMap<u64, History>,
@@ -29,8 +30,8 @@ pub struct BruteTracker {
 
 impl BruteTracker {
     /// An empty tracker.
-    pub fn new(window: f64) -> Self {
-        Self { window, span: None, refused: Vec::new(), bodies: BTreeMap::new() }
+    pub fn new(window: f64, rate: f64) -> Self {
+        Self { window, gaps: Gaps { max_gap: window, rate }, span: None, refused: Vec::new(), bodies: BTreeMap::new() }
     }
 
     /// The first and last time that can be rewound to.
@@ -77,7 +78,9 @@ impl BruteTracker {
             self.perform(call);
             if let Some(time) = call.time() {
                 let (oldest, now) = self.span.unwrap_or((f64::NEG_INFINITY, time));
-                self.span = Some((oldest.max(time - self.window), now.max(time)));
+                let is_event = matches!(call, Call::SetBody(..) | Call::Despawn(..) | Call::Retire(..));
+                let longest = if is_event { 2.0 * self.window } else { self.window };
+                self.span = Some((oldest.max(time - longest), now.max(time)));
             }
             let oldest = self.span().map_or(f64::NEG_INFINITY, |span| span.0);
             self.bodies.retain(|_, body| body.retired.is_none_or(|time| time > oldest));
@@ -122,28 +125,30 @@ impl BruteTracker {
             | Call::Reset(id) => moving(*id).is_some(),
             Call::Untrack(id) => self.bodies.contains_key(id),
             Call::RollBack(to) => self.span.is_some_and(|(oldest, now)| (oldest..=now).contains(to)),
+            Call::SetMaxGap(gap) => *gap > 0.0,
             Call::SnapshotEach(..) | Call::Advance(_) | Call::Clear => true,
         };
         allowed && time.is_finite()
     }
 
     fn perform(&mut self, call: &Call) {
+        let gaps = self.gaps;
         match *call {
             Call::Track(id, ref parts) => drop(self.bodies.insert(id, History::new(parts, None))),
             Call::TrackStatic(id, ref parts, pose) => drop(self.bodies.insert(id, History::new(parts, Some(pose)))),
-            Call::Snapshot(ref posed, time) => self.body(posed.id).record(posed, time),
-            Call::SnapshotMany(ref frame, time) => frame.iter().for_each(|p| self.body(p.id).record(p, time)),
+            Call::Snapshot(ref posed, time) => self.body(posed.id).record(posed, time, gaps),
+            Call::SnapshotMany(ref frame, time) => frame.iter().for_each(|p| self.body(p.id).record(p, time, gaps)),
             Call::SnapshotEach(ref frame, time) => {
                 for (index, posed) in frame.iter().enumerate() {
                     let is_repeat = frame[..index].iter().any(|earlier| earlier.id == posed.id);
                     if !is_repeat && self.allows(&Call::Snapshot(posed.clone(), time)) {
-                        self.body(posed.id).record(posed, time);
+                        self.body(posed.id).record(posed, time, gaps);
                     } else {
                         self.refused.push(posed.id);
                     }
                 }
             }
-            Call::Hold(id, time) => self.body(id).hold(id, time),
+            Call::Hold(id, time) => self.body(id).hold(id, time, gaps),
             Call::RollBack(time) => {
                 let (oldest, _) = self.span.expect("the call was allowed");
                 self.bodies.values_mut().for_each(|body| body.roll_back(time, oldest));
@@ -159,7 +164,8 @@ impl BruteTracker {
             Call::Reset(id) => *self.body(id) = History::new(self.body(id).parts_at(f64::INFINITY), None),
             Call::Untrack(id) => drop(self.bodies.remove(&id)),
             Call::Advance(_) => {}
-            Call::Clear => *self = Self::new(self.window),
+            Call::SetMaxGap(gap) => self.gaps.max_gap = gap,
+            Call::Clear => *self = Self { gaps, ..Self::new(self.window, gaps.rate) },
         }
     }
 

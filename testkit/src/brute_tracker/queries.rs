@@ -215,7 +215,8 @@ impl BruteTracker {
         let mut world = Vec::new();
         for (&id, body) in &self.bodies {
             let (to, alpha) = view.towards.unwrap_or((view.time, 0.0));
-            let base = (view.time, body.seen(view.time, to, alpha));
+            let from = if alpha == 1.0 { to } else { view.time };
+            let base = (from, body.seen(from, to, alpha));
             let layers: Vec<_> =
                 view.layers.iter().map(|&(ref named, at)| (named, (at, body.seen(at, at, 0.0)))).collect();
             for index in 0..body.part_count() {

@@ -2,7 +2,7 @@
 
 use crate::support::{WINDOW, assert_no_faults, ball, boulder, bytes_held, capture_file, figure, height_at};
 use crate::support::{new_tracker, place, play};
-use backcast::{Body, Capture, Config, Part, Pose, Shape, Tracker};
+use backcast::{Body, Capture, Part, Pose, Shape, Tracker};
 use backcast_testkit::shapes::Terrain;
 use backcast_testkit::{Rng, Story};
 
@@ -145,7 +145,7 @@ fn the_count_is_true_after_any_story_and_in_its_capture() {
     let mut faults = Vec::new();
     for seed in 0..20 {
         let mut story = Story::new(seed, 30);
-        let mut tracker = Tracker::new(Config::new(story.window, 1.0 / story.tick)).unwrap();
+        let mut tracker = Tracker::new(story.config()).unwrap();
         for _ in 0..400 {
             let (call, is_accepted) = story.next_call();
             assert_eq!(call.apply(&mut tracker).is_ok(), is_accepted);

@@ -2,7 +2,7 @@
 
 use crate::support::{WINDOW, boulder, figure, new_tracker, place, play};
 use allocation_counter::measure;
-use backcast::{Error, Filter, Playback, Pose, Ray, Recorder, Tracker};
+use backcast::{Filter, Playback, Pose, Ray, Recorder, Tracker};
 use std::io::{self, Write};
 
 const PLAYERS: [u64; 4] = [0, 1, 2, 3];
@@ -75,7 +75,7 @@ fn a_recorder_that_is_dropped_or_never_updated_costs_the_tracker_no_memory() {
     let (mut forgotten, (plain, _)) = (Recorder::new(io::sink()).unwrap(), bytes_after(None, false));
     let ((after_drop, _), (after_gap, tracker)) = (bytes_after(None, true), bytes_after(Some(&mut forgotten), false));
     assert!(after_drop.max(after_gap) <= plain + 1000, "{after_drop} and {after_gap}, against {plain}");
-    assert!(matches!(forgotten.update(&tracker), Err(Error::RecordingGap { .. })));
+    forgotten.update(&tracker).unwrap();
 }
 
 #[test]

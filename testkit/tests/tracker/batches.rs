@@ -28,7 +28,9 @@ fn batches_of_any_size_equal_brute_force() {
                 let (time, filter) = (rig.story.time(), rig.story.filter());
                 let world = rig.story.brute.world(&View::at(time)).filtered(&filter);
                 let ray = rig.story.ray(&world);
-                ((time, ray, filter), Result::Ok(world.cast_ray(ray).first().copied()))
+                let own = world.cast_ray(ray).first().copied();
+                let normal = rig.first().at(time).unwrap().cast_ray(ray, &filter.filter()).and_then(|hit| hit.normal);
+                ((time, ray, filter), Result::Ok(own.map(|own| world.across_seams(own, normal, ray.translation()))))
             };
             let (shots, right): (Vec<_>, Vec<_>) = (0..count).map(shot).unzip();
             hits += right.iter().flatten().flatten().count();

@@ -24,7 +24,7 @@ fn a_loaded_capture_resolves_and_explains_its_shots_as_the_live_tracker_did() {
             live.push((
                 ray,
                 radius,
-                view.time,
+                rewind.time(),
                 if radius == 0.0 { rewind.explain(ray, &filter) } else { explain_sphere() },
             ));
         }
@@ -129,6 +129,7 @@ fn a_capture_of_version_1_opens_and_answers() {
 
     let tracker = capture.tracker();
     assert_eq!((tracker.window(), tracker.now(), tracker.len()), (16.0, Some(106.0), 5));
+    assert_eq!(tracker.max_gap(), f64::INFINITY);
     assert_hits(shoot(tracker, 101.5, -19.75), &[(3, 5.0)]);
     assert_hits(shoot(tracker, 103.5, -9.0), &[(2, 19.5)]);
     assert_hits(shoot(tracker, 105.0, -9.0), &[(9, 30.0)]);

@@ -17,6 +17,12 @@ fn flight(story: &mut Story, filter: &BruteFilter) -> Option<Flight> {
     let target = story.brute.world(&View::at(meeting)).0.first().map_or(spot, |part| part.pose.position());
     let (rng, shapes) = (&mut story.rng, &story.shapes);
     let (center, spread, still) = (rng.pick(&[spot, target]), rng.pick(&[0.0, 1.0, 8.0]), rng.rotation());
+    // A body that gains or loses bones in world space blends to or from the origin. On the way it is rounded as at
+    // the far end, which `rounding` cannot tell from the flight.
+    let size = |point: [f32; 3]| point.iter().fold(0.0, |most, c| c.abs().max(most));
+    if size(center) < size(story.center) / 10.0 {
+        return None;
+    }
     let turns = rng.chance(0.7);
     let pose = |time: f64| {
         (time, Pose::new(add_scaled(center, spread, rng.direction()), if turns { rng.rotation() } else { still }))

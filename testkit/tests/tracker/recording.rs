@@ -1,7 +1,7 @@
 //! A recording plays every shot with the live server's bits, whatever the tracker was told.
 
 use crate::stage::*;
-use backcast::{Change, Config, Error, Filter, Mask, Playback, Played, Recorder, Snapshot, Tracker};
+use backcast::{Change, Config, Filter, Mask, Playback, Played, Recorder, Snapshot, Tracker};
 use backcast_testkit::{Story, View};
 use std::collections::BTreeSet;
 
@@ -10,10 +10,21 @@ fn answers(tracker: &Tracker, shot: (&backcast::Rewind<'_>, backcast::Ray, f32, 
     let (rewind, ray, radius, filter) = shot;
     let explanation = rewind.explain_sphere(ray, radius, filter);
     let poses = Vec::from_iter(BTreeSet::from_iter(tracker.ids()).into_iter().map(|id| (id, rewind.pose(id))));
-    [format!("{:?}", explanation.hit), format!("{explanation:?} {poses:?} {:?}", (tracker.oldest(), tracker.now()))]
+    [
+        format!("{:?}", explanation.hit),
+        format!("{explanation:?} {poses:?} {:?}", (tracker.oldest(), tracker.now(), tracker.max_gap())),
+    ]
 }
 
+/// The shots of a file that is whole.
 fn play(file: &[u8], extra_window: f64) -> Vec<[String; 2]> {
+    let (shots, is_whole) = play_any(file, extra_window);
+    assert!(is_whole);
+    shots
+}
+
+/// Also returns whether the file is whole. If it is not, that must be for lost calls.
+fn play_any(file: &[u8], extra_window: f64) -> (Vec<[String; 2]>, bool) {
     let (mut playback, mut shots) = (Playback::with_longer_window(file, extra_window).unwrap(), Vec::new());
     while let Some(played) = playback.advance().unwrap() {
         if let Played::Shot(shot) = played {
@@ -22,8 +33,8 @@ fn play(file: &[u8], extra_window: f64) -> Vec<[String; 2]> {
             assert_eq!(format!("{:?}", shot.resolve()), shots.last().unwrap()[0]);
         }
     }
-    assert!(!playback.is_cut_short());
-    shots
+    assert_eq!(playback.is_cut_short(), playback.has_lost_calls());
+    (shots, !playback.is_cut_short())
 }
 
 /// A recorder that may start anywhere in a story, with what the live tracker answered.
@@ -47,9 +58,10 @@ impl Take {
     }
 
     /// Returns the number of hits.
-    fn check(self, window: f64) -> usize {
+    fn check(self, window: f64, must_be_whole: bool) -> usize {
         let file = self.recorder.finish().unwrap();
-        let (played, with_longer_window) = (play(&file, 0.0), play(&file, 2.5 * window));
+        let ((played, is_whole), (with_longer_window, _)) = (play_any(&file, 0.0), play_any(&file, 2.5 * window));
+        assert!(is_whole || !must_be_whole);
         assert_eq!((played.len(), with_longer_window.len()), (self.live.len(), self.live.len()));
         for ((live, played), longer) in self.live.iter().zip(played).zip(with_longer_window) {
             assert_eq!((&played, &longer[0]), (live, &live[0]));
@@ -59,35 +71,34 @@ impl Take {
 }
 
 fn run(seeds: std::ops::Range<u64>, cast: usize) {
-    let (mut hits, mut gaps, count) = (0, 0, seeds.end - seeds.start);
+    let (mut hits, count) = (0, seeds.end - seeds.start);
     for seed in seeds {
         println!("seed {seed}");
         let mut story = Story::new(seed, cast);
-        let mut tracker = Tracker::new(Config::new(story.window, 1.0 / story.tick).buckets(7)).unwrap();
+        let mut tracker = Tracker::new(story.config().buckets(7)).unwrap();
+        let has_clones = seed % 2 == 0;
         // One recorder is updated after nearly every call, and the other seldom.
         let mut takes = [(Take::new(), 0.9), (Take::new(), 0.15)];
         for _ in 0..300 {
             let (call, accepted) = story.next_call();
             assert_eq!(call.apply(&mut tracker).is_ok(), accepted, "{call:?}");
             match story.rng.below(100) {
-                0 => tracker = tracker.clone(),
+                0 if has_clones => tracker = tracker.clone(),
                 1 => tracker.set_scenery(Mask::any(story.rng.category())),
                 _ => {}
             }
             for (take, chance) in &mut takes {
-                let mut outcome = if story.rng.chance(*chance) { take.recorder.update(&tracker) } else { Ok(()) };
-                if tracker.now().is_some() && story.rng.chance(0.3 * *chance) {
-                    outcome = outcome.and_then(|()| take.shoot(&mut story, &tracker));
+                if story.rng.chance(*chance) {
+                    take.recorder.update(&tracker).unwrap();
                 }
-                if let Err(error) = outcome {
-                    assert!(matches!(error, Error::RecordingGap { from, to } if to - from > story.window), "{error}");
-                    (hits, gaps) = (hits + std::mem::replace(take, Take::new()).check(story.window), gaps + 1);
+                if tracker.now().is_some() && story.rng.chance(0.3 * *chance) {
+                    take.shoot(&mut story, &tracker).unwrap();
                 }
             }
         }
-        hits += takes.into_iter().map(|(take, _)| take.check(story.window)).sum::<usize>();
+        hits += takes.into_iter().map(|(take, _)| take.check(story.window, !has_clones)).sum::<usize>();
     }
-    assert!(hits as u64 > 20 * count && gaps > 0, "{hits} hits, {gaps} gaps");
+    assert!(hits as u64 > 20 * count, "{hits} hits");
 }
 
 #[test]
@@ -106,13 +117,10 @@ fn many_more_recordings_have_the_live_bits() {
 fn a_played_tracker_records_on_as_the_live_one_would() {
     for seed in 0..30 {
         let (mut story, mut take) = (Story::new(seed, 5), Take::new());
-        let mut tracker = Tracker::new(Config::new(story.window, 1.0)).unwrap();
+        let mut tracker = Tracker::new(story.config()).unwrap();
         for _ in 0..100 {
             let _ = story.next_call().0.apply(&mut tracker);
-            if take.recorder.update(&tracker).is_err() {
-                take = Take::new();
-                take.recorder.update(&tracker).unwrap();
-            }
+            take.recorder.update(&tracker).unwrap();
         }
         let file = take.recorder.finish().unwrap();
         let mut playback = Playback::new(&file[..]).unwrap();
@@ -138,29 +146,79 @@ fn runner() -> Tracker {
     tracker
 }
 
+/// The times of a file's samples.
+fn sample_times(file: &[u8]) -> Vec<f64> {
+    let (mut playback, mut times) = (Playback::new(file).unwrap(), Vec::new());
+    while let Some(played) = playback.advance().unwrap() {
+        let Played::Tick(tick) = played else { continue };
+        times.extend(tick.changes().iter().filter_map(|change| match *change {
+            Change::Snapshot { time, .. } => Some(time),
+            _ => None,
+        }));
+    }
+    times
+}
+
 #[test]
-fn a_gap_longer_than_the_window_is_an_error_that_spares_what_was_written() {
-    for is_clone in [false, true] {
-        let (mut tracker, mut recorder) = (runner(), Recorder::new(Vec::new()).unwrap());
-        recorder.add_shot(&tracker.at(100.0).unwrap(), ray(0.0, 0.0), 0.0, &Filter::ALL).unwrap();
-        tracker.advance(117.0).unwrap();
-        recorder.update(&tracker).unwrap();
-        tracker.advance(133.5).unwrap();
-        let tracker = if is_clone { tracker.clone() } else { tracker };
-        let gap = Err(Error::RecordingGap { from: 117.0, to: 133.5 });
-        assert_eq!(recorder.update(&tracker), gap);
-        assert_eq!(recorder.add_shot(&tracker.at(130.0).unwrap(), ray(0.0, 0.0), 0.0, &Filter::ALL), gap);
-        assert_eq!(play(&recorder.finish().unwrap(), 0.0).len(), 1);
+fn a_recording_goes_on_whole_through_a_late_tick() {
+    for delay in [0.3, 60.0, 1e9] {
+        let mut tracker = Tracker::new(Config::new(0.25, 60.0)).unwrap();
+        let (mut recorder, mut live) = (Recorder::new(Vec::new()).unwrap(), Vec::new());
+        tracker.track(7, sphere(0.5)).unwrap();
+        let times = Vec::from_iter((0..100).map(|tick| f64::from(tick) / 60.0 + if tick < 50 { 0.0 } else { delay }));
+        for (tick, &now) in times.iter().enumerate() {
+            tracker.snapshot(7, at(0.01 * tick as f32, 0.0, 10.0), now).unwrap();
+            recorder.update(&tracker).unwrap();
+            let view = tracker.at(now - 0.01).unwrap();
+            recorder.add_shot(&view, ray(0.5, 0.0), 0.0, &Filter::ALL).unwrap();
+            live.push(answers(&tracker, (&view, ray(0.5, 0.0), 0.0, &Filter::ALL)));
+        }
+        let file = recorder.finish().unwrap();
+        assert_eq!(play(&file, 0.0), live);
+        assert!(times.iter().all(|time| sample_times(&file).contains(time)));
     }
 }
 
 #[test]
-fn a_window_of_one_tick_is_no_gap_whatever_the_rounding() {
-    let mut tracker = Tracker::new(Config::new(1.0 / 60.0, 60.0)).unwrap();
-    let mut recorder = Recorder::new(std::io::sink()).unwrap();
-    for tick in (0..500).map(|tick| f64::from(tick) + 4e9) {
-        tracker.advance(tick / 60.0).and_then(|()| recorder.update(&tracker)).unwrap();
+fn a_recorder_that_is_updated_after_many_windows_loses_nothing_of_a_small_match() {
+    let (mut tracker, mut recorder) = (runner(), Recorder::new(Vec::new()).unwrap());
+    recorder.update(&tracker).unwrap();
+    record(&mut tracker, 7, 102..=2000, |t| at(t, 0.0, 10.0));
+    recorder.update(&tracker).unwrap();
+    let file = recorder.finish().unwrap();
+    assert!(play(&file, 0.0).is_empty() && sample_times(&file).into_iter().eq((100..=2000).map(f64::from)));
+}
+
+#[test]
+fn a_forgotten_recorder_goes_on_but_its_file_is_not_whole() {
+    for is_resumed in [false, true] {
+        let (mut tracker, mut recorder) = (runner(), Recorder::new(Vec::new()).unwrap());
+        recorder.add_shot(&tracker.at(100.0).unwrap(), ray(0.0, 0.0), 0.0, &Filter::ALL).unwrap();
+        let mut live = vec![shoot(&tracker, 100.0, 0.0)];
+        record(&mut tracker, 7, 102..=50_000, |_| at(0.0, 0.0, 20.0));
+        if is_resumed {
+            recorder.add_shot(&tracker.at(49_990.0).unwrap(), ray(0.0, 0.0), 0.0, &Filter::ALL).unwrap();
+            live.push(shoot(&tracker, 49_990.0, 0.0));
+        }
+        let (played, is_whole) = play_any(&recorder.finish().unwrap(), 0.0);
+        assert!(!is_whole && played.into_iter().map(|[hit, _]| hit).eq(live.iter().map(|hit| format!("{hit:?}"))));
     }
+}
+
+#[test]
+fn a_change_of_tracker_loses_calls_only_if_its_window_has_passed_them() {
+    let is_whole_after = |calls: &dyn Fn(&mut Tracker)| {
+        let (tracker, mut recorder) = (runner(), Recorder::new(Vec::new()).unwrap());
+        recorder.update(&tracker).unwrap();
+        let mut clone = tracker.clone();
+        calls(&mut clone);
+        recorder.update(&clone).unwrap();
+        play_any(&recorder.finish().unwrap(), 0.0).1
+    };
+    assert!(is_whole_after(&|tracker| record(tracker, 7, 102..=110, |t| at(t, 0.0, 10.0))));
+    assert!(is_whole_after(&|tracker| tracker.snapshot(7, at(0.0, 0.0, 0.0), 500.0).unwrap()));
+    assert!(!is_whole_after(&|tracker| record(tracker, 7, 102..=140, |t| at(t, 0.0, 10.0))));
+    assert!(!is_whole_after(&|tracker| tracker.retire(7, 102.0).and(tracker.advance(140.0)).unwrap()));
 }
 
 #[test]
@@ -185,6 +243,7 @@ fn a_longer_window_accepts_a_time_before_a_change_that_the_server_has_forgotten(
         };
         [7, 8].into_iter().try_for_each(change).unwrap();
     }
+    tracker.advance(125.0).unwrap();
     tracker.roll_back(120.0).unwrap();
     tracker.snapshot(7, at(2.0, 0.0, 10.0), 103.0).unwrap();
     tracker.set_body(8, sphere(2.0), 103.0).unwrap();

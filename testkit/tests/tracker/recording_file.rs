@@ -3,7 +3,7 @@
 use crate::stage::*;
 use backcast::{Body, Config, Error, Filter, Hit, Part, Playback, Played, Pose, Recorder, Shape, Snapshot, Tracker};
 use backcast_testkit::damage::{bit_flips, block_starts, extremes, truncations, with_blocks_resealed};
-use backcast_testkit::{Rng, small_recording};
+use backcast_testkit::{Rng, small_recording, time_rules_files};
 use std::io::{self, Write};
 
 /// The shots that play, and then whether the file was cut short, or the error.
@@ -86,11 +86,16 @@ fn damage_at_any_byte_is_an_error_and_changes_no_shot_that_is_played() {
 
 #[test]
 fn damage_behind_right_checksums_is_refused_or_harmless() {
-    let file = small_recording();
-    assert_eq!(with_blocks_resealed(file.clone()), file);
-    for damaged in bit_flips(&file).chain(extremes(&file)) {
-        let (_, ending) = play(&with_blocks_resealed(damaged));
-        assert!(matches!(ending, Ok(_) | Err(Error::InvalidFile(_) | Error::UnsupportedVersion { .. })), "{ending:?}");
+    let [_, with_rests] = time_rules_files();
+    for file in [small_recording(), with_rests] {
+        assert_eq!(with_blocks_resealed(file.clone()), file);
+        for damaged in bit_flips(&file).chain(extremes(&file)) {
+            let (_, ending) = play(&with_blocks_resealed(damaged));
+            assert!(
+                matches!(ending, Ok(_) | Err(Error::InvalidFile(_) | Error::UnsupportedVersion { .. })),
+                "{ending:?}"
+            );
+        }
     }
 }
 

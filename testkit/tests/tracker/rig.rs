@@ -1,6 +1,6 @@
 //! One story told to several trackers that differ in everything that must not matter.
 
-use backcast::{Config, Mask, Pose, Tracker};
+use backcast::{Mask, Pose, Tracker};
 use backcast_testkit::{Call, Posed, Story};
 
 /// The bucket counts and paddings in play.
@@ -21,8 +21,8 @@ impl Rig {
         let (story, levels) = (Story::new(seed, cast), backcast::__simd_levels());
         let tracker = |index: usize| {
             let turn = seed as usize + index;
-            let ((buckets, padding), rate) = (SETTINGS[turn % SETTINGS.len()], [1.0, 0.1, 3.0][index] / story.tick);
-            let config = Config::new(story.window, rate).buckets(buckets).aabb_padding(padding);
+            let (buckets, padding) = SETTINGS[turn % SETTINGS.len()];
+            let config = story.config().buckets(buckets).aabb_padding(padding);
             (Tracker::new(config).unwrap(), levels[turn % levels.len()])
         };
         Self { trackers: (0..3).map(tracker).collect(), story }

@@ -35,7 +35,7 @@ fn wrong_guesses_leave_no_trace_in_any_answer() {
     for seed in 0..60 {
         println!("seed {seed}");
         let mut story = Story::new(seed, 6);
-        let config = Config::new(story.window, 1.0 / story.tick).buckets(story.rng.pick(&[1, 4, 16]));
+        let config = story.config().buckets(story.rng.pick(&[1, 4, 16]));
         let (mut sure, mut guesser) = (Tracker::new(config).unwrap(), Tracker::new(config).unwrap());
         for _ in 0..80 {
             for _ in 0..3 {
@@ -68,7 +68,7 @@ fn calls_at_the_time_stay_and_every_body_accepts_it_again() {
         tracker.retire(2, 105.0).unwrap();
         tracker.set_body(3, sphere(1.0), 106.0).unwrap();
         tracker.roll_back(104.0).unwrap();
-        assert_eq!((tracker.oldest(), tracker.now()), (Some(90.0), Some(104.0)));
+        assert_eq!((tracker.oldest(), tracker.now()), (Some(88.0), Some(104.0)));
         assert_hits([2.0, 4.0, 6.0].into_iter().filter_map(|x| shoot(tracker, 104.0, x)), &[(2, 9.5), (3, 9.5)]);
         assert!(shoot(tracker, 103.0, 2.0).unwrap().despawned && !shoot(tracker, 103.0, 4.0).unwrap().despawned);
         (1..=3).for_each(|id| tracker.snapshot(id, Pose::IDENTITY, 104.0).unwrap());

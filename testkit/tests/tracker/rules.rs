@@ -207,7 +207,7 @@ fn between_finds_a_blend_that_lies_outside_the_boxes_of_both_its_times() {
         record(tracker, 1, 90..=104, |_| at(0.0, 0.0, 10.0));
         tracker.set_body(1, sphere(0.5), 104.0).unwrap();
         record(tracker, 1, 105..=116, |t| at(t - 104.0, 0.0, 10.0));
-        assert_hits(hit_between(tracker, 1.0, 17.0), &[(1, 9.5)]);
+        assert_hits(hit_between(tracker, 0.96875, 16.625), &[(1, 9.5)]);
     });
 }
 
@@ -273,4 +273,59 @@ fn the_trees_proxies_carry_the_id_and_every_category_of_the_window() {
         tracker.advance(200.0).unwrap();
         assert_eq!(proxies(tracker, Mask::any(!1)), [(1, 0b1010)]);
     });
+}
+
+#[test]
+fn only_samples_move_the_window_until_it_is_twice_as_long() {
+    let events: [fn(&mut backcast::Tracker, f64) -> backcast::Result<()>; 3] = [
+        |tracker, time| tracker.despawn(1, time),
+        |tracker, time| tracker.retire(1, time),
+        |tracker, time| tracker.set_body(1, sphere(1.0), time),
+    ];
+    for event in events {
+        for (time, oldest) in [(101.0, 84.0), (116.0, 84.0), (120.0, 88.0)] {
+            on_every_stage(|tracker| {
+                tracker.track(1, sphere(0.5)).unwrap();
+                record(tracker, 1, 70..=100, |t| at(t, 0.0, 10.0));
+                event(tracker, time).unwrap();
+                assert_eq!((tracker.oldest(), tracker.now()), (Some(oldest), Some(time)));
+                assert_hits(shoot(tracker, oldest, oldest as f32), &[(1, 9.5)]);
+                tracker.advance(time).unwrap();
+                assert_eq!(tracker.oldest(), Some(time - 16.0));
+            });
+        }
+    }
+}
+
+#[test]
+fn the_end_of_a_blend_has_the_presence_and_the_shapes_of_its_end() {
+    on_every_stage(|tracker| {
+        for id in 1..=3 {
+            tracker.track(id, sphere(0.5)).unwrap();
+            tracker.snapshot(id, at(0.0, 0.0, 10.0 * id as f32), if id == 3 { 90.0 } else { 86.0 }).unwrap();
+        }
+        tracker.despawn(1, 87.0).and(tracker.set_body(2, sphere(1.0), 94.0)).unwrap();
+        let hits =
+            |alpha| pierce(&tracker.between(86.0, 94.0, alpha).unwrap(), &Filter::ALL, backcast::Hits::EveryPart);
+        assert_hits(hits(1.0), &[(2, 19.0), (3, 29.5)]);
+        assert_hits(hits(1.0f32.next_down()), &[(1, 9.5), (2, 19.5)]);
+    });
+}
+
+#[test]
+fn a_root_only_respawn_keeps_the_last_bones_however_long_the_death() {
+    for respawn in [101, 105, 500] {
+        on_every_stage(|tracker| {
+            let head =
+                |tracker: &backcast::Tracker| tracker.at(respawn.into()).unwrap().cast_ray(ray(5.0, 2.0), &Filter::ALL);
+            tracker.track(1, sphere(0.5)).unwrap();
+            tracker.snapshot_parts(1, at(0.0, 0.0, 10.0), &[at(0.0, 2.0, 0.0)], 100.0).unwrap();
+            tracker.despawn(1, 101.0).unwrap();
+            (101..respawn).for_each(|tick: u16| tracker.advance(tick.into()).unwrap());
+            tracker.snapshot_root_only(1, at(5.0, 0.0, 10.0), respawn.into()).unwrap();
+            assert_hits(head(tracker), &[(1, 9.5)]);
+            tracker.reset(1).and(tracker.snapshot_root_only(1, at(5.0, 0.0, 10.0), respawn.into())).unwrap();
+            assert_hits(head(tracker), MISS);
+        });
+    }
 }

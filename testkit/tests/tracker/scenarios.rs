@@ -371,16 +371,20 @@ fn a_reset_leaves_no_ghost() {
 #[test]
 fn the_clock_can_leap_any_distance() {
     for (start, leap) in [(100.0, 1e12), (100.0, 1e19), (100.0, f64::MAX), (-1e300, 0.0), (f64::MIN, f64::MAX)] {
-        on_every_stage(|tracker| {
-            for id in [1, 2] {
-                tracker.track(id, sphere(0.5)).unwrap();
-                tracker.snapshot(id, at(0.0, 0.0, 10.0), start).unwrap();
-            }
-            tracker.snapshot(1, at(5.0, 0.0, 10.0), leap).unwrap();
-            for time in [leap - 16.0, leap] {
-                assert_hits(shoot(tracker, time, 5.0), &[(1, 9.5)]);
-                assert_hits(shoot(tracker, time, 0.0), &[(2, 9.5)]);
-            }
-        });
+        for max_gap in [16.0, f64::INFINITY] {
+            on_every_stage(|tracker| {
+                tracker.set_max_gap(max_gap).unwrap();
+                for id in [1, 2] {
+                    tracker.track(id, sphere(0.5)).unwrap();
+                    tracker.snapshot(id, at(0.0, 0.0, 10.0), start).unwrap();
+                }
+                tracker.snapshot(1, at(5.0, 0.0, 10.0), leap).unwrap();
+                for time in [leap - 16.0, leap] {
+                    let is_resting = time < leap && max_gap.is_finite();
+                    assert_hits(shoot(tracker, time, 5.0), if is_resting { MISS } else { &[(1, 9.5)] });
+                    assert_hits(shoot(tracker, time, 0.0), &[(if is_resting { 1 } else { 2 }, 9.5)]);
+                }
+            });
+        }
     }
 }

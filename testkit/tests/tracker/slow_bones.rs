@@ -69,14 +69,14 @@ fn at_an_equal_time_only_the_root_is_replaced() {
 }
 
 #[test]
-fn a_root_only_sample_that_starts_a_life_has_identities() {
+fn a_root_only_sample_that_starts_a_life_blends_on_from_the_last_bones() {
     on_every_stage(|tracker| {
         tracker.track(1, sphere(0.25)).unwrap();
         tracker.snapshot_parts(1, Pose::IDENTITY, &lifted(7.0), 0.0).unwrap();
         tracker.despawn(1, 1.0).unwrap();
         roots_only(tracker, 2..=3);
         tracker.snapshot_parts(1, at(4.0, 0.0, 10.0), &lifted(2.0), 4.0).unwrap();
-        assert_eq!(places(tracker, [2.0, 3.0]), [[2.0, 0.0], [3.0, 1.0]]);
+        assert_eq!(places(tracker, [2.0, 3.0]), [[2.0, 7.0], [3.0, 4.5]]);
     });
 }
 

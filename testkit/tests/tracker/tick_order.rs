@@ -61,16 +61,16 @@ fn play(window: f64, death_delay: f64) -> Result<(usize, usize), Error> {
 
 #[test]
 fn in_the_guides_order_the_server_hits_what_the_client_drew() {
-    let (kills, disputes) = play(MAX_REWIND + 1.0, 1.0).unwrap();
+    let (kills, disputes) = play(MAX_REWIND, 1.0).unwrap();
     assert!(kills > 300 && disputes == 0, "{kills} kills, {disputes} disputes");
 }
 
 #[test]
-fn without_the_spare_tick_the_oldest_shot_is_refused() {
-    assert!(matches!(play(MAX_REWIND, 1.0), Err(Error::TooOld { .. })));
+fn a_window_shorter_than_the_longest_rewind_refuses_the_oldest_shot() {
+    assert!(matches!(play(MAX_REWIND - 1.0, 1.0), Err(Error::TooOld { .. })));
 }
 
 #[test]
 fn a_death_at_the_tick_of_its_shot_loses_hits() {
-    assert!(play(MAX_REWIND + 1.0, 0.0).unwrap().1 > 10);
+    assert!(play(MAX_REWIND, 0.0).unwrap().1 > 10);
 }

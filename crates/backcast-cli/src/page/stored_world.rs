@@ -58,8 +58,9 @@ impl StoredWorld {
     pub fn of_capture(tracker: &Tracker, tracks: &mut Tracks) -> Self {
         let mut stored = Self::default();
         let Some(present) = tracker.now().and_then(|now| tracker.at(now).ok()) else { return stored };
-        // After a rollback the window is shorter than it was set.
-        let length = tracker.oldest().map_or(0.0, |oldest| present.time() - oldest).min(tracker.window());
+        // After a rollback the window is shorter than it was set, and after an early death up to twice as long.
+        let length =
+            tracker.oldest().map_or(0.0, |oldest| present.time() - oldest).min(2.0 * tracker.window()).min(f64::MAX);
         let mut ids: Vec<u64> = tracker.ids().collect();
         ids.sort_unstable();
         let (statics, movers): (Vec<u64>, Vec<u64>) = ids.into_iter().partition(|&id| tracker.is_static(id));

@@ -31,6 +31,7 @@ pub struct Recording {
 enum Ending {
     Whole { has_more: bool },
     CutShort,
+    LostCalls,
     Damaged(Error),
 }
 
@@ -53,6 +54,10 @@ impl Recording {
             Ending::Whole { has_more: true } => warn("goes on after the end of its recording; the rest is not played"),
             Ending::CutShort => warn(&format!(
                 "is cut short, as by a crash; it plays up to its last whole block, after {}",
+                counted(played.shot_count(), "shot")
+            )),
+            Ending::LostCalls => warn(&format!(
+                "is not whole, as its recorder was not updated for many windows; it plays all that it has, with {}",
                 counted(played.shot_count(), "shot")
             )),
             Ending::Damaged(error) => damage = Some(error),
@@ -117,6 +122,9 @@ impl Recording {
                 Ok(Some(Event::Name { id, part, name })) => named((id, part), played.shot_count(), name),
                 Ok(Some(_)) => {}
                 Ok(None) => {
+                    if playback.has_lost_calls() {
+                        break Ending::LostCalls;
+                    }
                     let is_whole = !playback.is_cut_short();
                     break if is_whole {
                         Ending::Whole { has_more: reader.read(&mut [0])? > 0 }

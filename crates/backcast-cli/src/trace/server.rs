@@ -65,6 +65,8 @@ impl<'a> Server<'a> {
             bytes_before: 0,
             window_frames: VecDeque::new(),
         };
+        // A trace says that an owner blends from each of its frames to the next, however far apart they are.
+        server.tracker.set_max_gap(f64::INFINITY)?;
         for (index, owner) in roster.owners.iter().enumerate() {
             server.tracker.track(owner.id, server.body(index))?;
         }

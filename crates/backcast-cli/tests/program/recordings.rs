@@ -1,7 +1,7 @@
 //! A recording stands in for a capture, and plays as far as it is whole.
 
 use crate::harness::Sandbox;
-use backcast::{Config, Pose, Recorder, Shape, Tracker};
+use backcast::{Config, Filter, Pose, Ray, Recorder, Shape, Tracker};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::fs;
@@ -123,6 +123,22 @@ fn a_file_that_was_cut_short_plays_with_a_warning() {
     );
     let run = with_sample(|file| file.extend_from_within(..)).run("replay match.recording");
     assert!(run.out == ANSWERS && run.err.contains("goes on after the end"), "{}", run.err);
+}
+
+#[test]
+fn a_file_that_has_lost_calls_plays_with_a_warning() -> backcast::Result<()> {
+    let (sandbox, mut tracker) = (Sandbox::new(), Tracker::new(Config::new(16.0, 1.0))?);
+    let mut recorder = Recorder::new(fs::File::create(sandbox.path("match.recording"))?)?;
+    tracker.track(1, Shape::sphere(0.5)?)?;
+    recorder.update(&tracker)?;
+    (0..50_000).try_for_each(|tick| tracker.snapshot(1, Pose::from_position([0.0, 0.0, 10.0]), tick.into()))?;
+    recorder.add_shot(&tracker.at(49_990.0)?, Ray::new([0.0; 3], [0.0, 0.0, 50.0]), 0.0, &Filter::ALL)?;
+    recorder.finish()?;
+
+    let run = sandbox.run("replay match.recording");
+    assert!(run.code == Some(0) && run.out.contains("0,hit,1,0,9.5000"), "{}", run.out);
+    assert!(run.err.contains("warning: match.recording is not whole"), "{}", run.err);
+    Ok(())
 }
 
 #[test]

@@ -115,3 +115,12 @@ fn a_bad_option_is_a_usage_error() {
         assert!(run.err.contains(option.split(' ').next().unwrap()), "{}", run.err);
     }
 }
+
+#[test]
+fn an_owner_blends_across_a_gap_longer_than_the_window() {
+    let sandbox = Sandbox::new();
+    sandbox.write("poses.csv", "time,id,x,y,z,qx,qy,qz,qw\n0,20,0,0.5,10,0,0,0,1\n10,20,100,0.5,10,0,0,0,1\n");
+    sandbox.write("events.csv", "time,owner,event\n");
+    sandbox.write("shots.csv", "time,shooter,ox,oy,oz,dx,dy,dz,rewind\n10,1,95,0.5,0,0,0,1,0.5\n");
+    assert!(sandbox.row("", 0).starts_with("hit,2,20"));
+}

@@ -88,6 +88,7 @@ impl<W: Write> BlockWriter<W> {
 
 pub(crate) struct BlockReader<R> {
     reader: R,
+    version: u32,
     checksum: u32,
     /// Where in the file the next block starts.
     offset: u64,
@@ -97,8 +98,13 @@ pub(crate) struct BlockReader<R> {
 impl<R: Read> BlockReader<R> {
     pub fn new(format: &Format, mut reader: R) -> Result<Self> {
         let mut start = Vec::new();
-        format.read_start(&mut reader, &mut start)?;
-        Ok(Self { reader, checksum: crc32fast::hash(&start), offset: start.len() as u64, block: Vec::new() })
+        let version = format.read_start(&mut reader, &mut start)?;
+        Ok(Self { reader, version, checksum: crc32fast::hash(&start), offset: start.len() as u64, block: Vec::new() })
+    }
+
+    /// The version of the file's format.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// That of the block that was read last.

@@ -1,6 +1,7 @@
 //! The tracker's clock, and the window of times that it can be rewound to.
 
 use crate::error::{Error, Result, check_finite};
+use crate::math::dmax;
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy)]
@@ -32,12 +33,30 @@ impl Clock {
         self.oldest
     }
 
-    /// This clock once it has been given a finite time.
+    /// This clock once a sample, or `advance`, has given it a finite time.
     #[inline]
     #[must_use]
-    pub fn after(self, time: f64) -> Self {
+    pub fn after_sample(self, time: f64) -> Self {
+        self.after(time, self.window)
+    }
+
+    /// This clock once a death or a change of body has given it a finite time. Those are often dated a tick ahead,
+    /// which must not cost the oldest rewind. The window may stretch to twice its length, so memory stays bounded.
+    #[must_use]
+    pub fn after_event(self, time: f64) -> Self {
+        self.after(time, 2.0 * self.window)
+    }
+
+    #[inline]
+    fn after(self, time: f64, longest_window: f64) -> Self {
         debug_assert!(time.is_finite());
-        if time > self.now { Self { now: time, oldest: self.oldest.max(time - self.window), ..self } } else { self }
+        Self { now: dmax(time, self.now), oldest: dmax(time - longest_window, self.oldest), ..self }
+    }
+
+    /// Whether either end of its window is later than the other clock's.
+    #[inline]
+    pub fn is_ahead_of(&self, other: &Self) -> bool {
+        (self.now > other.now) | (self.oldest > other.oldest)
     }
 
     /// Sets it back to a time in the window.

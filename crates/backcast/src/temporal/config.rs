@@ -6,7 +6,7 @@ use crate::math::MAX_LENGTH;
 /// A history expects at most this many samples, however high the rate, and grows beyond that as it must.
 const MOST_EXPECTED_SAMPLES: f64 = 1024.0;
 
-/// A [`Tracker`](crate::Tracker)'s settings. Only `window` changes any answer.
+/// A [`Tracker`](crate::Tracker)'s settings. Only `window` and `rate` change any answer.
 ///
 /// ```
 /// let config = backcast::Config::new(0.25, 60.0).buckets(4).aabb_padding(0.1);
@@ -23,7 +23,8 @@ pub struct Config {
 
 impl Config {
     /// `window` is how far back a rewind can reach, in your unit of time. `rate` is the number of snapshots that you
-    /// expect per unit of time; it only sizes each body's history. Both must be above 0.
+    /// expect per unit of time. It sizes each body's history, and a body that ends a [rest](crate::Tracker::set_max_gap)
+    /// takes `1 / rate` for its first move. Both must be above 0.
     pub const fn new(window: f64, rate: f64) -> Self {
         Self { window, rate, buckets: 4, aabb_padding: 0.1 }
     }

@@ -1,6 +1,6 @@
 //! All that a query reads. Each field guards its own state, and only `record` has it to change.
 
-use super::body::{Registry, TrackedBody};
+use super::body::{Registry, RestRule, TrackedBody};
 use super::broad_phase::{BroadPhase, WindowProxy, WindowTree};
 use super::clock::Clock;
 use super::config::Config;
@@ -15,6 +15,9 @@ use std::{fmt, sync::OnceLock};
 pub(crate) struct World {
     pub config: Config,
     pub clock: Clock,
+    pub rest_rule: RestRule,
+    /// The latest death or change of body that the window has left behind.
+    pub last_expiry: f64,
     pub bodies: Registry,
     pub broad_phase: BroadPhase,
     pub statics: Statics,
@@ -30,7 +33,19 @@ impl World {
     pub fn new(config: Config) -> Self {
         let (clock, broad_phase) = (Clock::new(config.window), BroadPhase::new(config.bucket_duration()));
         let (bodies, statics, window_tree, journals) = Default::default();
-        Self { config, clock, bodies, broad_phase, statics, window_tree, scenery: Mask::any(0), journals }
+        let (rest_rule, last_expiry) = (RestRule::by_default(config.window, config.rate), f64::NEG_INFINITY);
+        Self {
+            config,
+            clock,
+            rest_rule,
+            last_expiry,
+            bodies,
+            broad_phase,
+            statics,
+            window_tree,
+            scenery: Mask::any(0),
+            journals,
+        }
     }
 
     /// The number of tracked ids.

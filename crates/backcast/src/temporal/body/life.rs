@@ -90,6 +90,13 @@ impl Life {
         (self.state, self.latest) = (State::Present, time);
     }
 
+    /// Notes the time of a stored rest sample, which may lie before a change of body.
+    pub fn note_rest(&mut self, time: f64) {
+        if time >= self.latest {
+            self.note_sample(time);
+        }
+    }
+
     pub fn note_set_body(&mut self, time: f64) {
         if self.state == State::Present && time > self.latest {
             self.state = State::Reshaped;

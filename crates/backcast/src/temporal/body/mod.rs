@@ -3,6 +3,7 @@
 mod life;
 mod parts;
 mod registry;
+mod rest;
 mod spheres;
 mod timeline;
 mod tracked;
@@ -11,5 +12,6 @@ pub(crate) use life::{Life, State};
 pub(crate) use parts::Layout;
 pub use parts::{Body, Part};
 pub(crate) use registry::Registry;
+pub(crate) use rest::RestRule;
 pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
 pub(crate) use tracked::TrackedBody;

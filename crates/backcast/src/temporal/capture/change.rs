@@ -10,7 +10,7 @@ pub enum Change {
         /// The body.
         id: u64,
     },
-    /// A body was given a snapshot of any kind, or a hold.
+    /// A body was given a snapshot of any kind, or a hold, or has ended a rest as if by one.
     Snapshot {
         /// The body.
         id: u64,

@@ -2,7 +2,7 @@
 
 use super::catalog::Catalog;
 use super::names::{Names, put_name};
-use super::record_reader::{Record, RecordReader};
+use super::record_reader::{Record, RecordReader, TimeRules};
 use super::refusals::Asking;
 use super::shots::{CapturedShot, Shot};
 use super::{version_1, window};
@@ -13,7 +13,7 @@ use crate::temporal::query::{Filter, Rewind};
 use crate::temporal::tracker::Tracker;
 use std::io::{Read, Write};
 
-const FORMAT: Format = Format { magic: *b"BKCTCAPT", version: 2, name: "capture" };
+const FORMAT: Format = Format { magic: *b"BKCTCAPT", version: 3, name: "capture" };
 
 /// Asking a closure about this many static bodies takes some microseconds, and lets its answers serve other rays too.
 const MOST_STATICS_ASKED: usize = 1024;
@@ -135,20 +135,24 @@ impl Capture {
     /// or [`Error::Io`](crate::Error::Io) if the reader fails.
     pub fn load(reader: impl Read) -> Result<Self> {
         FORMAT.read(reader, |input, version| {
-            let (tracker, shots, names) = if version == 1 { version_1::decode(input) } else { decode(input) }?;
+            let (tracker, shots, names) = match version {
+                1 => version_1::decode(input),
+                2 => decode(input, TimeRules::Legacy),
+                _ => decode(input, TimeRules::Current),
+            }?;
             shots.iter().try_for_each(|shot| shot.check(tracker.world()))?;
             Ok(Self { tracker, shots, names })
         })
     }
 }
 
-fn decode(input: &mut Decoder<'_>) -> Result<(Tracker, Vec<Shot>, Names)> {
-    let (mut reader, mut shots, mut names, mut clock) = (RecordReader::new(0.0), Vec::new(), Names::new(), None);
+fn decode(input: &mut Decoder<'_>, rules: TimeRules) -> Result<(Tracker, Vec<Shot>, Names)> {
+    let (mut reader, mut shots, mut names, mut clock) = (RecordReader::new(0.0, rules), Vec::new(), Names::new(), None);
     while !input.0.is_empty() {
         match reader.read(input)? {
             Record::Shot(shot) => shots.push(*shot),
             Record::Name { id, part, name } => _ = names.insert((id, part), name.to_owned()),
-            Record::End => return Err(invalid("it holds the end of a recording")),
+            Record::End | Record::LostCalls => return Err(invalid("it holds a record that only a recording has")),
             Record::Other => reader.changes.clear(),
         }
         // While the clock stands, all samples fall in one bucket, so the work of loading follows the file's size.

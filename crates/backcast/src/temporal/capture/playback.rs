@@ -1,7 +1,7 @@
 //! Reading a recording back, a block at a time.
 
 use super::change::Change;
-use super::record_reader::{Record, RecordReader};
+use super::record_reader::{Record, RecordReader, TimeRules};
 use super::recorder::FORMAT;
 use super::shots::{CapturedShot, Shot};
 use crate::error::{Error, Result, check_range};
@@ -37,6 +37,7 @@ pub struct Playback<R> {
     place: usize,
     records: RecordReader,
     progress: Progress,
+    has_lost_calls: bool,
     /// The latest of each, which a [`Played`] borrows.
     shot: Option<Box<Shot>>,
     name: String,
@@ -112,8 +113,18 @@ impl<R: Read> Playback<R> {
     /// Those of `new`, and [`Error::OutOfRange`] or [`Error::NotFinite`] unless `extra` is 0 or more.
     pub fn with_longer_window(reader: R, extra: f64) -> Result<Self> {
         check_range("the extra window", extra, extra >= 0.0, "at least 0")?;
-        let (blocks, records) = (BlockReader::new(&FORMAT, reader)?, RecordReader::new(extra));
-        Ok(Self { blocks, place: 0, records, progress: Progress::Playing, shot: None, name: String::new() })
+        let blocks = BlockReader::new(&FORMAT, reader)?;
+        let records =
+            RecordReader::new(extra, if blocks.version() == 1 { TimeRules::Legacy } else { TimeRules::Current });
+        Ok(Self {
+            blocks,
+            place: 0,
+            records,
+            progress: Progress::Playing,
+            has_lost_calls: false,
+            shot: None,
+            name: String::new(),
+        })
     }
 
     /// Plays on to the next tick, shot or name. `None` is the end, and no byte beyond a whole recording is read.
@@ -133,10 +144,16 @@ impl<R: Read> Playback<R> {
         }))
     }
 
-    /// Whether the file has ended without the mark of [`Recorder::finish`](crate::Recorder::finish), as after a crash or
-    /// while the match goes on. It was played up to its last whole block.
+    /// Whether the file has ended without the mark of [`Recorder::finish`](crate::Recorder::finish), as after a crash, while
+    /// the match goes on, or if it [has lost calls](Self::has_lost_calls). It was played up to its last whole block.
     pub fn is_cut_short(&self) -> bool {
         matches!(self.progress, Progress::CutShort)
+    }
+
+    /// Whether a stretch of the match so far is missing, as the recorder was not updated for many windows. The shots
+    /// before and after it still have the server's bits.
+    pub fn has_lost_calls(&self) -> bool {
+        self.has_lost_calls
     }
 
     fn find_next(&mut self) -> Result<Option<Next>> {
@@ -173,6 +190,7 @@ impl<R: Read> Playback<R> {
                     return Ok(Some(Next::Name(id, part)));
                 }
                 Record::End => self.progress = Progress::Whole,
+                Record::LostCalls => self.has_lost_calls = true,
                 Record::Other => {}
             }
         }

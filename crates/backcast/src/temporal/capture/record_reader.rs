@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::file::{Decoder, Numbered, Varint, invalid};
 use crate::math::Pose;
 use crate::shape::ShapeReader;
-use crate::temporal::body::{Body, State, TrackedBody};
+use crate::temporal::body::{Body, RestRule, State, TrackedBody};
 use crate::temporal::config::Config;
 use crate::temporal::history::SampleKind;
 use crate::temporal::journal::{Head, Tag};
@@ -24,7 +24,17 @@ pub(super) enum Record<'a> {
     Shot(Box<Shot>),
     Name { id: u64, part: Option<u32>, name: &'a str },
     End,
+    LostCalls,
     Other,
+}
+
+/// The rules under which a file's calls were made.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TimeRules {
+    /// Of captures up to version 2 and recordings of version 1: every call with a time moved the window. The other
+    /// differences need no migration, as such a file has no rests, and holds a root-only respawn as a plain sample.
+    Legacy,
+    Current,
 }
 
 pub(super) struct RecordReader {
@@ -33,6 +43,7 @@ pub(super) struct RecordReader {
     tracker: Option<Tracker>,
     /// By how much the tracker's window is longer than the file says.
     extra_window: f64,
+    rules: TimeRules,
     time: f64,
     ids_by_alias: FxHashMap<u64, u64>,
     bodies: Numbered<Body>,
@@ -52,9 +63,9 @@ fn no_tracker() -> Error {
 }
 
 impl RecordReader {
-    pub fn new(extra_window: f64) -> Self {
+    pub fn new(extra_window: f64, rules: TimeRules) -> Self {
         let (changes, tracker, ids_by_alias, bodies, shapes, frame, locals) = Default::default();
-        Self { changes, tracker, extra_window, time: f64::NAN, ids_by_alias, bodies, shapes, frame, locals }
+        Self { changes, tracker, extra_window, rules, time: f64::NAN, ids_by_alias, bodies, shapes, frame, locals }
     }
 
     /// `None` before the record that starts one.
@@ -94,6 +105,8 @@ impl RecordReader {
         match tag {
             Tag::Start => self.start(input)?,
             Tag::End => return Ok(Record::End),
+            Tag::LostCalls => return Ok(Record::LostCalls),
+            Tag::Rest => self.read_rest(input)?,
             Tag::Time => self.time = input.take()?,
             Tag::Alias => _ = self.ids_by_alias.insert(input.take::<Varint>()?.0, input.take()?),
             Tag::Body => self.bodies.add(decode_body(input, &mut self.shapes)?),
@@ -117,15 +130,16 @@ impl RecordReader {
         let (window, clock): (f64, Option<(f64, f64)>) = input.take()?;
         config_for(window).validate()?;
         let config = config_for((window + self.extra_window).min(f64::MAX));
-        let tracker =
-            clock.map_or_else(|| Tracker::new(config), |(now, oldest)| Tracker::with_clock(config, now, oldest));
-        self.changes.extend(self.tracker.replace(tracker?).map(|_| Change::Clear));
+        let mut tracker =
+            clock.map_or_else(|| Tracker::new(config), |(now, oldest)| Tracker::with_clock(config, now, oldest))?;
+        tracker.set_rest_rule(RestRule::NEVER);
+        self.changes.extend(self.tracker.replace(tracker).map(|_| Change::Clear));
         Ok(())
     }
 
     fn call(&mut self, tag: Tag, input: &mut Decoder<'_>) -> Result<Option<Change>> {
         let (tracker, time) = (self.tracker.as_mut().ok_or_else(no_tracker)?, self.time);
-        let id = if matches!(tag, Tag::Advance | Tag::RollBack | Tag::Clear | Tag::SetScenery) {
+        let id = if matches!(tag, Tag::Advance | Tag::RollBack | Tag::Clear | Tag::SetScenery | Tag::SetRestRule) {
             0
         } else {
             input.take()?
@@ -150,13 +164,29 @@ impl RecordReader {
             Tag::Advance => (tracker.advance(time), None),
             Tag::RollBack => (tracker.roll_back(time), Some(Change::RollBack { time })),
             Tag::SetScenery => (input.take().map(|mask| tracker.set_scenery(mask)), None),
+            Tag::SetRestRule => {
+                (RestRule::new(input.take()?, input.take()?).map(|rule| tracker.set_rest_rule(rule)), None)
+            }
             Tag::Clear => {
                 tracker.clear();
                 (Ok(()), Some(Change::Clear))
             }
             _ => unreachable!("{tag:?} is no call"),
         };
-        outcome.map(|()| change)
+        outcome?;
+        if self.rules == TimeRules::Legacy && matches!(tag, Tag::SetBody | Tag::Despawn | Tag::Retire) {
+            tracker.advance(time)?;
+        }
+        Ok(change)
+    }
+
+    fn read_rest(&mut self, input: &mut Decoder<'_>) -> Result<()> {
+        let ((id, time), (root, Varint(count))) = input.take()?;
+        self.locals.clear();
+        self.locals.extend(input.take_chunks(count)?.iter().map(Pose::from_bytes));
+        let snapshot = if count == 0 { Snapshot::new(id, root) } else { Snapshot::with_parts(id, root, &self.locals) };
+        self.changes.push(Change::Snapshot { id, time });
+        self.tracker.as_mut().ok_or_else(no_tracker)?.replay_rest(&snapshot, time)
     }
 
     /// Reads samples for as long as their aliases rise, and records them in one call, which is faster than one by one.
@@ -171,6 +201,11 @@ impl RecordReader {
             if kind == SampleKind::Jointed {
                 let Varint(count) = input.take()?;
                 self.locals.extend(input.take_chunks(count)?.iter().map(Pose::from_bytes));
+            }
+            // A life's first sample is stored with its local poses. Taking them from the last life would let a few
+            // bytes claim the memory of thousands of poses.
+            if kind == SampleKind::RootOnly && tracker.world().find(id).is_some_and(|body| !body.life.is_alive()) {
+                kind = SampleKind::Plain;
             }
             self.frame.push((id, kind, root, first_local..self.locals.len()));
             self.changes.push(Change::Snapshot { id, time });
@@ -187,7 +222,7 @@ impl RecordReader {
             SampleKind::Jointed => Snapshot::with_parts(id, root, &self.locals[locals.clone()]),
             SampleKind::RootOnly => Snapshot::root_only(id, root),
         });
-        tracker.snapshot_many(snapshots, time)
+        tracker.replay_frame(snapshots, time)
     }
 }
 

@@ -8,7 +8,7 @@ use super::window;
 use crate::error::Result;
 use crate::file::{BlockWriter, Encoder, Format, empty_block};
 use crate::math::Ray;
-use crate::temporal::journal::{Calls, Subscription, Tag, check_gap};
+use crate::temporal::journal::{Calls, Subscription, Tag};
 use crate::temporal::query::{Filter, Rewind};
 use crate::temporal::tracker::Tracker;
 use crate::temporal::world::World;
@@ -17,7 +17,7 @@ use std::{fmt, io::Write};
 #[cfg(doc)]
 use crate::{Capture, Error};
 
-pub(super) const FORMAT: Format = Format { magic: *b"BKCTRECD", version: 1, name: "recording" };
+pub(super) const FORMAT: Format = Format { magic: *b"BKCTRECD", version: 2, name: "recording" };
 
 /// A server's flight recorder. It writes all that a tracker is told, and the shots, to a file that only grows. A
 /// [`Playback`](crate::Playback) and the `backcast` program resolve each shot to the live server's bits.
@@ -51,6 +51,8 @@ pub struct Recorder<W> {
     catalog: Catalog,
     /// The journal in the tracker that it follows, and that tracker's clock when it was last seen.
     followed: Option<(Subscription, f64)>,
+    /// Whether the file lacks calls that the tracker was given.
+    has_lost_calls: bool,
     /// Names and bodies, which go in a block before the calls.
     definitions: Encoder,
     /// Between calls it holds none. It changes places with the journal's.
@@ -68,6 +70,7 @@ impl<W: Write> Recorder<W> {
             blocks: BlockWriter::new(&FORMAT, writer)?,
             catalog: Catalog::default(),
             followed: None,
+            has_lost_calls: false,
             definitions: empty_block(),
             calls: Calls { out: empty_block(), bodies: Vec::new() },
         })
@@ -78,10 +81,13 @@ impl<W: Write> Recorder<W> {
     /// A body that was given no call costs nothing. If this is not the tracker of the last call, even if it is a clone,
     /// its window is written anew, without the shapes that the file holds already.
     ///
+    /// The clock may leap by any amount between two calls. But the tracker keeps calls for a forgotten recorder only
+    /// until they fill both 16 windows and 1 MiB. The recording then goes on with the present window, and
+    /// [has lost calls](crate::Playback::has_lost_calls).
+    ///
     /// # Errors
     ///
-    /// [`Error::Io`], or [`Error::RecordingGap`] if the clock has moved on by more than the window since the last call.
-    /// What was written before stays readable, and the rest of the match needs a new recorder.
+    /// [`Error::Io`]. What was written before stays readable, and the rest of the match needs a new recorder.
     pub fn update(&mut self, tracker: &Tracker) -> Result<()> {
         self.write(tracker.world(), None)?;
         self.blocks.flush()
@@ -124,14 +130,19 @@ impl<W: Write> Recorder<W> {
         put_name(&mut self.definitions, id, part, name);
     }
 
-    /// Marks the file as whole, flushes the writer and returns it. A file without this mark plays too, as one that was
-    /// cut short.
+    /// Ends the recording at the last update or shot, flushes the writer and returns it. It marks the file as whole
+    /// unless calls were lost. A file without this mark plays too, as one that was cut short.
     ///
     /// # Errors
     ///
     /// [`Error::Io`].
     pub fn finish(mut self) -> Result<W> {
-        self.definitions.put_tag(Tag::End);
+        if self.followed.as_ref().is_some_and(|(subscription, _)| subscription.has_overflowed()) {
+            self.note_lost_calls();
+        }
+        if !self.has_lost_calls {
+            self.definitions.put_tag(Tag::End);
+        }
         self.blocks.write(&mut self.definitions)?;
         self.blocks.flush().map(|()| self.blocks.into_inner())
     }
@@ -148,14 +159,22 @@ impl<W: Write> Recorder<W> {
         outcome
     }
 
+    fn note_lost_calls(&mut self) {
+        self.has_lost_calls = true;
+        self.definitions.put_tag(Tag::LostCalls);
+    }
+
     /// Puts into `self.calls` what the file lacks of this world.
     fn take_calls(&mut self, world: &World) -> Result<()> {
         self.blocks.check()?;
         let (now, window) = (world.clock.now(), world.config.window);
         if let Some((subscription, last_seen)) = &mut self.followed {
-            match world.journals.take(subscription, now, &mut self.calls) {
-                Some(taken) => return taken.map(|()| *last_seen = now),
-                None => check_gap(*last_seen, now, window)?,
+            if world.journals.take(subscription, now, &mut self.calls) {
+                *last_seen = now;
+                return Ok(());
+            }
+            if subscription.has_overflowed() || window::has_passed_calls_after(world, *last_seen) {
+                self.note_lost_calls();
             }
         }
         let mut writer = window::encode(world, empty_block());

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::file::{Decoder, invalid};
 use crate::math::Pose;
 use crate::shape::ShapeReader;
+use crate::temporal::body::RestRule;
 use crate::temporal::tracker::Tracker;
 
 const SNAPSHOT: u8 = 0;
@@ -27,6 +28,7 @@ fn decode_tracker(input: &mut Decoder<'_>) -> Result<Tracker> {
     let (window, now): (f64, Option<f64>) = input.take()?;
     // With the clock set first, all samples fall in one bucket, so the work of loading follows the file's size.
     let mut tracker = Tracker::new(config_for(window))?;
+    tracker.set_rest_rule(RestRule::NEVER);
     now.map_or(Ok(()), |now| tracker.advance(now))?;
     let mut shapes = ShapeReader::default();
     let bodies = input.take_list(|input| decode_body(input, &mut shapes))?;

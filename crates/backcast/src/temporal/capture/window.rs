@@ -9,6 +9,7 @@ use crate::temporal::world::World;
 #[derive(Clone, Copy)]
 enum Entry<'a> {
     Sample(StoredSample<'a>),
+    Rest(StoredSample<'a>),
     Call(Call<'a>),
 }
 
@@ -19,6 +20,7 @@ pub(super) fn encode(world: &World, mut out: Encoder) -> CallWriter {
     out.put((world.config.window, clock.has_started().then_some((clock.now(), oldest.max(f64::MIN)))));
     let mut writer = CallWriter::new(out);
     writer.put(Call::SetScenery(world.scenery));
+    writer.put(Call::SetRestRule(world.rest_rule));
     let mut bodies: Vec<&TrackedBody> = world.iter().collect();
     bodies.sort_unstable_by_key(|body| body.id);
     for body in bodies {
@@ -30,6 +32,7 @@ pub(super) fn encode(world: &World, mut out: Encoder) -> CallWriter {
         for (_, entry) in entries(body, oldest) {
             match entry {
                 Entry::Sample(sample) => writer.put_sample(0, body, sample.root, sample.given_locals),
+                Entry::Rest(sample) => writer.put_rest(body, &sample),
                 Entry::Call(call) => writer.put(call),
             }
         }
@@ -46,7 +49,9 @@ pub(super) fn encode(world: &World, mut out: Encoder) -> CallWriter {
 fn entries(body: &TrackedBody, oldest: f64) -> Vec<(f64, Entry<'_>)> {
     let (id, can_move, mut entries) = (body.id, body.life.state() != State::Static, Vec::new());
     for (sample, arrival) in samples_since(&body.history, oldest).filter(|_| can_move) {
-        let (time, sample) = (sample.root.time, Entry::Sample(sample));
+        // A rest that has lost the sample before it is settled, and starts the history as any sample would.
+        let is_rest = sample.root.is_rest && !entries.is_empty();
+        let (time, sample) = (sample.root.time, if is_rest { Entry::Rest(sample) } else { Entry::Sample(sample) });
         let made_by: &[Entry<'_>] = match (arrival, entries.is_empty()) {
             (Arrival::Death, true) => &[sample, Entry::Call(Call::Despawn(id, time))],
             (Arrival::Death, false) => &[Entry::Call(Call::Despawn(id, time))],
@@ -61,9 +66,18 @@ fn entries(body: &TrackedBody, oldest: f64) -> Vec<(f64, Entry<'_>)> {
     entries
 }
 
+/// Whether the window has left behind a call that was given a time after `time`, so that [`encode`] may lack it.
+pub(super) fn has_passed_calls_after(world: &World, time: f64) -> bool {
+    let has_passed = |body: &TrackedBody| {
+        body.history.index_at(world.clock.oldest()).is_some_and(|index| body.history.root(index).time > time)
+    };
+    world.last_expiry > time || world.bodies.all().iter().any(has_passed)
+}
+
 /// The samples that any time from `oldest` on needs, each with how the body arrives there from the one before.
 fn samples_since(history: &History, oldest: f64) -> impl Iterator<Item = (StoredSample<'_>, Arrival)> {
-    let first = history.index_at(oldest);
+    // A rollback may yet take a rest sample that lies before the window.
+    let first = history.index_at(oldest).map(|index| index.saturating_sub(history.root(index).is_rest.into()));
     let ((anchor, jumps), first) = (first.map_or((0, false), |first| history.anchor_of(first)), first.unwrap_or(0));
     let needed =
         (anchor..).zip(history.samples_from(anchor)).filter(move |&(index, _)| index == anchor || index >= first);

@@ -42,6 +42,19 @@ impl History {
         }
     }
 
+    /// Appends a sample with the newest local poses, which may be identities.
+    pub fn push_with_newest_locals(&mut self, root: RootSample, retention: Retention) {
+        let locals = SmallVec::<[Block; 4]>::from_slice(self.newest_locals());
+        let kind = if locals.is_empty() { SampleKind::Plain } else { SampleKind::Jointed };
+        self.push_stored(RootSample { kind, ..root }, &locals, retention);
+    }
+
+    /// Makes the newest sample a rest sample.
+    pub fn mark_rest(&mut self) {
+        let newest = self.len() - 1;
+        self.roots[newest].is_rest = true;
+    }
+
     /// Ends the newest life, with a sample that repeats its last poses.
     pub fn push_death(&mut self, time: f64, retention: Retention) {
         let last = *self.newest().expect("a life has a sample");
@@ -112,11 +125,16 @@ impl History {
         self.follow_removal();
     }
 
-    /// Removes the samples after `time`. It is quickest if `guess` is the index of the last one that stays.
+    /// Removes the samples after `time`, with a rest sample that the first of them has made. It is quickest if `guess`
+    /// is the index of the last one that stays.
     pub fn truncate_after(&mut self, time: f64, guess: usize) {
+        let len_before = self.len();
         self.locals.truncate_after(time, self.beside(guess));
         self.roots.truncate_after(time, guess);
         self.follow_removal();
+        if self.len() < len_before && self.newest().is_some_and(|newest| newest.is_rest) {
+            self.pop();
+        }
     }
 
     /// Also removes identities that were stored only for a removed sample to blend from.

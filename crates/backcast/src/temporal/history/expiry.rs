@@ -1,6 +1,7 @@
 //! The oldest end of a history: dropping what the window has passed, and sizing the rings.
 //!
-//! The last sample before the window stays, and so does its anchor. The samples between those two go.
+//! The last sample before the window stays, and so does its anchor. The samples between those two go. A rest sample
+//! counts as part of the one after it, as a rollback takes both and then needs the one before.
 
 use super::ring::{Arrival, Retention};
 use super::streams::{History, RootSample};
@@ -12,7 +13,7 @@ impl History {
             return;
         }
         match self.roots.oldest_two_of_full() {
-            Some([first, second]) if (second.time <= retention.oldest) & !second.is_root_only() => {
+            Some([first, second]) if (second.time <= retention.oldest) & !second.is_root_only() & !second.is_rest => {
                 self.drop_oldest(1, first.has_stamp);
             }
             _ => {
@@ -42,7 +43,7 @@ impl History {
     #[inline(never)]
     fn drop_expired(&mut self, oldest: f64) -> bool {
         let (mut kept, mut jumps) = (0, false);
-        while kept + 1 < self.len() && self.roots[kept + 1].time <= oldest {
+        while self.is_settled(kept + 1, oldest) {
             kept += 1;
             if !self.roots[kept].is_root_only() {
                 self.drop_oldest(kept, self.roots[0].has_stamp);
@@ -62,6 +63,13 @@ impl History {
         true
     }
 
+    /// Whether there is a sample at this index that lies at or before `oldest`, and that no rollback can take.
+    #[inline]
+    fn is_settled(&self, index: usize, oldest: f64) -> bool {
+        let decisive = index + usize::from(index < self.len() && self.roots[index].is_rest);
+        decisive < self.len() && self.roots[decisive].time <= oldest
+    }
+
     /// Drops some roots, and the one stamp that they may have.
     #[inline]
     fn drop_oldest(&mut self, roots: usize, has_stamp: bool) {
@@ -76,6 +84,17 @@ impl History {
         let has_ended_locals = self.locals.stamps().len() > 0 && !self.is_jointed();
         if self.roots.capacity() > 2 * retention.expected || has_ended_locals {
             self.shrink(retention.oldest, retention.expected);
+        }
+    }
+
+    /// Gives back all room beyond its samples and the expected ones.
+    pub fn fit(&mut self, retention: Retention) {
+        let (roots, stamps) = (self.len().max(retention.expected), self.locals.stamps().len().max(retention.expected));
+        if roots < self.roots.capacity() {
+            self.roots.resize(roots);
+        }
+        if stamps < self.locals.stamps().capacity() {
+            self.locals.resize(stamps, self.width());
         }
     }
 

@@ -25,6 +25,8 @@ pub(crate) struct RootSample {
     pub pose: Pose,
     pub arrival: Arrival,
     pub kind: SampleKind,
+    /// Whether the tracker made it to end a rest. It stands and falls with the sample after it.
+    pub is_rest: bool,
     /// Whether a sample of the other stream belongs to it. Times cannot tell, as a death and a new life may share one.
     pub(super) has_stamp: bool,
 }
@@ -34,7 +36,7 @@ const _: () = assert!(size_of::<RootSample>() == 40);
 impl RootSample {
     #[inline]
     pub const fn new(time: f64, pose: Pose, arrival: Arrival, kind: SampleKind) -> Self {
-        Self { time, pose, arrival, kind, has_stamp: false }
+        Self { time, pose, arrival, kind, is_rest: false, has_stamp: false }
     }
 
     #[inline]

@@ -5,8 +5,8 @@ use crate::file::{Encoder, Varint};
 use crate::math::Pose;
 use crate::memory::heap_bytes;
 use crate::simd::LANES;
-use crate::temporal::body::{Body, TrackedBody};
-use crate::temporal::history::{Block, RootSample, SampleKind};
+use crate::temporal::body::{Body, RestRule, TrackedBody};
+use crate::temporal::history::{Block, RootSample, SampleKind, StoredSample};
 use crate::tree::Mask;
 
 /// Any call but a sample, with the arguments of the tracker's method of that name.
@@ -26,6 +26,8 @@ pub(crate) enum Call<'a> {
     RollBack(f64),
     Clear,
     SetScenery(Mask),
+    /// `set_max_gap`, with the sample period, which no other record holds.
+    SetRestRule(RestRule),
 }
 
 impl Call<'_> {
@@ -80,6 +82,7 @@ impl CallWriter {
             Call::RollBack(_) => (Tag::RollBack, None, None),
             Call::Clear => (Tag::Clear, None, None),
             Call::SetScenery(_) => (Tag::SetScenery, None, None),
+            Call::SetRestRule(_) => (Tag::SetRestRule, None, None),
         };
         let Calls { out, bodies } = &mut self.calls;
         out.put_tag(tag);
@@ -91,6 +94,7 @@ impl CallWriter {
         match call {
             Call::TrackStatic(_, _, pose) => out.put(pose),
             Call::SetScenery(mask) => out.put(mask),
+            Call::SetRestRule(rule) => out.put((rule.max_gap(), rule.period())),
             _ => {}
         }
     }
@@ -109,6 +113,14 @@ impl CallWriter {
         if root.kind == SampleKind::Jointed {
             put_locals(out, locals, body.part_count());
         }
+    }
+
+    /// Writes a rest sample. It has its poses, though they repeat, so that a file's size bounds the memory of its playback.
+    pub fn put_rest(&mut self, body: &TrackedBody, sample: &StoredSample<'_>) {
+        let out = &mut self.calls.out;
+        out.put_tag(Tag::Rest);
+        out.put((body.id, (sample.root.time, sample.root.pose)));
+        put_locals(out, sample.given_locals, if sample.given_locals.is_empty() { 0 } else { body.part_count() });
     }
 
     #[inline(always)]

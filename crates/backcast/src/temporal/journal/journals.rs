@@ -4,43 +4,62 @@
 //! the tracker to themselves, and take no lock. A tracker that no recorder follows pays one branch a call.
 
 use super::call_writer::{Call, CallWriter, Calls};
-use crate::error::{Error, Result};
 use crate::memory::{Census, heap_bytes};
-use crate::temporal::body::Registry;
+use crate::temporal::body::{Registry, TrackedBody};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+/// A journal overflows, so that a forgotten recorder cannot fill the memory, once it holds the calls of more than this
+/// many windows. A leap of the clock brings no more calls than a tick does, so it counts as one window at most.
+const MOST_WINDOWS: f64 = 16.0;
+/// Up to this size it never does.
+const BYTES_ALWAYS_KEPT: usize = 1 << 20;
+/// What a body counts for in that size. The journal keeps its shapes alive.
+const BYTES_PER_BODY: usize = 1 << 10;
+
 /// A recorder's claim on a journal. Once it is dropped, the tracker's next call frees the journal.
-pub(crate) struct Subscription(Arc<()>);
+pub(crate) struct Subscription(Arc<AtomicBool>);
+
+impl Subscription {
+    /// Whether the tracker has dropped the journal, with calls that were never taken.
+    pub fn has_overflowed(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Journals(Mutex<Vec<Journal>>);
 
 struct Journal {
-    subscription: Weak<()>,
+    /// The subscription's flag.
+    has_overflowed: Weak<AtomicBool>,
     window: f64,
-    /// The clock when the calls were last taken, or else the first time since. Minus infinity while there is neither.
-    since: f64,
-    /// After a gap it is the error, so that a recorder that is never updated cannot fill the memory.
-    writer: Result<CallWriter>,
-}
-
-/// Refuses to go from one time to another that is more than a window later, but for their rounding.
-pub(crate) fn check_gap(from: f64, to: f64, window: f64) -> Result<()> {
-    let rounding = 4.0 * f64::EPSILON * from.abs().max(to.abs());
-    if from.is_finite() && to - from > window + rounding { Err(Error::RecordingGap { from, to }) } else { Ok(()) }
+    /// The latest time so far, or minus infinity while the clock has not started.
+    latest: f64,
+    /// By how many windows the clock has moved on since the calls were last taken.
+    backlog: f64,
+    writer: CallWriter,
 }
 
 impl Journal {
-    fn writer_at(&mut self, time: Option<f64>) -> Option<&mut CallWriter> {
-        if let (Some(time), Ok(_)) = (time, &self.writer) {
-            if !self.since.is_finite() {
-                self.since = time;
-            }
-            if let Err(gap) = check_gap(self.since, time, self.window) {
-                self.writer = Err(gap);
-            }
+    #[inline]
+    fn writer_at(&mut self, time: Option<f64>) -> &mut CallWriter {
+        if let Some(time) = time.filter(|&time| time > self.latest) {
+            self.backlog += ((time - self.latest) / self.window).min(1.0);
+            self.latest = time;
         }
-        self.writer.as_mut().ok()
+        &mut self.writer
+    }
+
+    /// False once its recorder is gone. One that overflows tells its recorder so.
+    #[inline]
+    fn stays_open(&self) -> bool {
+        let Calls { out, bodies } = &self.writer.calls;
+        let overflows = self.backlog > MOST_WINDOWS && out.0.len() + bodies.len() * BYTES_PER_BODY > BYTES_ALWAYS_KEPT;
+        if overflows && let Some(flag) = self.has_overflowed.upgrade() {
+            flag.store(true, Ordering::Relaxed);
+        }
+        !overflows && self.has_overflowed.strong_count() > 0
     }
 }
 
@@ -54,16 +73,16 @@ impl Journals {
     pub fn note(&mut self, call: Call<'_>) {
         for journal in self.subscribed() {
             if matches!(call, Call::Clear) {
-                journal.since = f64::NEG_INFINITY;
+                journal.latest = f64::NEG_INFINITY;
             }
-            journal.writer_at(call.time()).into_iter().for_each(|writer| writer.put(call));
+            journal.writer_at(call.time()).put(call);
         }
     }
 
     /// Notes the sample that the body in each slot has just been given.
     #[inline]
     pub fn note_newest_samples(&mut self, bodies: &Registry, slots: impl Iterator<Item = u32> + Clone, time: f64) {
-        for writer in self.subscribed().iter_mut().filter_map(|journal| journal.writer_at(Some(time))) {
+        for writer in self.subscribed().iter_mut().map(|journal| journal.writer_at(Some(time))) {
             slots.clone().for_each(|slot| {
                 let (body, history) = (&bodies[slot], &bodies[slot].history);
                 let root = history.newest().expect("the body has just been given a sample");
@@ -72,16 +91,23 @@ impl Journals {
         }
     }
 
+    /// Notes the rest sample that a body has just been given. The sample that ends the rest may follow it already.
+    pub fn note_rest(&mut self, body: &TrackedBody) {
+        let newest_two = body.history.samples_from(body.history.len().saturating_sub(2));
+        let rest = newest_two.filter(|sample| sample.root.is_rest).last().expect("the body has just been given one");
+        self.subscribed().iter_mut().for_each(|journal| journal.writer.put_rest(body, &rest));
+    }
+
     pub fn count_bytes(&self, census: &mut Census) {
         let journals = self.lock();
-        let writers = journals.iter().filter_map(|journal| journal.writer.as_ref().ok());
-        census.bytes += heap_bytes(&journals) + writers.map(CallWriter::byte_count).sum::<usize>();
+        census.bytes +=
+            heap_bytes(&journals) + journals.iter().map(|journal| journal.writer.byte_count()).sum::<usize>();
     }
 
     #[inline]
     fn subscribed(&mut self) -> &mut [Journal] {
         let journals = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        journals.retain(|journal| journal.subscription.strong_count() > 0);
+        journals.retain(Journal::stays_open);
         journals
     }
 }
@@ -90,19 +116,20 @@ impl Journals {
 impl Journals {
     /// Opens a journal that goes on from what `writer` has written, while the clock stands at `now`.
     pub fn open(&self, writer: CallWriter, now: f64, window: f64) -> Subscription {
-        let (subscription, mut journals) = (Arc::new(()), self.lock());
-        journals.retain(|journal| journal.subscription.strong_count() > 0);
-        journals.push(Journal { subscription: Arc::downgrade(&subscription), window, since: now, writer: Ok(writer) });
-        Subscription(subscription)
+        let (flag, mut journals) = (Arc::new(AtomicBool::new(false)), self.lock());
+        journals.retain(|journal| journal.has_overflowed.strong_count() > 0);
+        journals.push(Journal { has_overflowed: Arc::downgrade(&flag), window, latest: now, backlog: 0.0, writer });
+        Subscription(flag)
     }
 
-    /// Swaps a journal's calls for `calls`, which hold none. `None` if the journal is another tracker's.
-    pub fn take(&self, subscription: &Subscription, now: f64, calls: &mut Calls) -> Option<Result<()>> {
+    /// Swaps a journal's calls for `calls`, which hold none. False if the journal has overflowed, or is another tracker's.
+    pub fn take(&self, subscription: &Subscription, now: f64, calls: &mut Calls) -> bool {
         let mut journals = self.lock();
-        let is_subscribed = |journal: &&mut Journal| journal.subscription.as_ptr() == Arc::as_ptr(&subscription.0);
-        let journal = journals.iter_mut().find(is_subscribed)?;
-        journal.since = now;
-        Some(journal.writer.as_mut().map(|writer| std::mem::swap(&mut writer.calls, calls)).map_err(|gap| gap.clone()))
+        let is_subscribed = |journal: &&mut Journal| journal.has_overflowed.as_ptr() == Arc::as_ptr(&subscription.0);
+        let Some(journal) = journals.iter_mut().find(is_subscribed) else { return false };
+        (journal.latest, journal.backlog) = (now, 0.0);
+        std::mem::swap(&mut journal.writer.calls, calls);
+        true
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Journal>> {

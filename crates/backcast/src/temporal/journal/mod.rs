@@ -5,5 +5,5 @@ mod journals;
 mod tag;
 
 pub(crate) use call_writer::{Call, CallWriter, Calls};
-pub(crate) use journals::{Journals, Subscription, check_gap};
+pub(crate) use journals::{Journals, Subscription};
 pub(crate) use tag::{Head, Tag};

@@ -44,6 +44,9 @@ tags! {
     RollBack = 19,
     Clear = 20,
     SetScenery = 21,
+    SetRestRule = 22,
+    Rest = 23,
+    LostCalls = 24,
 }
 
 /// Nearly all records are samples, so they get three of the four values of a head's lowest two bits.
@@ -60,8 +63,8 @@ pub(crate) enum Head {
 impl Head {
     /// Whether its record changes the tracker.
     pub fn is_call(self) -> bool {
-        use Tag::{Alias, Body, End, ForgetBody, ForgetShape, Name, Shot, Time};
-        !matches!(self, Self::Other(End | Time | Alias | Body | ForgetBody | ForgetShape | Shot | Name))
+        use Tag::{Alias, Body, End, ForgetBody, ForgetShape, LostCalls, Name, Shot, Time};
+        !matches!(self, Self::Other(End | Time | Alias | Body | ForgetBody | ForgetShape | Shot | Name | LostCalls))
     }
 }
 

@@ -67,7 +67,7 @@ pub(super) type Layers = [Layer];
 pub(crate) struct View {
     pub requested: f64,
     pub time: f64,
-    /// For `between`: the later time, and how far towards its poses.
+    /// For `between`: the later time, and how far towards its poses. Only a shot of an older file goes all the way.
     pub blend: Option<(f64, f32)>,
     pub layers: SmallVec<[Layer; 2]>,
 }
@@ -118,11 +118,15 @@ impl<'a> Rewind<'a> {
         world.clock.check_in_window(to)?;
         check_range("the time to blend to", to, to >= from, "at least the time to blend from")?;
         check_range("alpha", alpha.into(), (0.0..=1.0).contains(&alpha), "from 0 to 1")?;
+        if alpha == 1.0 {
+            return Ok(Self::new(world, to));
+        }
         rewind.view.blend = Some((to, alpha));
         Ok(rewind)
     }
 
-    /// The time that this rewind sees. For [`Tracker::between`](crate::Tracker::between) it is `from`.
+    /// The time that this rewind sees. For [`Tracker::between`](crate::Tracker::between) it is `from`, or `to` if
+    /// `alpha` is 1.
     pub fn time(&self) -> f64 {
         self.view.time
     }

@@ -6,7 +6,7 @@
 use super::snapshot::Snapshot;
 use super::undo_log::UndoLog;
 use crate::simd::{Boxes, Simd};
-use crate::temporal::body::{Extent, Life, State, TrackedBody};
+use crate::temporal::body::{Extent, Life, RestRule, State, TrackedBody};
 use crate::temporal::broad_phase::{BroadPhase, Step};
 use crate::temporal::history::{Arrival, Retention, RootSample, SampleKind};
 
@@ -14,10 +14,12 @@ use crate::temporal::history::{Arrival, Retention, RootSample, SampleKind};
 #[derive(Clone, Copy)]
 pub(super) struct Timing {
     pub time: f64,
-    /// A step starts no earlier than this: within the newest bucket, and too late for its body to be asleep.
+    /// A step starts no earlier than this: within the newest bucket, and too late for its body to be asleep or to
+    /// have rested.
     pub earliest_step: f64,
     /// As it is before the frame, so that nothing is lost if the frame is refused.
     pub retention: Retention,
+    pub rest_rule: RestRule,
 }
 
 impl Timing {

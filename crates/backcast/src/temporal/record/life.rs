@@ -9,17 +9,18 @@ use crate::tree::Mask;
 
 impl Writer {
     pub fn advance(&mut self, time: f64) -> Result<()> {
-        if check_finite("time", time)? > self.world.clock.now() {
+        let later = self.world.clock.after_sample(check_finite("time", time)?);
+        if later.is_ahead_of(&self.world.clock) {
             self.note(Call::Advance(time));
         }
-        self.change_at(time, |_| {});
+        self.change_at(later, |_| {});
         Ok(())
     }
 
     /// Forgets all but the settings and the recorders.
     pub fn clear(&mut self) {
         let old = std::mem::replace(self, Self::new(self.world.config)).world;
-        (self.world.scenery, self.world.journals) = (old.scenery, old.journals);
+        (self.world.scenery, self.world.rest_rule, self.world.journals) = (old.scenery, old.rest_rule, old.journals);
         self.note(Call::Clear);
     }
 
@@ -75,7 +76,7 @@ impl Writer {
         new.validate()?;
         let had_past = body.timeline.expiry().is_some();
         self.note(Call::SetBody(id, &new, time));
-        self.change_at(time, |writer| {
+        self.change_at(self.world.clock.after_event(time), |writer| {
             match writer.world.bodies.slot_of(id) {
                 Some(slot) => writer.set_moving_body(slot, new, time),
                 None => writer.world.statics.set_body(id, new, time),
@@ -94,7 +95,7 @@ impl Writer {
         self.world.bodies[slot].life.check_order(id, check_finite("time", time)?)?;
         self.latest_calls.note(slot, time);
         self.note(if afterwards == State::Retired { Call::Retire(id, time) } else { Call::Despawn(id, time) });
-        self.change_at(time, |writer| {
+        self.change_at(self.world.clock.after_event(time), |writer| {
             let (retention, world) = (writer.retention(), &mut writer.world);
             let body = &mut world.bodies[slot];
             let was_alive = body.life.is_alive();

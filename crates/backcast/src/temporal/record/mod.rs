@@ -4,6 +4,7 @@ mod append;
 mod expiries;
 mod latest_calls;
 mod life;
+mod rests;
 mod rollback;
 mod snapshot;
 mod transaction;

@@ -5,7 +5,7 @@
 
 use super::upkeep::BucketChanges;
 use super::writer::Writer;
-use crate::error::Result;
+use crate::error::{Result, check_finite};
 use crate::simd::{Simd, dispatch};
 use crate::temporal::journal::Call;
 
@@ -26,10 +26,14 @@ impl Writer {
         Ok(())
     }
 
-    /// Moves the start of the window on to a time in it, as a rollback can leave it. Nothing may be recorded yet.
-    pub fn forget_before(&mut self, time: f64) -> Result<()> {
-        debug_assert_eq!(self.world.len(), 0);
-        self.world.clock.check_in_window(time).map(|()| self.world.clock.forget_before(time))
+    /// Starts the clock with a window as rollbacks and early deaths can leave it. Nothing may be recorded yet.
+    pub fn start_clock(&mut self, now: f64, oldest: f64) -> Result<()> {
+        debug_assert!(self.world.len() == 0 && !self.world.clock.has_started());
+        let mut clock = self.world.clock.after_event(check_finite("time", now)?);
+        clock.check_in_window(oldest)?;
+        clock.forget_before(oldest);
+        self.change_at(clock, |_| {});
+        Ok(())
     }
 
     #[inline(always)]

@@ -51,6 +51,13 @@ impl<'a> Snapshot<'a> {
             body.life.check_movable(self.id)?;
             body.life.check_order(self.id, time)?;
         }
+        self.validate_poses(simd, body)?;
+        if body.history.len() < MAX_SAMPLES { Ok(()) } else { check_room(body, clock, time, 1) }
+    }
+
+    /// Refuses a bad pose, and local poses that are not one for each part.
+    #[inline(always)]
+    pub(super) fn validate_poses<S: Simd>(&self, simd: S, body: &TrackedBody) -> Result<()> {
         let root = lead(simd, &self.root);
         if !is_valid(root.abs().to_bits()) {
             // Passing the pose itself would have every root, good or bad, copied to the stack and read back slowly.
@@ -59,15 +66,15 @@ impl<'a> Snapshot<'a> {
         }
         if self.kind == SampleKind::Jointed {
             body.check_part_count(self.locals.len())?;
-            validate_poses(simd, self.locals)?;
+            validate_locals(simd, self.locals)?;
         }
-        if body.history.len() < MAX_SAMPLES { Ok(()) } else { check_room(body, clock, time) }
+        Ok(())
     }
 }
 
 /// [`Pose::validate`] for each.
 #[inline(always)]
-fn validate_poses<S: Simd>(simd: S, poses: &[Pose]) -> Result<()> {
+fn validate_locals<S: Simd>(simd: S, poses: &[Pose]) -> Result<()> {
     let mut largest = u32x4::splat(simd, 0);
     for pose in poses {
         largest = largest.max(lead(simd, pose).abs().to_bits());
@@ -87,9 +94,9 @@ fn name_the_fault(poses: &[Pose]) -> Result<()> {
     poses.iter().try_for_each(Pose::validate)
 }
 
-/// Refuses a sample that would be one too many within the window.
+/// Refuses `count` more samples, the last of them at `time`, if they would be too many within the window.
 #[cold]
-fn check_room(body: &TrackedBody, clock: &Clock, time: f64) -> Result<()> {
-    let kept = body.history.len() - body.history.index_at(clock.after(time).oldest()).unwrap_or(0);
-    if kept < MAX_SAMPLES || body.would_replace(time) { Ok(()) } else { Err(Error::TooManySamples(body.id)) }
+pub(super) fn check_room(body: &TrackedBody, clock: &Clock, time: f64, count: usize) -> Result<()> {
+    let kept = body.history.len() - body.history.index_at(clock.after_sample(time).oldest()).unwrap_or(0);
+    if kept + count <= MAX_SAMPLES || body.would_replace(time) { Ok(()) } else { Err(Error::TooManySamples(body.id)) }
 }

@@ -8,8 +8,9 @@ use super::snapshot::Snapshot;
 use super::undo_log::Irregular;
 use super::writer::Writer;
 use crate::error::{Error, Result, check_finite};
+use crate::math::dmax;
 use crate::simd::{LANES, Simd, dispatch, prefetch};
-use crate::temporal::body::State;
+use crate::temporal::body::{RestRule, State};
 use crate::temporal::broad_phase::Step;
 use crate::temporal::journal::Call;
 
@@ -23,9 +24,10 @@ impl Writer {
         &mut self,
         snapshots: impl Iterator<Item = Snapshot<'a>>,
         time: f64,
+        rest_rule: RestRule,
         mut refuse: impl FnMut(u64, Error) -> Result<()>,
     ) -> Result<()> {
-        let timing = self.timing(time)?;
+        let timing = self.timing(time, rest_rule)?;
         self.frames += 1;
         let Transaction(writer) = &mut Transaction(self);
         dispatch!(simd => {
@@ -49,10 +51,12 @@ impl Writer {
     /// Tells the recorders of a frame that has passed. Reading it back keeps this out of the loop that records.
     #[inline(never)]
     fn note_frame(&mut self, time: f64) {
-        if self.log.is_empty() && time > self.world.clock.now() {
+        if self.log.is_empty() && self.world.clock.after_sample(time).is_ahead_of(&self.world.clock) {
             self.note(Call::Advance(time));
         }
-        let (steps, irregulars) = (self.log.steps.iter(), self.log.irregulars().iter());
+        self.note_rests();
+        let (steps, irregulars) =
+            (self.log.steps.iter(), self.log.irregulars().iter().filter(|sample| !sample.is_rest));
         let slots = steps.map(|step| step.slot).chain(irregulars.map(|sample| sample.slot));
         self.world.journals.note_newest_samples(&self.world.bodies, slots, time);
     }
@@ -76,6 +80,7 @@ impl Writer {
 
     #[inline(never)]
     fn note_sample(&mut self, slot: u32, time: f64) {
+        self.note_rests();
         self.world.journals.note_newest_samples(&self.world.bodies, [slot].into_iter(), time);
     }
 
@@ -103,7 +108,8 @@ impl Writer {
 
     /// Records one sample. Nothing can refuse it once it is appended, so a step skips the log.
     pub fn record_one(&mut self, snapshot: &Snapshot<'_>, time: f64) -> Result<()> {
-        let (timing, slot) = (self.timing(time)?, self.slot_to_record(snapshot.id, self.next_slot)?);
+        let timing = self.timing(time, self.world.rest_rule)?;
+        let slot = self.slot_to_record(snapshot.id, self.next_slot)?;
         self.next_slot = slot + 1;
         dispatch!(simd => {
             let step = self.validate_and_append(simd, slot, snapshot, timing)?;
@@ -112,7 +118,7 @@ impl Writer {
             }
             match step {
                 Some(step) => {
-                    let moved = self.move_clock(time);
+                    let moved = self.move_clock(self.world.clock.after_sample(time));
                     self.world.broad_phase.take_step(simd, &step);
                     self.grow_window_proxy(slot);
                     self.finish_call(moved);
@@ -124,11 +130,12 @@ impl Writer {
     }
 
     #[inline]
-    fn timing(&self, time: f64) -> Result<Timing> {
+    fn timing(&self, time: f64, rest_rule: RestRule) -> Result<Timing> {
         debug_assert!(self.log.is_empty(), "the last call was committed or undone");
         let bucket_start = self.world.broad_phase.newest_start_after(&self.world.clock, check_finite("time", time)?);
-        let earliest_step = bucket_start.max(self.world.clock.oldest().next_up());
-        Ok(Timing { time, earliest_step, retention: self.retention() })
+        let earliest_step =
+            dmax(dmax(bucket_start, self.world.clock.oldest().next_up()), rest_rule.earliest_blend(time));
+        Ok(Timing { time, earliest_step, retention: self.retention(), rest_rule })
     }
 
     /// Returns the sample as a step if it is one. Any other is in the log.
@@ -144,17 +151,20 @@ impl Writer {
             prefetch::<2, _>(std::ptr::from_ref(later).wrapping_add(PREFETCH_SLOTS));
             later.history.prefetch_for_push(snapshot.kind);
         }
-        let body = &mut self.world.bodies[slot];
+        let body = &self.world.bodies[slot];
         let follows_on = timing.follows_on(&body.life);
         snapshot.validate(simd, body, &self.world.clock, timing.time, follows_on)?;
+        if !follows_on {
+            self.end_rest(slot, timing.time, timing.rest_rule)?;
+        }
         self.latest_calls.note(slot, timing.time);
-        let (broad_phase, log) = (&mut self.world.broad_phase, &mut self.log);
+        let (body, broad_phase, log) = (&mut self.world.bodies[slot], &mut self.world.broad_phase, &mut self.log);
         Ok(Appender { slot, body, broad_phase, log }.append(simd, snapshot, follows_on, timing))
     }
 
     /// Passes the log on to the broad phase.
-    fn commit(&mut self, time: f64) {
-        let moved = self.move_clock(time);
+    pub(super) fn commit(&mut self, time: f64) {
+        let moved = self.move_clock(self.world.clock.after_sample(time));
         let world = &mut self.world;
         for &Irregular { slot, since, is_teleport, .. } in self.log.irregulars() {
             world.broad_phase.cover(slot, &world.bodies[slot], since.max(world.clock.oldest()));

@@ -7,13 +7,15 @@ use crate::temporal::broad_phase::Step;
 use crate::temporal::history::{Arrival, Block, Retention, RootSample, SampleKind};
 
 /// A sample that is not a [`Step`]: it starts a life, jumps, replaces another, follows a change of shape, gains or
-/// loses local poses, blends from an earlier bucket, or ends a run of root-only samples outside its envelope.
+/// loses local poses, blends from an earlier bucket, ends a run of root-only samples outside its envelope, or ends a
+/// rest. The rest sample before that one has an entry of its own.
 #[derive(Clone, Copy)]
 pub(super) struct Irregular {
     pub slot: u32,
     /// The earliest time at which it changes where the body is.
     pub since: f64,
     pub is_teleport: bool,
+    pub is_rest: bool,
     life_before: Life,
     replaces: bool,
 }
@@ -63,12 +65,25 @@ impl UndoLog {
             body.history.set_interval(interval);
         }
         let (is_teleport, replaces) = (body.life.state() == State::Teleporting, replaced.is_some());
-        self.irregulars.push(Irregular { slot, since, is_teleport, life_before: body.life, replaces });
+        self.irregulars.push(Irregular { slot, since, is_teleport, is_rest: false, life_before: body.life, replaces });
         arrival
     }
 
-    /// Appends a root-only sample that is not a step, and notes it. It is plain if it starts a life, and keeps the
-    /// local poses of a sample that it replaces.
+    /// Notes that a body is about to get a rest sample.
+    pub fn prepare_rest(&mut self, slot: u32, body: &TrackedBody) {
+        let since = body.history.anchor_time();
+        self.irregulars.push(Irregular {
+            slot,
+            since,
+            is_teleport: false,
+            is_rest: true,
+            life_before: body.life,
+            replaces: false,
+        });
+    }
+
+    /// Appends a root-only sample that is not a step, and notes it. It keeps the local poses of a sample that it
+    /// replaces, and those of the last life if it starts one.
     #[inline(never)]
     pub fn push_irregular_root_only(
         &mut self,
@@ -78,8 +93,8 @@ impl UndoLog {
         time: f64,
         retention: Retention,
     ) {
+        let starts_life = !body.life.is_alive();
         let kind = match body.history.newest() {
-            _ if !body.life.is_alive() => SampleKind::Plain,
             Some(newest) if body.would_replace(time) => newest.kind,
             _ => SampleKind::RootOnly,
         };
@@ -87,7 +102,11 @@ impl UndoLog {
         let arrival = self.prepare_irregular(slot, body, time, SampleKind::RootOnly);
         body.life.note_sample(time);
         let sample = RootSample::new(time, root, arrival, kind);
-        body.history.push_stored(sample, &self.blocks[first_block..], retention);
+        if starts_life {
+            body.history.push_with_newest_locals(sample, retention);
+        } else {
+            body.history.push_stored(sample, &self.blocks[first_block..], retention);
+        }
     }
 
     /// Notes that a body's newest sample, which was appended as a step, has moved the parts throughout the run before it.
@@ -97,7 +116,14 @@ impl UndoLog {
         let previous = history.len() - 2;
         life_before.note_sample(history.root(previous).time);
         let since = history.root(history.anchor_of(previous).0).time;
-        self.irregulars.push(Irregular { slot, since, is_teleport: false, life_before, replaces: false });
+        self.irregulars.push(Irregular {
+            slot,
+            since,
+            is_teleport: false,
+            is_rest: false,
+            life_before,
+            replaces: false,
+        });
     }
 
     /// Takes every logged sample out of its history again.
@@ -108,7 +134,7 @@ impl UndoLog {
             history.pop();
             life.note_sample(history.newest().expect("a step starts from a sample").time);
         }
-        while let Some(Irregular { slot, life_before, replaces, .. }) = self.irregulars.pop() {
+        while let Some(Irregular { slot, is_rest, life_before, replaces, .. }) = self.irregulars.pop() {
             let TrackedBody { life, history, .. } = &mut bodies[slot];
             history.pop();
             *life = life_before;
@@ -116,6 +142,9 @@ impl UndoLog {
                 history.push_stored(root, self.blocks.drain(self.blocks.len() - blocks..).as_slice(), retention);
             } else if history.len() == 0 {
                 history.shrink(retention.oldest, 0);
+            } else if is_rest {
+                // Two samples at once may have grown a ring that the next frame would have fitted.
+                history.fit(retention);
             }
         }
         debug_assert!(self.replaced.is_empty() && self.blocks.is_empty());

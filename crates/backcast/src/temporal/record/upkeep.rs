@@ -5,7 +5,7 @@
 
 use super::writer::Writer;
 use crate::temporal::body::State;
-use crate::temporal::clock::Event;
+use crate::temporal::clock::{Clock, Event};
 
 /// Each new bucket looks at one awake body in this many, and a few more, for whether it can shrink or sleep.
 const BODIES_PER_LOOK: usize = 4;
@@ -20,22 +20,22 @@ pub(super) struct BucketChanges {
 }
 
 impl Writer {
-    /// Makes a change, which can no longer fail, at a finite time.
-    pub(super) fn change_at(&mut self, time: f64, change: impl FnOnce(&mut Self)) {
-        let moved = self.move_clock(time);
+    /// Makes a change, which can no longer fail, once the clock has moved on to `later`.
+    pub(super) fn change_at(&mut self, later: Clock, change: impl FnOnce(&mut Self)) {
+        let moved = self.move_clock(later);
         self.world.broad_phase.take_steps(&[]);
         change(self);
         self.finish_call(moved);
     }
 
     #[inline]
-    pub(super) fn move_clock(&mut self, time: f64) -> BucketChanges {
+    pub(super) fn move_clock(&mut self, later: Clock) -> BucketChanges {
         let (clock, broad_phase) = (&mut self.world.clock, &mut self.world.broad_phase);
-        if time <= clock.now() {
+        if !later.is_ahead_of(clock) {
             return BucketChanges::default();
         }
-        let opened = broad_phase.open_bucket_for(clock, time);
-        *clock = clock.after(time);
+        let opened = broad_phase.open_bucket_for(clock, later.now());
+        *clock = later;
         BucketChanges { opened, expired: broad_phase.expire_buckets(clock.oldest()) }
     }
 
@@ -61,7 +61,8 @@ impl Writer {
 
     #[inline(never)]
     fn free_expired(&mut self) {
-        while let Some(Event { id, .. }) = self.expiries.pop_due(self.world.clock.oldest()) {
+        while let Some(Event { time, id }) = self.expiries.pop_due(self.world.clock.oldest()) {
+            self.world.last_expiry = self.world.last_expiry.max(time);
             self.expire(id);
         }
     }

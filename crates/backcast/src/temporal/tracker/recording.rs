@@ -34,7 +34,7 @@ impl Tracker {
     /// Records where a body is. Its parts' local poses are the identity.
     ///
     /// Each body's times must not go backwards, but bodies need not be sampled together. A sample at the same time as
-    /// the last replaces it.
+    /// the last replaces it. One that comes more than [`max_gap`](Self::set_max_gap) after the last ends a rest.
     ///
     /// # Errors
     ///
@@ -59,8 +59,9 @@ impl Tracker {
     /// they move.
     ///
     /// Local poses blend between the samples that have them, so the next such sample also moves the parts at the times
-    /// before it. They hold after the newest, and between two that a teleport parts. A plain snapshot has identities,
-    /// and so has a root-only one that starts a life. At the time of the last sample, only its root is replaced.
+    /// before it. They hold after the newest, and between two that a teleport parts. A plain snapshot has identities.
+    /// A root-only one that starts a life keeps the body's last local poses, or has identities if it had none. At the
+    /// time of the last sample, only its root is replaced.
     ///
     /// ```
     /// use backcast::{Config, Pose, Shape, Tracker};
@@ -101,7 +102,7 @@ impl Tracker {
     ///
     /// Those of [`snapshot_parts`](Self::snapshot_parts), and [`Error::DuplicateId`] if an id stands twice.
     pub fn snapshot_many<'a>(&mut self, frame: impl IntoIterator<Item = Snapshot<'a>>, time: f64) -> Result<()> {
-        self.0.record_frame(frame.into_iter(), time, |_, error| Err(error))
+        self.0.record_frame(frame.into_iter(), time, self.world().rest_rule, |_, error| Err(error))
     }
 
     /// Like [`snapshot_many`](Self::snapshot_many), but a snapshot that is refused goes to `report` with its id and its
@@ -130,7 +131,7 @@ impl Tracker {
         time: f64,
         mut report: impl FnMut(u64, Error),
     ) -> Result<()> {
-        self.0.record_frame(frame.into_iter(), time, |id, error| {
+        self.0.record_frame(frame.into_iter(), time, self.world().rest_rule, |id, error| {
             report(id, error);
             Ok(())
         })
@@ -138,8 +139,8 @@ impl Tracker {
 
     /// Records a body's newest root and local poses again, at `time`.
     ///
-    /// When a body that has rested without snapshots moves at tick `k`, call this with `k - 1` first. Otherwise the move
-    /// is spread over the whole rest. For an absent body it only moves the clock. A teleport mark stays for the next snapshot.
+    /// It marks the end of a rest that is no longer than [`max_gap`](Self::set_max_gap), which would otherwise blend as a
+    /// slow move. For an absent body it only moves the clock. A teleport mark stays for the next snapshot.
     ///
     /// ```
     /// use backcast::{Config, Pose, Shape, Tracker};
@@ -147,11 +148,11 @@ impl Tracker {
     /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
     /// let (shut, open) = (Pose::IDENTITY, Pose::from_position([1.0, 0.0, 0.0]));
     /// tracker.track(60, Shape::cuboid([0.5, 1.0, 0.05])?)?;
-    /// tracker.snapshot(60, shut, 0.0)?;
+    /// tracker.snapshot(60, shut, 100.0)?;
     ///
-    /// tracker.hold(60, 4999.0)?;
-    /// tracker.snapshot(60, open, 5000.0)?;
-    /// assert_eq!(tracker.at(4990.0)?.pose(60), Some(shut));
+    /// tracker.hold(60, 109.0)?;
+    /// tracker.snapshot(60, open, 110.0)?;
+    /// assert_eq!(tracker.at(105.0)?.pose(60), Some(shut));
     /// # Ok::<(), backcast::Error>(())
     /// ```
     ///
@@ -220,7 +221,7 @@ impl Tracker {
         self.0.untrack(id)
     }
 
-    /// Moves the clock on without recording. An earlier time than [`now`](Self::now) changes nothing.
+    /// Moves the clock and the window on, as a sample at `time` would. Neither moves back.
     ///
     /// # Errors
     ///
@@ -245,7 +246,7 @@ impl Tracker {
     /// tracker.despawn(7, 104.0)?; // a wrong guess
     ///
     /// tracker.roll_back(100.0)?;
-    /// assert_eq!((tracker.oldest(), tracker.now()), (Some(88.0), Some(100.0)));
+    /// assert_eq!((tracker.oldest(), tracker.now()), (Some(84.0), Some(100.0)));
     /// tracker.snapshot(7, Pose::from_position([4.0, 0.0, 0.0]), 104.0)?;
     /// assert_eq!(tracker.at(101.0)?.pose(7), Some(Pose::from_position([1.0, 0.0, 0.0])));
     /// # Ok::<(), backcast::Error>(())

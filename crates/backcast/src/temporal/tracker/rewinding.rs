@@ -41,7 +41,8 @@ impl Tracker {
     /// does when snapshots are lost. `alpha` runs from 0 to 1.
     ///
     /// Presence, shapes and categories are those at `from`. A body that jumps or dies in between stays at its pose at
-    /// `from`. Blended poses lie in no bucket, so queries take time linear in the number of bodies.
+    /// `from`. Only an `alpha` of 1 is [`at(to)`](Self::at), in all respects. Blended poses lie in no bucket, so queries
+    /// take time linear in the number of bodies.
     ///
     /// ```
     /// use backcast::{Config, Pose, Shape, Tracker};

@@ -2,8 +2,9 @@
 
 use crate::error::Result;
 use crate::memory::Census;
+use crate::temporal::body::RestRule;
 use crate::temporal::config::Config;
-use crate::temporal::record::Writer;
+use crate::temporal::record::{Snapshot, Writer};
 use crate::temporal::world::World;
 use crate::tree::Mask;
 use std::fmt;
@@ -69,6 +70,37 @@ impl Tracker {
         self.0.set_scenery(mask);
     }
 
+    /// Sets how far apart two samples of a body may be and still blend all the way. At first that is the window.
+    ///
+    /// After a longer gap the body has rested: it held its poses until `1 / rate` before the new sample, as if it had
+    /// been given a [`hold`](Self::hold) then. So a door needs samples only while it moves. With infinity, every gap
+    /// blends. It applies to the samples from now on, and neither [`clear`](Self::clear) nor a rollback undoes it.
+    ///
+    /// ```
+    /// use backcast::{Config, Pose, Shape, Tracker};
+    ///
+    /// let mut tracker = Tracker::new(Config::new(16.0, 1.0))?;
+    /// tracker.set_max_gap(3.0)?;
+    /// let (shut, open) = (Pose::IDENTITY, Pose::from_position([1.0, 0.0, 0.0]));
+    /// tracker.track(60, Shape::cuboid([0.5, 1.0, 0.05])?)?;
+    /// tracker.snapshot(60, shut, 100.0)?;
+    /// tracker.snapshot(60, open, 110.0)?;
+    /// assert_eq!(tracker.at(109.0)?.pose(60), Some(shut));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] or [`Error::NotFinite`] unless `max_gap` is above 0.
+    pub fn set_max_gap(&mut self, max_gap: f64) -> Result<()> {
+        RestRule::new(max_gap, self.world().rest_rule.period()).map(|rule| self.0.set_rest_rule(rule))
+    }
+
+    /// What [`set_max_gap`](Self::set_max_gap) has set, or else the window.
+    pub fn max_gap(&self) -> f64 {
+        self.world().rest_rule.max_gap()
+    }
+
     /// How far back a rewind can reach.
     pub fn window(&self) -> f64 {
         self.world().config.window
@@ -81,8 +113,9 @@ impl Tracker {
         clock.has_started().then_some(clock.now())
     }
 
-    /// The earliest time that [`at`](Self::at) accepts, or `None` before the clock has started. It is `now - window`,
-    /// but a [rollback](Self::roll_back) does not move it back.
+    /// The earliest time that [`at`](Self::at) accepts, or `None` before the clock has started. It is a window
+    /// before the latest sample or [`advance`](Self::advance), and a [rollback](Self::roll_back) does not move it back.
+    /// `despawn`, `retire` and `set_body` move it only to keep it within two windows of [`now`](Self::now).
     #[inline]
     pub fn oldest(&self) -> Option<f64> {
         self.now().map(|_| self.world().clock.oldest().max(f64::MIN))
@@ -140,6 +173,20 @@ impl Tracker {
         self.0.unmark_teleport(id).map(drop)
     }
 
+    pub(crate) fn set_rest_rule(&mut self, rule: RestRule) {
+        self.0.set_rest_rule(rule);
+    }
+
+    /// Records a frame of a file. No gap before it is a rest, as a file holds its rest samples.
+    pub(crate) fn replay_frame<'a>(&mut self, frame: impl Iterator<Item = Snapshot<'a>>, time: f64) -> Result<()> {
+        self.0.record_frame(frame, time, RestRule::NEVER, |_, error| Err(error))
+    }
+
+    /// Records a rest sample of a file.
+    pub(crate) fn replay_rest(&mut self, snapshot: &Snapshot<'_>, time: f64) -> Result<()> {
+        self.0.replay_rest(snapshot, time)
+    }
+
     /// Makes a body as if it had always had its present parts.
     pub(crate) fn forget_past_bodies(&mut self, id: u64) -> Result<()> {
         self.0.forget_past_bodies(id)
@@ -148,8 +195,7 @@ impl Tracker {
     /// A tracker with no bodies, whose window runs from `oldest` to `now`.
     pub(crate) fn with_clock(config: Config, now: f64, oldest: f64) -> Result<Self> {
         let mut tracker = Self::new(config)?;
-        tracker.advance(now)?;
-        tracker.0.forget_before(oldest).map(|()| tracker)
+        tracker.0.start_clock(now, oldest).map(|()| tracker)
     }
 }
 
