@@ -65,6 +65,15 @@ fn the_sample_of_a_level_and_its_crossing_opens() {
 }
 
 #[test]
+fn the_sample_of_a_span_opens() {
+    let (json, postcard) =
+        (include_str!("../samples/serde_span.json"), include_bytes!("../samples/serde_span.postcard"));
+    for span in open_sample::<backcast::Span>(json, postcard) {
+        assert_eq!((span.hit.id, span.hit.distance, span.length), (7, 8.0, 0.25));
+    }
+}
+
+#[test]
 fn values_have_their_promised_form() {
     let pose = r#"{"position":[0.0,0.0,0.0],"rotation":[0.0,0.0,0.0,1.0]}"#;
     assert_form(Pose::IDENTITY, pose);

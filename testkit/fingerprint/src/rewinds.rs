@@ -79,6 +79,13 @@ fn ask(tracker: &Tracker, now: f64, rng: &mut Rng, digest: &mut Digest) {
         take_hit(digest, crossing.hit);
     });
 
+    let mut spans = Vec::new();
+    rewind.cast_ray_spans(ray, &filter, 0.02, &mut spans);
+    digest.each(spans, |digest, span| {
+        digest.floats([span.length]);
+        take_hit(digest, span.hit);
+    });
+
     let mut overlaps = Vec::new();
     rewind.overlap(shape, pose, &filter, &mut overlaps);
     digest.each(overlaps, |digest, overlap| digest.number(overlap.id << 32 | u64::from(overlap.part)));

@@ -72,6 +72,7 @@ fn queries_allocate_nothing() {
     let Squad { tracker, roots, rng, .. } = &mut squad;
     let (mut hits, mut overlaps, mut struck) = (Vec::with_capacity(999), Vec::with_capacity(999), 0);
     let (mut crossings, mut impacts) = (Vec::with_capacity(999), Vec::with_capacity(999));
+    let mut spans = Vec::with_capacity(999);
     let blade = Shape::cuboid([0.6, 0.05, 0.01]).unwrap();
     let used = measure(|| {
         let filter = Filter::ALL.excluding(1).excluding(2).excluding(3).live_only().matching(&|_, part| part != 5);
@@ -89,6 +90,7 @@ fn queries_allocate_nothing() {
                 rewind.nearest(from.position(), f32::INFINITY, &filter);
                 tracker.sweep(&ball, from, way, now - 0.05..now, &filter).unwrap();
                 rewind.cast_ray_through(ray, &filter, &mut crossings);
+                rewind.cast_ray_spans(ray, &filter, 0.02, &mut spans);
                 let swing = [(now - 0.05, from), (now - 0.02, *root), (now, from)];
                 tracker.sweep_path(&blade, &swing, &filter).unwrap();
                 tracker.sweep_path_all(&blade, &swing, &filter, Hits::EveryPart, &mut impacts).unwrap();

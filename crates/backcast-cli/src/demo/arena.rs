@@ -5,7 +5,7 @@ use backcast::Shape;
 use glam::{Vec2, Vec3, vec2, vec3};
 use std::io::{self, Write};
 
-/// The first line of the level's file, by which a later demo knows that it may replace the trace.
+/// The first line of the level's file.
 pub const LEVEL_HEADING: &str = "# The arena of `backcast demo`";
 /// From the middle to a wall.
 pub const HALF_WIDTH: f32 = 14.0;

@@ -11,7 +11,7 @@ use crate::arguments::Demo;
 use crate::folder::progress;
 use crate::trace::{EVENTS, LEVEL, POSES, SHAPES, SHOTS};
 use anyhow::{Context, Result};
-pub use arena::LEVEL_HEADING;
+use arena::LEVEL_HEADING;
 use backcast::{Body, Config, Filter, Pose, Ray, Tracker};
 use fastrand::Rng;
 use glam::{Vec3, vec3};

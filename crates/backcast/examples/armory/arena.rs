@@ -30,7 +30,7 @@ pub const WALKER: u64 = 4;
 
 /// The level, and the players with no samples yet.
 pub fn new_tracker() -> Result<Tracker> {
-    let mut tracker = Tracker::new(Config::new(19.0, 1.0))?;
+    let mut tracker = Tracker::new(Config::new(18.0, 1.0))?;
     // A door or a lift is no static, but counts as the level by its material.
     tracker.set_scenery(Mask::any(LEVEL));
     let fence = Shape::mesh([[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 6.0, 0.0]], [[0, 1, 2]])?;

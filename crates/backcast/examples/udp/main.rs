@@ -45,7 +45,7 @@ fn ticks_since(start: Instant) -> f64 {
 fn main() -> Result<()> {
     let recording: Box<dyn Write> = match env::args_os().nth(1) {
         Some(path) => {
-            Box::new(File::create(&path).map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+            Box::new(File::create_new(&path).map_err(|error| format!("cannot write {}: {error}", path.display()))?)
         }
         None => Box::new(io::sink()),
     };
