@@ -6,6 +6,9 @@ use backcast_testkit::levels::{Mesh, Plat23};
 use backcast_testkit::shapes::{Vector, outward_mesh, random_model, widened};
 use backcast_testkit::{Rng, SeenPart, World, add_scaled};
 
+/// A body, and the distances at which a ray enters and leaves it.
+type Stretch = (u64, [f32; 2]);
+
 const SHEET: f32 = 0.25;
 
 fn spans(tracker: &Tracker, ray: Ray) -> Vec<Span> {
@@ -145,9 +148,8 @@ fn spans_equal_brute_force() {
                     .iter()
                     .map(|span| (span.hit.id, [span.hit.fraction, span.hit.fraction + span.length / 4.0])),
             );
-            let is_near = |(a, b): (&(u64, [f32; 2]), &(u64, [f32; 2]))| {
-                a.0 == b.0 && (a.1[0] - b.1[0]).abs() + (a.1[1] - b.1[1]).abs() < 1e-3
-            };
+            let is_near =
+                |(a, b): (&Stretch, &Stretch)| a.0 == b.0 && (a.1[0] - b.1[0]).abs() + (a.1[1] - b.1[1]).abs() < 1e-3;
             let [found, right] = [found, right]
                 .map(|spans| Vec::from_iter(spans.into_iter().filter(|(_, [from, to])| to - from > 1e-3)));
             assert!(found.len() == right.len() && found.iter().zip(&right).all(is_near), "{found:?} for {right:?}");

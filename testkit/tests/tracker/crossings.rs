@@ -1,7 +1,7 @@
 //! `cast_ray_through` in random stories, against a twin that tests every piece and every triangle.
 
 use crate::rig::Rig;
-use backcast::{Config, Crossing, Filter, Ray, Tracker};
+use backcast::{Config, Crossing, Filter, Pose, Ray, Shape, Tracker, narrow};
 use backcast_testkit::{BruteCrossing, SeenPart, add_scaled};
 
 /// What a part gives where nothing else is around, and no bounds are in play but its own.
@@ -14,9 +14,21 @@ fn alone(part: &SeenPart, ray: Ray) -> Vec<Crossing> {
     crossings
 }
 
+fn is_on(crossing: &Crossing, part: &SeenPart) -> bool {
+    (crossing.hit.id, crossing.hit.part) == (part.id, part.part)
+}
+
+/// Whether another part is so near that only rounding parts the two. A ray may then cross what it would miss alone.
+fn is_in_a_crack(crossing: &Crossing, parts: &[SeenPart]) -> bool {
+    let (point, at) = (Shape::sphere(0.0).unwrap(), Pose::from_position(crossing.hit.point));
+    let rounding = 8.0 * f32::EPSILON * crossing.hit.point.iter().map(|c| c.abs()).fold(0.0, f32::max);
+    let mut others = parts.iter().filter(|part| !is_on(crossing, part));
+    others.any(|part| narrow::distance(&point, at, &part.shape, part.pose).unwrap().distance <= rounding)
+}
+
 #[test]
 fn crossings_equal_brute_force() {
-    let (mut compared, mut exits) = (0, 0);
+    let (mut compared, mut exits, mut in_cracks) = (0, 0, 0);
     for seed in 0..60 {
         let mut rig = Rig::new(seed, 6);
         for _ in 0..40 {
@@ -41,9 +53,16 @@ fn crossings_equal_brute_force() {
                 answers.swap_remove(0)
             };
 
-            let mut found = through(aim);
-            found.sort_by_key(|crossing| (crossing.hit.id, crossing.hit.part));
-            assert_eq!(found, Vec::from_iter(world.0.iter().flat_map(|part| alone(part, aim))), "{aim:?}");
+            let (found, mut listed) = (through(aim), 0);
+            for part in &world.0 {
+                let own = Vec::from_iter(found.iter().copied().filter(|crossing| is_on(crossing, part)));
+                if own != alone(part, aim) {
+                    assert!(own.iter().any(|crossing| is_in_a_crack(crossing, &world.0)), "{own:?} for {aim:?}");
+                    in_cracks += 1;
+                }
+                listed += own.len();
+            }
+            assert_eq!(listed, found.len(), "{aim:?}");
 
             // The twin casts back from the ray's rounded end, so it is only for rays near the origin.
             let scale = [plain.origin(), plain.translation()].as_flattened().iter().map(|c| c.abs()).sum::<f32>();
@@ -66,4 +85,5 @@ fn crossings_equal_brute_force() {
         }
     }
     assert!(compared > 1000 && exits > compared / 3, "{exits} of {compared}");
+    assert!(in_cracks < 5, "random parts seldom lie flush, but {in_cracks} did");
 }
