@@ -22,6 +22,7 @@ Options:
   --rounds N           Report the best of N rounds [default: 7]
   --small              Small scenes and one round: only to check that the contenders agree
   --portable           Build with default compiler flags instead of for this CPU
+  --quick              Build only this suite, without whole-program optimisation: to try a change
 
 Embree takes part when EMBREE_DIR names its prefix. C and C# take part in languages when BACKCAST_GUESTS names the
 folder that bench/guests/build.sh has filled.";

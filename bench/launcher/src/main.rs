@@ -12,6 +12,9 @@ const MANIFEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.toml");
 /// Box3D keeps its assertions without `NDEBUG`, and its build script asks only for `-O2`.
 const C_FLAGS: &str = "-DNDEBUG -O3";
 
+/// Each is a feature of the benchmark.
+const SUITES: [&str; 6] = ["level", "rewind", "scaling", "tree", "narrow", "languages"];
+
 fn main() -> ExitCode {
     let program = env::current_exe().expect("the launcher knows its own path");
     let target = program.ancestors().nth(2).expect("the launcher lies in a target directory");
@@ -25,18 +28,22 @@ fn main() -> ExitCode {
 }
 
 fn cargo_command(mut arguments: Vec<String>, target: &Path) -> Command {
-    let portable = arguments.iter().any(|argument| argument == "--portable");
-    arguments.retain(|argument| argument != "--portable");
+    let mut take = |flag: &str| arguments.extract_if(.., |argument| argument == flag).count() > 0;
+    let (portable, quick) = (take("--portable"), take("--quick"));
     let c_native = if cfg!(target_arch = "aarch64") { "-mcpu=native" } else { "-march=native" };
     let (directory, rust_flags, c_flags) = if portable {
         ("portable", "", C_FLAGS.to_owned())
     } else {
         ("native", "-Ctarget-cpu=native", format!("{C_FLAGS} {c_native}"))
     };
+    let (profile, prefix) = if quick { ("quick", "quick-") } else { ("release", "") };
 
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.args(["run", "--release", "--manifest-path", MANIFEST, "--bin", "suites", "--target-dir"]);
-    cargo.arg(target.join(directory)).arg("--").args(arguments);
+    cargo.args(["run", "--profile", profile, "--manifest-path", MANIFEST, "--bin", "suites"]);
+    if quick && let Some(suite) = arguments.first().filter(|command| SUITES.contains(&command.as_str())) {
+        cargo.args(["--no-default-features", "--features", suite]);
+    }
+    cargo.arg("--target-dir").arg(target.join(format!("{prefix}{directory}"))).arg("--").args(arguments);
     // This variable outranks every other source of flags.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", rust_flags).env("CFLAGS", c_flags);
     cargo
@@ -57,5 +64,14 @@ mod tests {
         let portable = described(&["tree", "--portable", "--csv"]);
         assert!(!portable.contains("=native") && portable.contains("-DNDEBUG -O3"), "{portable}");
         assert!(portable.ends_with(r#""--" "tree" "--csv""#), "{portable}");
+    }
+
+    #[test]
+    fn a_quick_build_has_its_own_profile_and_directory_and_one_suite() {
+        let (full, quick) = (described(&["level"]), described(&["level", "--quick"]));
+        assert!(full.contains(r#""--profile" "release""#) && !full.contains("quick"), "{full}");
+        assert!(quick.contains(r#""--profile" "quick""#) && quick.contains("-Ctarget-cpu=native"), "{quick}");
+        assert!(quick.ends_with(r#"quick-native" "--" "level""#), "{quick}");
+        assert!(quick.contains(r#""--features" "level""#) && !full.contains("--features"), "{quick}");
     }
 }
