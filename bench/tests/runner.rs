@@ -37,6 +37,14 @@ fn contenders_agree_in_a_small_run_of_every_suite() {
 }
 
 #[test]
+fn planks_has_no_operation_but_its_own() {
+    let arguments = ["level", "--small", "--csv", "--scene", "planks"];
+    let csv = String::from_utf8(Command::new(env!("CARGO_BIN_EXE_suites")).args(arguments).output().unwrap().stdout);
+    let rows = Vec::from_iter(csv.as_ref().unwrap().lines().skip(1));
+    assert!(!rows.is_empty() && rows.iter().all(|row| row.starts_with("level,planks,sliver-shot,")), "{rows:?}");
+}
+
+#[test]
 fn checksums_must_agree_to_a_thousandth() {
     for (checksum, agrees) in [(1000.9, true), (1001.1, false), (f64::NAN, false)] {
         let mut runner = runner(&[]);

@@ -1,7 +1,6 @@
 //! Where players can stand in a level, and the rays between their eyes.
 
-use super::geometry::Level;
-use super::scenes::Aim;
+use super::geometry::{Level, Mesh};
 use backcast::Ray;
 use backcast_testkit::Rng;
 use glam::{IVec2, Vec3, Vec3Swizzles};
@@ -15,19 +14,36 @@ const LEVEL: f32 = 0.9;
 /// A shot's length, as a multiple of the scene's reach.
 const OVERSHOOT: f32 = 1.5;
 
-/// The level ground that no prop stands on.
-pub(super) struct Floor<'a> {
-    level: &'a Level,
-    /// For each triangle, the level area up to and including its own.
-    running_area: Vec<f64>,
-    /// The square metres that a prop may reach into.
-    covered: FxHashSet<IVec2>,
+/// How far from its stand a point may lie along each level axis, so that the eyes on one stand differ.
+const STAND_SPREAD: f32 = 0.1;
+
+/// What a shot is aimed at.
+#[derive(Clone, Copy)]
+pub(super) enum Aim {
+    Eye,
+    Floor,
+}
+
+pub(super) enum Floor<'a> {
+    Stands(&'a [Vec3]),
+    /// The level ground that no prop stands on.
+    Open {
+        ground: &'a Mesh,
+        /// For each triangle, the level area up to and including its own.
+        running_area: Vec<f64>,
+        /// The square metres that a prop may reach into.
+        covered: FxHashSet<IVec2>,
+    },
 }
 
 impl<'a> Floor<'a> {
     pub fn new(level: &'a Level) -> Self {
+        if !level.stands.is_empty() {
+            return Self::Stands(&level.stands);
+        }
+        let ground = level.ground.as_ref().expect("a level has stands or ground");
         let add_area = |total: &mut f64, triangle| {
-            let [a, b, c] = level.ground.corners(triangle);
+            let [a, b, c] = ground.corners(triangle);
             let normal = (b - a).cross(c - a);
             if normal.y > LEVEL * normal.length() {
                 *total += f64::from(0.5 * normal.y);
@@ -40,19 +56,24 @@ impl<'a> Floor<'a> {
             let [low, high] = [-prop.scale, prop.scale].map(|offset| square_of(prop.position + offset, 1.0));
             covered.extend((low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |z| IVec2::new(x, z))));
         }
-        Self { level, running_area: (0..level.ground.triangles.len()).scan(0.0, add_area).collect(), covered }
+        Self::Open { ground, running_area: (0..ground.triangles.len()).scan(0.0, add_area).collect(), covered }
     }
 
-    /// A point drawn evenly by area.
+    /// A point near any stand, or one drawn evenly by area.
     pub fn random_point(&self, rng: &mut Rng) -> Vec3 {
-        loop {
-            let area = self.running_area.last().expect("a level has ground") * f64::from(rng.range(0.0, 1.0));
-            let triangle = self.running_area.partition_point(|&total| total <= area);
-            let [a, b, c] = self.level.ground.corners(triangle.min(self.running_area.len() - 1));
-            let point = a.lerp(b.lerp(c, rng.range(0.0, 1.0)), rng.range(0.0, 1.0).sqrt());
-            if !self.covered.contains(&square_of(point, 1.0)) {
-                return point;
+        match self {
+            Self::Stands(stands) => {
+                stands[rng.below(stands.len())] + Vec3::from(rng.point(-STAND_SPREAD, STAND_SPREAD)).with_y(0.0)
             }
+            Self::Open { ground, running_area, covered } => loop {
+                let area = running_area.last().expect("the ground has triangles") * f64::from(rng.range(0.0, 1.0));
+                let triangle = running_area.partition_point(|&total| total <= area);
+                let [a, b, c] = ground.corners(triangle.min(running_area.len() - 1));
+                let point = a.lerp(b.lerp(c, rng.range(0.0, 1.0)), rng.range(0.0, 1.0).sqrt());
+                if !covered.contains(&square_of(point, 1.0)) {
+                    return point;
+                }
+            },
         }
     }
 

@@ -1,15 +1,22 @@
 //! A level as plain arrays, from which every contender builds its own structures.
 
+use crate::bounds::Bounds;
+use backcast_testkit::levels;
 use glam::{Affine3A, Quat, Vec3};
 
+#[derive(Default)]
 pub(super) struct Level {
-    /// Everything but the props, in world space.
-    pub ground: Mesh,
+    /// Everything but the props, in world space. A modular level has none.
+    pub ground: Option<Mesh>,
     /// The same surface as `ground`, for the contenders that have heightfields.
     pub field: Option<Heightfield>,
+    /// The same surface as `ground`, as a game holds it. Only backcast takes it: the rivals keep the triangles.
+    pub brushes: Option<Brushes>,
     /// The meshes that props are copies of.
     pub models: Vec<Mesh>,
     pub props: Vec<Prop>,
+    /// Places on the floor to which a player can walk. If there are none, any level ground will do.
+    pub stands: Vec<Vec3>,
 }
 
 impl Level {
@@ -19,13 +26,22 @@ impl Level {
     }
 
     pub fn meshes(&self) -> impl Iterator<Item = &Mesh> {
-        self.models.iter().chain([&self.ground])
+        self.models.iter().chain(&self.ground)
+    }
+
+    /// The middle of the box around the ground and the props' origins.
+    pub fn centre(&self) -> Vec3 {
+        let vertices = self.ground.iter().flat_map(Mesh::vertices).map(|&vertex| Vec3::from(vertex));
+        let points = vertices.chain(self.props.iter().map(|prop| prop.position));
+        let bounds =
+            points.map(|point| Bounds { min: point.into(), max: point.into() }).fold(Bounds::EMPTY, Bounds::union);
+        bounds.min.midpoint(bounds.max).into()
     }
 }
 
 impl From<Mesh> for Level {
     fn from(ground: Mesh) -> Self {
-        Self { ground, field: None, models: Vec::new(), props: Vec::new() }
+        Self { ground: Some(ground), ..Self::default() }
     }
 }
 
@@ -60,6 +76,19 @@ impl Mesh {
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.triangles[triangle].map(|index| self.vertices[index as usize].into())
     }
+}
+
+impl From<levels::Mesh> for Mesh {
+    fn from(mesh: levels::Mesh) -> Self {
+        Self::new(mesh.vertices, mesh.triangles)
+    }
+}
+
+pub(super) struct Brushes {
+    /// The corners of each convex solid.
+    pub solids: Vec<Vec<[f32; 3]>>,
+    /// The open sheets.
+    pub patches: Mesh,
 }
 
 /// A square of heights, row after row along +Z, with its first sample over the origin.

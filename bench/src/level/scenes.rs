@@ -1,7 +1,8 @@
-//! The six levels. None is made with backcast's help, so every version of it gets the same input.
+//! The levels. None is made with backcast's help, so every version of it gets the same input.
 
-use super::geometry::{Heightfield, Level, Mesh, Prop};
+use super::geometry::{Brushes, Heightfield, Level, Mesh, Prop};
 use crate::runner::Runner;
+use backcast_testkit::levels::{self, Plat23, Space};
 use backcast_testkit::{Rng, shapes::parse_obj};
 use glam::{Quat, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_4, PI, TAU};
@@ -12,40 +13,70 @@ pub(super) struct Scene {
     pub make: fn(&Runner) -> Option<Level>,
     /// How far apart two eyes may be, in metres.
     pub reach: f32,
-    pub aim: Aim,
-    pub shots: usize,
-    pub balls: usize,
     /// The side of the square, in the middle of the level, on which `tick` is played, if it is.
     pub arena: Option<f32>,
 }
 
-/// What a shot is aimed at.
-#[derive(Clone, Copy)]
-pub(super) enum Aim {
-    Eye,
-    Floor,
-}
-
-/// Enough rays that what they touch of a large level does not stay in the cache from one round to the next.
-pub(super) const RAYS: usize = 100_000;
-
-/// parry takes many times as long over a ball as over a ray.
-const BALLS: usize = 10_000;
-
-pub(super) const SCENES: [Scene; 6] = [
-    Scene { arena: Some(f32::INFINITY), ..Scene::new("dungeon", dungeon, 60.0) },
+pub(super) const SCENES: [Scene; 8] = [
+    Scene::new("plat23", |_| Some(as_one_mesh(&load_plat23()?)), PLAT23_REACH).played_on(f32::INFINITY),
+    Scene::new("brushes", brushes, PLAT23_REACH).played_on(f32::INFINITY),
+    Scene::new("space", space, 40.0).played_on(f32::INFINITY),
+    Scene::new("dungeon", dungeon, 60.0).played_on(f32::INFINITY),
     Scene::new("town", town, 100.0),
     Scene::new("hills", hills, 300.0),
-    Scene { arena: Some(300.0), ..Scene::new("hills-field", hills_field, 300.0) },
+    Scene::new("hills-field", hills_field, 300.0).played_on(300.0),
     Scene::new("props", props, 300.0),
-    // A ray here meets the boxes of thousands of triangles, so fewer rays fill a round.
-    Scene { aim: Aim::Floor, shots: 4000, balls: 200, ..Scene::new("planks", planks, 60.0) },
 ];
+
+/// Its ratios are so far from the others' that it would distort their mean, so it has an operation of its own.
+pub(super) const PLANKS: Scene = Scene::new("planks", planks, 60.0);
+
+pub(super) const PLAT23_REACH: f32 = 60.0;
 
 impl Scene {
     const fn new(name: &'static str, make: fn(&Runner) -> Option<Level>, reach: f32) -> Self {
-        Self { name, make, reach, aim: Aim::Eye, shots: RAYS, balls: BALLS, arena: None }
+        Self { name, make, reach, arena: None }
     }
+
+    const fn played_on(self, side: f32) -> Self {
+        Self { arena: Some(side), ..self }
+    }
+}
+
+/// The testkit's loaders panic without their files, so this is asked first.
+fn are_present(files: &[&str]) -> bool {
+    files.iter().all(|file| crate::shared_data(&format!("level/{file}")).is_some())
+}
+
+pub(super) fn load_plat23() -> Option<Plat23> {
+    are_present(&["plat23.obj", "plat23.stands.txt"]).then(Plat23::load)
+}
+
+pub(super) fn as_one_mesh(map: &Plat23) -> Level {
+    Level { stands: map.stands.iter().map(|&stand| stand.into()).collect(), ..Mesh::from(map.mesh()).into() }
+}
+
+fn brushes(_: &Runner) -> Option<Level> {
+    let map = load_plat23()?;
+    let solids = map.brushes.iter().map(|brush| brush.mesh.vertices.clone()).collect();
+    let patches = levels::Mesh::joined(map.patches.iter().map(|patch| &patch.mesh)).into();
+    Some(Level { brushes: Some(Brushes { solids, patches }), ..as_one_mesh(&map) })
+}
+
+fn space(_: &Runner) -> Option<Level> {
+    let map = are_present(&["space.pieces.obj", "space.placements.csv", "space.stands.txt"]).then(Space::load)?;
+    let props = map.placements.iter().map(|&(model, scale, pose)| Prop {
+        model,
+        scale,
+        rotation: Quat::from_array(pose.rotation()),
+        position: pose.position().into(),
+    });
+    Some(Level {
+        props: props.collect(),
+        models: map.pieces.into_iter().map(Mesh::from).collect(),
+        stands: map.stands.into_iter().map(Vec3::from).collect(),
+        ..Level::default()
+    })
 }
 
 fn dungeon(_: &Runner) -> Option<Level> {
@@ -101,7 +132,7 @@ fn props(runner: &Runner) -> Option<Level> {
     };
     let props = (0..count).map(prop).collect();
     let ground = Mesh::grid(2, 2, |i, j| Vec3::new(i as f32 - 0.5, 0.0, j as f32 - 0.5) * side);
-    Some(Level { ground, field: None, models, props })
+    Some(Level { models, props, ..ground.into() })
 }
 
 /// A lumpy ball of `2 * rings²` triangles, inside the unit sphere.

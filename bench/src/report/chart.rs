@@ -5,10 +5,11 @@
 use super::{Results, Summary, times};
 
 /// The suite, operation and caption of each group of bars.
-const HEADLINES: [(&str, &str, &str); 21] = [
+const HEADLINES: [(&str, &str, &str); 22] = [
     ("level", "tick", "Server tick in a level"),
     ("level", "shot", "Level: shot"),
     ("level", "sight", "Level: sight line"),
+    ("level", "sliver-shot", "Level: shot at slivers"),
     ("level", "ball", "Level: swept ball"),
     ("level", "build", "Level: build"),
     ("rewind", "shot", "Rewound shot"),

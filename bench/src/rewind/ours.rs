@@ -19,7 +19,11 @@ pub(crate) enum Calls {
 
 impl Backcast {
     pub fn new(scene: &Scene, calls: Calls) -> Self {
-        let mut tracker = Tracker::new(Config::new(scene.window, RATE)).unwrap();
+        Self::joining(Tracker::new(Config::new(scene.window, RATE)).unwrap(), scene, calls)
+    }
+
+    /// Adds the bodies to a tracker that may hold a level.
+    pub fn joining(mut tracker: Tracker, scene: &Scene, calls: Calls) -> Self {
         let body: Body = scene.figure.shapes().map(Part::new).collect();
         (0..scene.bodies as u64).for_each(|id| tracker.track(id, body.clone()).unwrap());
         Self { tracker, parts: scene.parts(), calls }

@@ -36,7 +36,8 @@ pub(super) fn scene(device: &Device, level: &Level, instancing: Instancing) -> H
         Instancing::Separate => level.props.iter().map(|prop| instance(device, models[prop.model], prop)).collect(),
         Instancing::Array => vec![instance_array(device, &models, &level.props)],
     };
-    let scene = commit(device, ROBUST_SCENE, instances.into_iter().chain([triangles(device, &level.ground)]));
+    let ground = level.ground.as_ref().map(|ground| triangles(device, ground));
+    let scene = commit(device, ROBUST_SCENE, instances.into_iter().chain(ground));
     // SAFETY: each model is released once. The instances hold references of their own.
     models.into_iter().for_each(|model| unsafe { (device.api.release_scene)(model) });
     device.check();

@@ -2,10 +2,12 @@
 
 mod all_hits;
 mod build;
+mod flush;
 mod packet;
 
 pub(super) use all_hits::{AllHits, Traversal};
 pub(super) use build::Instancing;
+pub(super) use flush::flushing_to_zero;
 
 use self::packet::Packet;
 use super::geometry::Level;

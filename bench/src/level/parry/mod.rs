@@ -24,7 +24,7 @@ trait Surface {
 }
 
 pub(super) struct Parry {
-    ground: Box<dyn Surface>,
+    ground: Option<Box<dyn Surface>>,
     models: Vec<TriMesh>,
     props: Vec<Prop>,
     prop_tree: Bvh,
@@ -32,10 +32,12 @@ pub(super) struct Parry {
 
 impl Parry {
     pub fn new(level: &Level) -> Self {
-        let ground: Box<dyn Surface> = match &level.field {
-            Some(field) => Box::new(Field::new(field)),
-            None => Box::new(mesh::build(&level.ground)),
-        };
+        let ground = level.ground.as_ref().map(|ground| -> Box<dyn Surface> {
+            match &level.field {
+                Some(field) => Box::new(Field::new(field)),
+                None => Box::new(mesh::build(ground)),
+            }
+        });
         let models: Vec<TriMesh> = level.models.iter().map(mesh::build).collect();
         let bounds = level.props.iter().map(|prop| {
             let scaled = models[prop.model].local_aabb().scaled(Vec3::splat(prop.scale));
@@ -58,7 +60,7 @@ impl Parry {
     }
 
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
-        let on_ground = self.ground.cast(ray, 1.0);
+        let on_ground = self.ground.as_ref().and_then(|ground| ground.cast(ray, 1.0));
         if self.props.is_empty() {
             return on_ground;
         }
@@ -78,11 +80,12 @@ impl Parry {
             let prop = &self.props[index as usize];
             self.models[prop.model].is_hit(into_model(prop, line))
         };
-        self.ground.is_hit(line) || (!self.props.is_empty() && any_leaf(&self.prop_tree, line, hits_prop))
+        self.ground.as_ref().is_some_and(|ground| ground.is_hit(line))
+            || (!self.props.is_empty() && any_leaf(&self.prop_tree, line, hits_prop))
     }
 
     fn cast_ball(&self, path: Ray) -> Option<Hit> {
-        let on_ground = self.ground.cast_ball(BALL_RADIUS, path, 1.0);
+        let on_ground = self.ground.as_ref().and_then(|ground| ground.cast_ball(BALL_RADIUS, path, 1.0));
         let on_prop = ball::sweep_tree(&self.prop_tree, BALL_RADIUS, path, limit_after(on_ground), |index, limit| {
             let prop = &self.props[index as usize];
             let hit = self.models[prop.model].cast_ball(BALL_RADIUS / prop.scale, into_model(prop, path), limit)?;

@@ -2,7 +2,6 @@
 //!
 //! They feel their way with parry's rays, so their paths do not depend on the version of backcast.
 
-use crate::bounds::Bounds;
 use crate::level::eyes::Floor;
 use crate::level::geometry::Level;
 use crate::level::parry::Parry;
@@ -33,9 +32,7 @@ pub(super) struct Arena<'a> {
 
 impl<'a> Arena<'a> {
     pub fn new(geometry: &Level, level: &'a Parry, side: f32) -> Self {
-        let points = geometry.ground.vertices().iter().map(|&vertex| Bounds { min: vertex.into(), max: vertex.into() });
-        let bounds = points.fold(Bounds::EMPTY, Bounds::union);
-        Self { level, centre: bounds.min.midpoint(bounds.max).xz(), side }
+        Self { level, centre: geometry.centre().xz(), side }
     }
 
     /// The pose of each player's feet, by tick and then by player.

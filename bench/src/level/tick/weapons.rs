@@ -59,9 +59,9 @@ impl Leg {
     }
 }
 
-pub(super) fn run(runner: &mut Runner, name: &str, game: &Match, ground: &Shape) {
+pub(super) fn run(runner: &mut Runner, name: &str, game: &Match, level: &Tracker) {
     let ticks = FIRST_TICK..FIRST_TICK + runner.size(TICKS, 5);
-    let server = &Server { game, ground, ticks: ticks.clone() };
+    let server = &Server { game, level, ticks: ticks.clone() };
     if runner.wants(name, "bullet") {
         let (bullets, point) = (runner.size(BULLETS, 50), &Shape::sphere(0.0).unwrap());
         let legs = &server.fly_bullets(bullets, point);
@@ -119,15 +119,14 @@ pub(super) fn run(runner: &mut Runner, name: &str, game: &Match, ground: &Shape)
 
 struct Server<'a> {
     game: &'a Match,
-    ground: &'a Shape,
+    level: &'a Tracker,
     ticks: Range<usize>,
 }
 
 impl Server<'_> {
     /// Records the match, and calls `resolve` after the frame of each of its ticks.
     fn play(&self, mut resolve: impl FnMut(&Tracker, usize)) {
-        let (mut ours, mut frame) = (Backcast::new(self.game, Calls::Batched), Vec::new());
-        ours.tracker.track_static(GROUND_ID, self.ground.clone(), Pose::IDENTITY).unwrap();
+        let (mut ours, mut frame) = (Backcast::joining(self.level.clone(), self.game, Calls::Batched), Vec::new());
         for tick in 0..self.ticks.end {
             self.game.write_frames(tick..tick + 1, &mut frame);
             ours.record(tick, &frame);
@@ -162,7 +161,7 @@ impl Server<'_> {
                     is_scored: true,
                 };
                 let hits = [leg.sweep(tracker, point, tick), leg.cast(tracker, tick)];
-                legs.push(Leg { is_scored: hits.iter().flatten().all(|hit| hit.id == GROUND_ID), ..leg });
+                legs.push(Leg { is_scored: hits.iter().flatten().all(|hit| hit.id >= GROUND_ID), ..leg });
                 *bullet =
                     (hits[0].is_none() && age < LONGEST_FLIGHT).then_some((shooter, leg.ends[1], velocity, age + 1));
             }
