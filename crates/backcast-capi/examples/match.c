@@ -47,6 +47,21 @@ static void play_ticks(BackcastTracker *tracker, BackcastRecorder *recorder, int
   }
 }
 
+// Returns the last body that a bullet reaches, or 0. It can go through so many metres, of which a bare triangle takes 2 cm.
+static uint64_t last_reached(const BackcastTracker *tracker, const BackcastQuery *query, BackcastRay ray, float metres) {
+  enum { MOST_SPANS = 16 };
+  const float sheet = 0.02f;
+  BackcastSpan spans[MOST_SPANS];
+  uint32_t count;
+  uint64_t reached = 0;
+  check(backcast_cast_ray_spans(tracker, query, ray, sheet, spans, MOST_SPANS, &count));
+  for (uint32_t n = 0; n < count && n < MOST_SPANS && metres > 0; n++) {
+    reached = spans[n].hit.id;
+    metres -= spans[n].length > 0 ? spans[n].length : sheet;  // a sheet with two sides has no length
+  }
+  return reached;
+}
+
 // Returns the body that the recording's last shot hits, or 0.
 static uint64_t last_victim(const char *path) {
   BackcastPlayback *playback;
@@ -78,16 +93,14 @@ int main(int count, char **arguments) {
 
   BackcastShot shots[] = {{.time = 10, .ray = {{0, 1, 0}, {0, 0, 50}}}, {.time = 18, .ray = {{2, 1, 0}, {0, 0, 50}}}};
   BackcastStatus statuses[2];
-  BackcastHit hits[8];
+  BackcastHit hits[2];
   check(backcast_cast_ray_many(tracker, query, shots, 2, statuses, hits));
   report("at the fence", statuses[0] == BACKCAST_STATUS_OK ? hits[0].id : 0, FENCE);
   report("past the fence", statuses[1] == BACKCAST_STATUS_OK ? hits[1].id : 0, RUNNER);
 
-  // The fence's entry and exit, and then the runner's.
-  uint32_t crossings;
   check(backcast_query_begin(query, shots[0].time, 0));
-  check(backcast_cast_ray_through(tracker, query, shots[0].ray, hits, 8, &crossings));
-  report("through the fence", crossings == 4 ? hits[2].id : 0, RUNNER);
+  report("through the fence", last_reached(tracker, query, shots[0].ray, 0.25f), RUNNER);
+  report("a weaker bullet", last_reached(tracker, query, shots[0].ray, 0.05f), FENCE);
 
   BackcastShape *bullet;
   BackcastWaypoint arc[] = {{18, at(9, 1, 0)}, {19, at(9, 0.6f, 10)}, {20, at(9, -0.6f, 20)}};

@@ -5,9 +5,10 @@ use crate::hit::BackcastHit;
 use crate::math::BackcastRay;
 use crate::query::{BackcastQuery, with_filter};
 use crate::results::buffer;
-use crate::status::{BackcastStatus, Failure, Result, keep_message, run};
+use crate::status::{BackcastStatus, Failure, Result, attempt, keep_message, run};
 use crate::tracker::BackcastTracker;
 use backcast::{Filter, Mask, Ray, Tracker};
+use std::mem::MaybeUninit;
 
 /// A shot finds the categories that have any bit of its mask, in place of those of the query's mask.
 pub const BACKCAST_SHOT_MASK_ANY: u32 = 1;
@@ -115,9 +116,32 @@ impl<'a> Iterator for Shots<'a> {
     }
 }
 
+/// Runs a batch. If it fails as a whole, each status gets that error, or those of an earlier batch would pass for answers.
+///
+/// # Safety
+/// `statuses` is null or has room for `count`.
+#[inline]
+unsafe fn run_batch(
+    statuses: *mut BackcastStatus,
+    count: u32,
+    cast: impl FnOnce(&mut [MaybeUninit<BackcastStatus>]) -> Result,
+) -> BackcastStatus {
+    // SAFETY: the caller vouches for it.
+    let statuses = match attempt(|| unsafe { buffer("statuses", statuses, count) }) {
+        Ok(statuses) => statuses,
+        Err(status) => return status,
+    };
+    let status = run(|| cast(statuses));
+    if status != BackcastStatus::Ok {
+        statuses.fill(MaybeUninit::new(status));
+    }
+    status
+}
+
 /// Casts a tick's shots, each at its own time: the fastest way to resolve more than a few. The query says what all may
 /// find; its own time is not used. statuses[i] and hits[i] get what backcast_cast_ray would give for shots[i]. So a bad
-/// shot spoils no other and the call is still OK; backcast_last_error then has the reason for the last bad one.
+/// shot spoils no other and the call is still OK; backcast_last_error then has the reason for the last bad one. If
+/// the call itself fails, every status is its error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_cast_ray_many(
     tracker: Option<&BackcastTracker>,
@@ -127,11 +151,9 @@ pub unsafe extern "C" fn backcast_cast_ray_many(
     statuses: *mut BackcastStatus,
     hits: *mut BackcastHit,
 ) -> BackcastStatus {
-    run(|| {
+    let cast = |statuses: &mut [MaybeUninit<BackcastStatus>]| {
         // SAFETY: the header's contract.
-        let (shots, statuses, hits) = unsafe {
-            (array("shots", shots, count)?, buffer("statuses", statuses, count)?, buffer("hits", hits, count)?)
-        };
+        let (shots, hits) = unsafe { (array("shots", shots, count)?, buffer("hits", hits, count)?) };
         with_filter(tracker, query, |tracker, query, filter| {
             tracker.cast_ray_many(Shots::new(tracker, query, filter, shots)?, |number, outcome| {
                 let (hit, is_hit) = match outcome {
@@ -145,10 +167,13 @@ pub unsafe extern "C" fn backcast_cast_ray_many(
             });
             Ok(())
         })
-    })
+    };
+    // SAFETY: the header's contract.
+    unsafe { run_batch(statuses, count, cast) }
 }
 
 /// Like backcast_cast_ray_many, for lines of sight. statuses[i] is OK if lines[i] is blocked, and NOT_FOUND if it is free.
+/// A bad line, such as one that is not finite, gets an error. So test for NOT_FOUND: nothing else is a clear line.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_cast_ray_any_many(
     tracker: Option<&BackcastTracker>,
@@ -157,14 +182,16 @@ pub unsafe extern "C" fn backcast_cast_ray_any_many(
     count: u32,
     statuses: *mut BackcastStatus,
 ) -> BackcastStatus {
-    run(|| {
+    let cast = |statuses: &mut [MaybeUninit<BackcastStatus>]| {
         // SAFETY: the header's contract.
-        let (lines, statuses) = unsafe { (array("lines", lines, count)?, buffer("statuses", statuses, count)?) };
+        let lines = unsafe { array("lines", lines, count)? };
         with_filter(tracker, query, |tracker, query, filter| {
             tracker.cast_ray_any_many(Shots::new(tracker, query, filter, lines)?, |number, is_blocked| {
                 statuses[number].write(lines[number].status(number, is_blocked));
             });
             Ok(())
         })
-    })
+    };
+    // SAFETY: the header's contract.
+    unsafe { run_batch(statuses, count, cast) }
 }

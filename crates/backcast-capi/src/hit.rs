@@ -1,7 +1,7 @@
 //! What a rewound query finds.
 
 use crate::math::{BackcastPose, BackcastVec3};
-use backcast::{Crossing, Hit, Nearest, Overlap, Pose};
+use backcast::{Crossing, Hit, Nearest, Overlap, Pose, Span};
 
 /// The life that was found has ended since.
 pub const BACKCAST_HIT_DESPAWNED: u32 = 1;
@@ -31,6 +31,16 @@ pub struct BackcastHit {
     pub pose: BackcastPose,
     /// BACKCAST_HIT_ bits.
     pub flags: u32,
+}
+
+/// A stretch of a ray that lies inside something.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BackcastSpan {
+    /// Where it starts, and in what. The normal faces the ray, and there is none where the ray starts inside.
+    pub hit: BackcastHit,
+    /// How far the ray runs inside.
+    pub length: f32,
 }
 
 impl BackcastHit {
@@ -73,5 +83,11 @@ impl From<Crossing> for BackcastHit {
     fn from(Crossing { hit, entering, .. }: Crossing) -> Self {
         let base = Self::from(hit);
         Self { flags: base.flags | if entering { BACKCAST_HIT_ENTERING } else { 0 }, ..base }
+    }
+}
+
+impl From<Span> for BackcastSpan {
+    fn from(Span { hit, length, .. }: Span) -> Self {
+        Self { hit: hit.into(), length }
     }
 }

@@ -5,17 +5,16 @@ use crate::status::BackcastStatus;
 use backcast::LagPolicy;
 use std::mem::MaybeUninit;
 
-/// How far a server rewinds for a client. Make one with backcast_lag_policy: a zeroed one, or one whose initializer
-/// leaves out the tolerance, IGNORES EVERY CLAIM, and always rewinds to the server's own estimate.
+/// How far a server rewinds for a client. An initializer may leave out the tolerance.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BackcastLagPolicy {
     /// How far in the past clients draw the world.
     pub interpolation_delay: f64,
-    /// Keep it within the tracker's window.
+    /// The tracker's window must be this, plus as much as a rollback undoes.
     pub max_rewind: f64,
-    /// How far a claim may lie from the estimate, now - round_trip - interpolation_delay. With 0, claims are ignored.
-    /// DBL_MAX, which is Rust's default, accepts any claim up to max_rewind old.
+    /// How far a claim may lie from the estimate, now - round_trip - interpolation_delay. 0 stands for the
+    /// default, which is interpolation_delay. DBL_MIN ignores claims, and INFINITY believes any up to max_rewind old.
     pub tolerance: f64,
 }
 
@@ -32,11 +31,12 @@ pub struct BackcastBlend {
 
 impl From<BackcastLagPolicy> for LagPolicy {
     fn from(policy: BackcastLagPolicy) -> Self {
-        Self::new(policy.interpolation_delay, policy.max_rewind).tolerance(policy.tolerance)
+        let by_default = Self::new(policy.interpolation_delay, policy.max_rewind);
+        if policy.tolerance == 0.0 { by_default } else { by_default.tolerance(policy.tolerance) }
     }
 }
 
-/// A policy that accepts any claim up to max_rewind old, as Rust's LagPolicy::new does.
+/// A policy with the default tolerance, which is interpolation_delay.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_lag_policy(interpolation_delay: f64, max_rewind: f64) -> BackcastLagPolicy {
     let tolerance = LagPolicy::new(interpolation_delay, max_rewind).get_tolerance();

@@ -1,6 +1,6 @@
 //! Vectors, poses, rays and boxes as C lays them out.
 
-use crate::arguments::invalid;
+use crate::arguments::{array, invalid, required};
 use crate::results::give;
 use crate::status::{BackcastStatus, Result};
 use backcast::{Aabb, Error, Pose, Ray};
@@ -84,7 +84,7 @@ impl From<Aabb> for BackcastAabb {
     }
 }
 
-// In Rust a query with a bad number finds nothing. Here it is an error, because a struct that was left unset or
+// In Rust most queries with a bad number find nothing. Here it is an error, because a struct that was left unset or
 // marshalled wrongly would otherwise look like a miss.
 
 impl BackcastVec3 {
@@ -123,5 +123,23 @@ pub extern "C" fn backcast_pose_blend(
             return Err(invalid("alpha is NaN"));
         }
         Ok(from.checked()?.blend(to.checked()?, alpha).into())
+    })
+}
+
+/// Splits a matrix that scales, then rotates, then translates into a pose and the scale on each axis. columns is 16 floats,
+/// column by column, so the position is in 12 to 14. A mirror gives a negative scale on X. Shear, a projection and a
+/// scale of 0 are errors. A pose holds no scale, so give that to backcast_shape_scaled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_pose_from_matrix(
+    columns: *const f32,
+    pose: Option<&mut MaybeUninit<BackcastPose>>,
+    scale: Option<&mut MaybeUninit<BackcastVec3>>,
+) -> BackcastStatus {
+    give("pose", pose, || {
+        // SAFETY: the header's contract.
+        let (columns, scale) = (unsafe { array("columns", columns, 16u32)? }, required("scale", scale)?);
+        let (pose, factors) = Pose::from_matrix(std::array::from_fn(|index| columns[index]))?;
+        scale.write(factors.into());
+        Ok(pose.into())
     })
 }

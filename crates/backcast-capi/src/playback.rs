@@ -194,9 +194,17 @@ pub unsafe extern "C" fn backcast_playback_name(
     })
 }
 
-/// OK if the recording has ended without being finished, as after a crash, and else NOT_FOUND.
+/// OK if the recording has ended without being finished, as after a crash, or has ended with lost calls. Else NOT_FOUND.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_playback_is_cut_short(playback: *const BackcastPlayback) -> BackcastStatus {
     // SAFETY: the header's contract.
     answer(|| Ok(BackcastStatus::found(unsafe { shared("playback", playback)? }.playback.is_cut_short())))
+}
+
+/// OK if a stretch of the match so far is missing, as the recorder was not updated for many windows, and else NOT_FOUND.
+/// The shots before and after it still have the server's bits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_playback_has_lost_calls(playback: *const BackcastPlayback) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    answer(|| Ok(BackcastStatus::found(unsafe { shared("playback", playback)? }.playback.has_lost_calls())))
 }

@@ -24,6 +24,7 @@ pub const BACKCAST_QUERY_ONE_PER_BODY: u32 = 2;
 pub const BACKCAST_QUERY_CLAMP_TIME: u32 = 4;
 
 /// A cast or a sweep hits only what it goes into from outside, so a resting shape can slide. Every hit has a normal.
+/// A shape that is deeper than the skin hits at 0 if it moves deeper, however little.
 pub const BACKCAST_QUERY_ENTERING_ONLY: u32 = 8;
 
 const QUERY_FLAGS: u32 =
@@ -188,6 +189,7 @@ pub unsafe extern "C" fn backcast_query_begin(query: *mut BackcastQuery, time: f
 }
 
 /// Blends the poses by alpha, from 0 to 1, towards those at a later time, as a client that lost snapshots drew them.
+/// Presence and shapes are those at the query's own time, but with an alpha of 1 all is as at the later time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_query_blend_to(query: *mut BackcastQuery, time: f64, alpha: f32) -> BackcastStatus {
     // SAFETY: the header's contract.

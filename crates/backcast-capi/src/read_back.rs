@@ -52,7 +52,8 @@ pub extern "C" fn backcast_tracker_now(
     give("now", now, || Ok(BackcastTracker::get(tracker)?.now().ok_or(Error::NoTimeYet)?))
 }
 
-/// The earliest time that a query may have. It is now - window, but a rollback does not move it back.
+/// The earliest time that a query may have. It is a window before the latest snapshot or advance, but at most two before
+/// the clock. A rollback does not move it back.
 /// Errors: NO_TIME_YET.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_tracker_oldest(
@@ -69,6 +70,15 @@ pub extern "C" fn backcast_tracker_window(
     window: Option<&mut MaybeUninit<f64>>,
 ) -> BackcastStatus {
     give("window", window, || Ok(BackcastTracker::get(tracker)?.window()))
+}
+
+/// What backcast_tracker_set_max_gap has set, or else the window.
+#[unsafe(no_mangle)]
+pub extern "C" fn backcast_tracker_max_gap(
+    tracker: Option<&BackcastTracker>,
+    max_gap: Option<&mut MaybeUninit<f64>>,
+) -> BackcastStatus {
+    give("max_gap", max_gap, || Ok(BackcastTracker::get(tracker)?.max_gap()))
 }
 
 /// The bytes that destroying the tracker would free. It takes time linear in the number of bodies.

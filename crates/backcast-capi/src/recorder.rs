@@ -64,9 +64,9 @@ pub unsafe extern "C" fn backcast_recorder_destroy(recorder: *mut BackcastRecord
     run(|| unsafe { destroy(recorder) });
 }
 
-/// Writes what the tracker has been told since the last call. Call it each tick: after a gap longer than the window it
-/// gives RECORDING_GAP, and the rest of the match needs a new recorder.
-/// Errors: IO, RECORDING_GAP.
+/// Writes what the tracker has been told since the last call. Call it each tick. A late call loses nothing, but once
+/// the calls that wait fill both 16 windows and 1 MiB they are dropped, and the recording has lost calls.
+/// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_update(
     recorder: *mut BackcastRecorder,
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn backcast_recorder_update(
 }
 
 /// Writes a shot, as backcast_capture_add_shot takes it. It will meet the tracker as that is now.
-/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_add_shot(
     recorder: *mut BackcastRecorder,
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn backcast_recorder_add_shot(
 
 /// Like backcast_recorder_add_shot, with who fired it and when the server had it. With those, backcast diagnose can tell
 /// shooters and lags apart.
-/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_add_shot_by(
     recorder: *mut BackcastRecorder,
@@ -135,7 +135,8 @@ pub unsafe extern "C" fn backcast_recorder_set_name(
     })
 }
 
-/// Marks the recording as whole, and closes its file. Even if that fails, the recorder can then only be destroyed.
+/// Marks the recording as whole, unless it has lost calls, and closes its file. Even if that fails, the recorder can then
+/// only be destroyed.
 /// Errors: IO.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_recorder_finish(recorder: *mut BackcastRecorder) -> BackcastStatus {

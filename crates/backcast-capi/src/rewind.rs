@@ -1,14 +1,14 @@
 //! Casts, overlaps and distances in the rewound world.
 
 use crate::arguments::invalid;
-use crate::hit::BackcastHit;
+use crate::hit::{BackcastHit, BackcastSpan};
 use crate::math::{BackcastPose, BackcastRay, BackcastVec3};
 use crate::query::{BackcastQuery, with_filter, with_rewind};
 use crate::results::{List, give_if_found};
 use crate::shape::BackcastShape;
 use crate::status::{BackcastStatus, Result, answer};
 use crate::tracker::BackcastTracker;
-use backcast::{Filter, Hits, Overlap, Pose, Rewind, Shape};
+use backcast::{Filter, Hits, Overlap, Pose, Ray, Rewind, Shape};
 use std::mem::MaybeUninit;
 
 /// Runs a query for one result.
@@ -63,7 +63,8 @@ pub extern "C" fn backcast_cast_ray(
     find_one(tracker, query, hit, |rewind, filter| Ok(rewind.cast_ray(ray.checked()?, filter)))
 }
 
-/// OK if a ray touches any part, and else NOT_FOUND: the fast test for line of sight.
+/// OK if a ray touches any part, and else NOT_FOUND: the fast test for line of sight. A ray that is not finite is
+/// blocked, so it gives OK. Only NOT_FOUND is a clear line; an error is none.
 /// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_cast_ray_any(
@@ -73,7 +74,7 @@ pub extern "C" fn backcast_cast_ray_any(
 ) -> BackcastStatus {
     answer(|| {
         with_rewind(tracker, query, |rewind, filter| {
-            Ok(BackcastStatus::found(rewind.cast_ray_any(ray.checked()?, filter)))
+            Ok(BackcastStatus::found(rewind.cast_ray_any(Ray::new(ray.origin, ray.translation), filter)))
         })
     })
 }
@@ -96,8 +97,8 @@ pub unsafe extern "C" fn backcast_cast_ray_all(
     unsafe { find_all(tracker, query, (hits, capacity, count), ask) }
 }
 
-/// Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It is for
-/// bullets that penetrate, and ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY.
+/// Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It
+/// ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY. For a bullet, use backcast_cast_ray_spans.
 /// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_cast_ray_through(
@@ -113,6 +114,34 @@ pub unsafe extern "C" fn backcast_cast_ray_through(
     };
     // SAFETY: the header's contract.
     unsafe { find_all(tracker, query, (hits, capacity, count), ask) }
+}
+
+/// Lists what a bullet passes through, nearest first. Spans never overlap, and are cut at the ray's ends. The level is one
+/// volume, in which the piece entered last counts. A triangle with no other side gives a span of sheet, which is at least
+/// 0. Any other body gives one span, at its first hit. It ignores BACKCAST_QUERY_ONE_PER_BODY and
+/// BACKCAST_QUERY_ENTERING_ONLY.
+/// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_cast_ray_spans(
+    tracker: Option<&BackcastTracker>,
+    query: Option<&BackcastQuery>,
+    ray: BackcastRay,
+    sheet: f32,
+    spans: *mut BackcastSpan,
+    capacity: u32,
+    count: Option<&mut MaybeUninit<u32>>,
+) -> BackcastStatus {
+    answer(|| {
+        // SAFETY: the header's contract.
+        let (list, mut found) = (unsafe { List::new("spans", spans, capacity, count)? }, Vec::new());
+        if sheet.is_nan() || sheet < 0.0 {
+            return Err(invalid(format!("sheet is {sheet}, but must be at least 0")));
+        }
+        with_rewind(tracker, query, |rewind, filter| {
+            ray.checked().map(|ray| rewind.cast_ray_spans(ray, filter, sheet, &mut found))
+        })?;
+        Ok(list.fill(found))
+    })
 }
 
 /// The first part that a shape touches as it moves from pose without turning, or NOT_FOUND.

@@ -101,7 +101,8 @@ unsafe fn frame<'a>(
     })
 }
 
-/// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
+/// Records where a body is. Its times must not go backwards; an equal time replaces the last sample. A sample that comes
+/// more than the tracker's max_gap after the last ends a rest.
 /// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_snapshot(
@@ -134,7 +135,7 @@ pub unsafe extern "C" fn backcast_tracker_snapshot_parts(
 }
 
 /// Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
-/// that have them, and hold after the newest.
+/// that have them, and hold after the newest. If it starts a life it keeps the last ones, or has identities if there were none.
 /// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_snapshot_root_only(
@@ -195,8 +196,8 @@ pub unsafe extern "C" fn backcast_tracker_snapshot_each(
     })
 }
 
-/// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or the
-/// move is spread over the whole rest.
+/// Records a body's newest poses again. It marks the end of a rest that is no longer than the tracker's max_gap, which would
+/// otherwise blend as a slow move: if the body moves at tick k, call this with k - 1 first.
 /// Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_hold(tracker: *mut BackcastTracker, id: u64, time: f64) -> BackcastStatus {

@@ -69,8 +69,8 @@ pub(crate) unsafe fn change(
     run(|| body(unsafe { BackcastTracker::get_mut(tracker) }?.0))
 }
 
-/// Rewinds reach back by window. rate, the snapshots expected per unit of time, only sizes the first allocation.
-/// buckets, up to 1024 or 0 for the default, trades memory for faster queries and changes no answer.
+/// Rewinds reach back by window. rate is a body's snapshots per unit of time: one that ends a rest takes 1 / rate for its
+/// first move. buckets, up to 1024 or 0 for the default, trades memory for faster queries and changes no answer.
 #[unsafe(no_mangle)]
 pub extern "C" fn backcast_tracker_create(
     window: f64,
@@ -183,7 +183,8 @@ pub unsafe extern "C" fn backcast_tracker_untrack(tracker: *mut BackcastTracker,
     unsafe { change(tracker, |tracker| Ok(tracker.untrack(id)?)) }
 }
 
-/// Moves the clock on without recording.
+/// Moves the clock and the window on, as a snapshot would. A despawn, a retirement or a change of body moves only the clock,
+/// unless the window would then be over twice its length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn backcast_tracker_advance(tracker: *mut BackcastTracker, time: f64) -> BackcastStatus {
     // SAFETY: the header's contract.
@@ -208,6 +209,15 @@ pub unsafe extern "C" fn backcast_tracker_set_scenery(
 ) -> BackcastStatus {
     // SAFETY: the header's contract.
     unsafe { change(tracker, |tracker| mask_of(mask, flags).map(|mask| tracker.set_scenery(mask))) }
+}
+
+/// Sets how far apart two samples of a body may be and still blend all the way. At first that is the window. After a longer
+/// gap the body has rested: it held its poses until 1 / rate before the new sample. max_gap is above 0, and with INFINITY
+/// every gap blends. It applies to later samples, and outlasts a clear and a rollback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn backcast_tracker_set_max_gap(tracker: *mut BackcastTracker, max_gap: f64) -> BackcastStatus {
+    // SAFETY: the header's contract.
+    unsafe { change(tracker, |tracker| Ok(tracker.set_max_gap(max_gap)?)) }
 }
 
 /// Forgets every body, and the time.

@@ -1,4 +1,4 @@
-// Slow bones, refused snapshots, holds, rollback, clones, and reading back.
+// Slow bones, refused snapshots, holds, rests, the window, rollback, clones, and reading back.
 
 #include "scene.h"
 
@@ -69,6 +69,38 @@ static void a_hold_keeps_a_move_within_its_tick(void) {
   FAILS(backcast_tracker_hold(tracker, 77, 20), UNKNOWN_ID, "body 77");
 }
 
+static void a_gap_beyond_max_gap_is_a_rest(void) {
+  double max_gap;
+  OK(backcast_tracker_max_gap(tracker, &max_gap));
+  EXPECT(max_gap == 16);
+  OK(backcast_tracker_snapshot(tracker, RUNNER, at(30, 10), 30));
+  EXPECT(pose_at(RUNNER, 0, 20).position.x == 10 && pose_at(RUNNER, 0, 29.5).position.x == 20);
+  OK(backcast_tracker_set_max_gap(tracker, INFINITY));
+  OK(backcast_tracker_snapshot(tracker, RUNNER, at(62, 10), 62));
+  EXPECT(pose_at(RUNNER, 0, 54).position.x == 54);
+  OK(backcast_tracker_set_max_gap(tracker, 2));
+  OK(backcast_tracker_snapshot(tracker, RUNNER, at(66, 10), 66));
+  EXPECT(pose_at(RUNNER, 0, 65).position.x == 62);
+  FAILS(backcast_tracker_set_max_gap(tracker, 0), INVALID_ARGUMENT, "max_gap");
+  FAILS(backcast_tracker_set_max_gap(tracker, NAN), INVALID_ARGUMENT, "max_gap");
+  OK(backcast_tracker_max_gap(tracker, &max_gap));
+  EXPECT(max_gap == 2);
+}
+
+static void a_death_keeps_the_window_and_the_bones_and_ends_a_blend(void) {
+  BackcastPose pose;
+  double oldest;
+  OK(backcast_tracker_despawn(tracker, GUARD, 11));
+  OK(backcast_tracker_oldest(tracker, &oldest));
+  EXPECT(oldest == -6);
+  OK(backcast_query_blend_to(query, 11, 0.99f));
+  OK(backcast_read_pose(tracker, query, GUARD, &pose));
+  OK(backcast_query_blend_to(query, 11, 1));
+  GIVES(backcast_read_pose(tracker, query, GUARD, &pose), NOT_FOUND);
+  OK(backcast_tracker_snapshot_root_only(tracker, GUARD, at(5, 0), 12));
+  EXPECT(pose_at(GUARD, 1, 12).position.z == 10);
+}
+
 static void a_rollback_undoes_later_calls_but_not_in_a_clone(void) {
   BackcastTracker *clone;
   BackcastSample sample;
@@ -130,6 +162,8 @@ int main(void) {
       a_rotation_of_any_length_is_scaled_wherever_it_stands,
       one_bad_bone_costs_nobody_else_a_tick,
       a_hold_keeps_a_move_within_its_tick,
+      a_gap_beyond_max_gap_is_a_rest,
+      a_death_keeps_the_window_and_the_bones_and_ends_a_blend,
       a_rollback_undoes_later_calls_but_not_in_a_clone,
       a_rewind_tells_what_its_queries_see,
   };

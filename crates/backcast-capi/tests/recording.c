@@ -155,6 +155,44 @@ static void a_full_disk_keeps_what_was_written(void) {
   backcast_playback_destroy(playback);
 }
 
+// Records a shot at this tick, and plays the recording to its end. The shot must come back with the live bits.
+static void finish_and_play(int tick) {
+  BackcastHit hit;
+  int shots = 0;
+  OK(backcast_query_begin(query, tick, 0));
+  OK(backcast_cast_ray(tracker, query, from((float)tick), &hit));
+  OK(backcast_recorder_add_shot(recorder, tracker, query, from((float)tick), 0));
+  OK(backcast_recorder_finish(recorder));
+  backcast_recorder_destroy(recorder);
+  play_from_disk();
+  while (backcast_playback_advance(playback, &played) == BACKCAST_STATUS_OK) {
+    shots += played.kind == BACKCAST_PLAYED_KIND_SHOT && same_bits(played.shot.hit, hit);
+  }
+  EXPECT(shots == 1);
+}
+
+static void a_late_tick_loses_nothing(void) {
+  record_to_disk();
+  OK(backcast_recorder_update(recorder, tracker));
+  record_tick(999);
+  finish_and_play(999);
+  GIVES(backcast_playback_has_lost_calls(playback), NOT_FOUND);
+  GIVES(backcast_playback_is_cut_short(playback), NOT_FOUND);
+  backcast_playback_destroy(playback);
+}
+
+static void a_forgotten_recorder_says_that_it_lost_calls(void) {
+  enum { OVER_A_MEBIBYTE_OF_TICKS = 10000 };
+  record_to_disk();
+  OK(backcast_recorder_update(recorder, tracker));
+  for (int tick = FIRST_TICK; tick <= OVER_A_MEBIBYTE_OF_TICKS; tick++) record_tick(tick);
+  finish_and_play(OVER_A_MEBIBYTE_OF_TICKS);
+  OK(backcast_playback_has_lost_calls(playback));
+  OK(backcast_playback_is_cut_short(playback));
+  backcast_playback_destroy(playback);
+  FAILS(backcast_playback_has_lost_calls(NULL), NULL_POINTER, "playback");
+}
+
 static uint32_t changes_the_tracker(const uint8_t *bytes, uint32_t size, void *is_armed) {
   (void)bytes, (void)size;
   if (*(int *)is_armed) FAILS(backcast_tracker_advance(tracker, 11), IN_CALLBACK, "callback");
@@ -166,14 +204,12 @@ static int32_t gives(uint8_t *bytes, uint32_t capacity, void *size) {
   return *(int32_t *)size;
 }
 
-static void gaps_and_bad_callbacks_are_errors(void) {
+static void bad_callbacks_are_errors(void) {
   int is_armed = 0;
   OK(backcast_recorder_create_stream(changes_the_tracker, &is_armed, &recorder));
   is_armed = 1;
   OK(backcast_recorder_update(recorder, tracker));
   OK(backcast_recorder_add_shot(recorder, tracker, query, from(0), 0));
-  OK(backcast_tracker_advance(tracker, 99));
-  FAILS(backcast_recorder_update(recorder, tracker), RECORDING_GAP, "99");
   backcast_recorder_destroy(recorder);
   FAILS(backcast_recorder_create_stream(NULL, NULL, &recorder), NULL_POINTER, "write");
   FAILS(backcast_playback_create_stream(NULL, NULL, &playback), NULL_POINTER, "read");
@@ -217,7 +253,9 @@ int main(void) {
       a_file_plays_with_the_live_bits,
       no_call_replaces_a_recording,
       a_full_disk_keeps_what_was_written,
-      gaps_and_bad_callbacks_are_errors,
+      a_late_tick_loses_nothing,
+      a_forgotten_recorder_says_that_it_lost_calls,
+      bad_callbacks_are_errors,
       a_playbacks_tracker_is_only_lent,
   };
   return run_tests(tests, COUNT(tests));

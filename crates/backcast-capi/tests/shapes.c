@@ -167,8 +167,25 @@ static void shapes_and_the_world_are_drawn_as_lines(void) {
   EXPECT(of_world == 2 * of_ball && lines[0].id == GUARD && lines[of_world - 1].to.z >= 19);
 }
 
+static void a_matrix_gives_its_pose_and_its_scale(void) {
+  // A quarter turn about Y, which takes X to -Z.
+  float columns[16] = {0, 0, -0.01f, 0, 0, 0.02f, 0, 0, 0.03f, 0, 0, 0, 1, 2, 3, 1};
+  BackcastPose pose;
+  BackcastVec3 scale;
+  OK(backcast_pose_from_matrix(columns, &pose, &scale));
+  EXPECT(pose.position.x == 1 && pose.position.y == 2 && pose.position.z == 3);
+  EXPECT(scale.x == 0.01f && scale.y == 0.02f && scale.z == 0.03f);
+  NEAR(pose.rotation.y, sqrt(0.5));
+  NEAR(pose.rotation.w, sqrt(0.5));
+  FAILS(backcast_pose_from_matrix(NULL, &pose, &scale), NULL_POINTER, "columns");
+  FAILS(backcast_pose_from_matrix(columns, &pose, NULL), NULL_POINTER, "scale");
+  columns[1] = 0.01f;
+  FAILS(backcast_pose_from_matrix(columns, &pose, &scale), INVALID_ARGUMENT, "shear");
+}
+
 int main(void) {
   void (*const tests[])(void) = {
+      a_matrix_gives_its_pose_and_its_scale,
       a_heightfield_has_its_cuts_and_holes,    a_bad_heightfield_is_refused,
       each_shape_tells_its_form,               hulls_and_compounds_give_their_pieces,
       a_capsule_reaches_from_joint_to_joint,   two_shapes_are_cast_measured_and_parted,

@@ -1,4 +1,4 @@
-// Batches, crossings, paths, entering_only, and the times that a shot is given.
+// Batches, crossings, spans, paths, entering_only, and the times that a shot is given.
 
 #include "scene.h"
 #include <float.h>
@@ -85,6 +85,71 @@ static void a_bad_shot_spoils_no_other(void) {
   FAILS(backcast_cast_ray_many(tracker, query, &good, 1, statuses, hits), INVALID_ARGUMENT, "a batch takes");
 }
 
+static void a_bad_line_is_never_clear(void) {
+  const BackcastRay bad[] = {from(NAN), from(INFINITY), {{50, 0, 0}, {0, 0, INFINITY}}, {{50, 0, 0}, {NAN, 0, 1}}};
+  BackcastStatus statuses[2];
+  BackcastHit hits[2];
+  double time;
+  for (size_t index = 0; index < COUNT(bad); index++) {
+    BackcastShot lines[] = {{.time = 5, .ray = from(50)}, {.time = 5, .ray = bad[index]}};
+    BackcastPose start = {bad[index].origin, {0, 0, 0, 1}};
+    OK(backcast_cast_ray_any(tracker, query, bad[index]));
+    OK(backcast_cast_ray_any_many(tracker, query, lines, 2, statuses));
+    EXPECT(statuses[0] == BACKCAST_STATUS_NOT_FOUND && statuses[1] == BACKCAST_STATUS_INVALID_ARGUMENT);
+    GIVES(backcast_sweep(tracker, query, ball, start, bad[index].translation, 6, hits, &time), INVALID_ARGUMENT);
+  }
+}
+
+static void a_batch_that_fails_leaves_no_earlier_answer(void) {
+  const BackcastShot lines[] = {{.time = 5, .ray = from(50)}, {.time = 5, .ray = from(60)}};
+  BackcastStatus statuses[2];
+  BackcastHit hits[2];
+#define SPOILS(call, status)                                                                                           \
+  statuses[0] = statuses[1] = BACKCAST_STATUS_NOT_FOUND;                                                               \
+  GIVES(call, status);                                                                                                 \
+  EXPECT(statuses[0] == BACKCAST_STATUS_##status && statuses[1] == statuses[0])
+  SPOILS(backcast_cast_ray_any_many(NULL, query, lines, 2, statuses), NULL_POINTER);
+  SPOILS(backcast_cast_ray_any_many(tracker, query, NULL, 2, statuses), NULL_POINTER);
+  SPOILS(backcast_cast_ray_many(tracker, query, lines, 2, statuses, NULL), NULL_POINTER);
+  OK(backcast_query_blend_to(query, 6, 0.5f));
+  SPOILS(backcast_cast_ray_any_many(tracker, query, lines, 2, statuses), INVALID_ARGUMENT);
+  SPOILS(backcast_cast_ray_many(tracker, query, lines, 2, statuses, hits), INVALID_ARGUMENT);
+}
+
+static void spans_count_the_level_once_and_each_body_once(void) {
+  const BackcastVec3 corners[] = {{-4, -4, 0}, {4, -4, 0}, {0, 4, 0}};
+  BackcastShape *triangle;
+  BackcastBody *sheet;
+  BackcastSpan spans[5];
+  uint32_t count;
+  OK(backcast_shape_mesh(corners, 3, (uint32_t[]){0, 1, 2}, 1, &triangle));
+  OK(backcast_body_from_shape(triangle, &sheet));
+  OK(backcast_tracker_track_static(tracker, WALL, single, at(5, 40)));
+  OK(backcast_tracker_track_static(tracker, WALL + 1, single, at(5, 40.5f)));
+  OK(backcast_tracker_track_static(tracker, WALL + 2, sheet, at(5, 50)));
+  backcast_body_destroy(sheet);
+  backcast_shape_destroy(triangle);
+
+  const struct {
+    uint64_t id;
+    double start, length;
+  } expected[] = {{RUNNER, 9, 2}, {GUARD, 19, 4}, {WALL, 39, 0.5}, {WALL + 1, 39.5, 2}, {WALL + 2, 50, 0.25}};
+  OK(backcast_cast_ray_spans(tracker, query, from(5), 0.25f, spans, 5, &count));
+  EXPECT(count == COUNT(expected));
+  for (uint32_t n = 0; n < count; n++) {
+    EXPECT(spans[n].hit.id == expected[n].id);
+    NEAR(spans[n].hit.distance, expected[n].start);
+    NEAR(spans[n].length, expected[n].length);
+  }
+  OK(backcast_query_exclude(query, RUNNER));
+  GIVES(backcast_cast_ray_spans(tracker, query, from(5), 0, spans, 1, &count), TRUNCATED);
+  EXPECT(count == 4 && spans[0].hit.id == GUARD);
+  FAILS(backcast_cast_ray_spans(tracker, query, from(5), -1, spans, 5, &count), INVALID_ARGUMENT, "sheet");
+  FAILS(backcast_cast_ray_spans(tracker, query, from(5), NAN, spans, 5, &count), INVALID_ARGUMENT, "sheet");
+  FAILS(backcast_cast_ray_spans(tracker, query, from(NAN), 0, spans, 5, &count), INVALID_ARGUMENT, "origin");
+  FAILS(backcast_cast_ray_spans(tracker, query, from(5), 0, NULL, 5, &count), NULL_POINTER, "spans");
+}
+
 static void a_ray_enters_and_leaves_each_ball(void) {
   BackcastHit crossings[6];
   uint32_t count;
@@ -148,15 +213,24 @@ static void bodies_are_seen_at_their_own_times(void) {
   FAILS(backcast_query_and_ids_at(query, NULL, 1, 1), NULL_POINTER, "ids");
 }
 
-static void the_default_policy_trusts_a_claim_and_a_zeroed_one_does_not(void) {
+// The server's own estimate is 90.
+static double accepted(BackcastLagPolicy policy, double claimed) {
+  double time;
+  OK(backcast_rewind_time(policy, 100, 4, claimed, &time));
+  return time;
+}
+
+static void a_claim_is_held_to_the_delay_by_default(void) {
   BackcastLagPolicy policy = backcast_lag_policy(6, 15);
   BackcastBlend blend;
+  const BackcastLagPolicy zeroed = {.interpolation_delay = 6, .max_rewind = 15};
   double time;
-  EXPECT(policy.interpolation_delay == 6 && policy.max_rewind == 15 && policy.tolerance == DBL_MAX);
-  OK(backcast_rewind_time(policy, 100, 4, 91.25, &time));
-  EXPECT(time == 91.25);
-  OK(backcast_rewind_time((BackcastLagPolicy){.interpolation_delay = 6, .max_rewind = 15}, 100, 4, 91.25, &time));
-  EXPECT(time == 90);
+  EXPECT(policy.interpolation_delay == 6 && policy.max_rewind == 15 && policy.tolerance == 6);
+  EXPECT(accepted(policy, 91.25) == 91.25 && accepted(policy, 99) == 96);
+  EXPECT(accepted(zeroed, 91.25) == 91.25 && accepted(zeroed, 99) == 96);
+  EXPECT(accepted((BackcastLagPolicy){6, 15, INFINITY}, 99) == 99);
+  EXPECT(accepted((BackcastLagPolicy){6, 15, DBL_MIN}, 91.25) == 90);
+  FAILS(backcast_rewind_time((BackcastLagPolicy){6, 15, -1}, 100, 4, 90, &time), INVALID_ARGUMENT, "tolerance");
 
   OK(backcast_rewind_between(policy, 100, 4, (BackcastBlend){88, 92, 0.25f}, &blend));
   EXPECT(blend.from == 88 && blend.to == 92 && blend.alpha == 0.25f);
@@ -169,11 +243,14 @@ int main(void) {
   void (*const tests[])(void) = {
       a_batch_gives_the_bits_of_its_shots_one_by_one,
       a_bad_shot_spoils_no_other,
+      a_bad_line_is_never_clear,
+      a_batch_that_fails_leaves_no_earlier_answer,
+      spans_count_the_level_once_and_each_body_once,
       a_ray_enters_and_leaves_each_ball,
       entering_only_passes_over_what_a_ray_starts_in,
       a_path_meets_bodies_as_they_move,
       bodies_are_seen_at_their_own_times,
-      the_default_policy_trusts_a_claim_and_a_zeroed_one_does_not,
+      a_claim_is_held_to_the_delay_by_default,
   };
   return run_tests(tests, COUNT(tests));
 }

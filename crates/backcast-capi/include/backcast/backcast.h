@@ -49,6 +49,7 @@
 #define BACKCAST_QUERY_CLAMP_TIME 4
 
 // A cast or a sweep hits only what it goes into from outside, so a resting shape can slide. Every hit has a normal.
+// A shape that is deeper than the skin hits at 0 if it moves deeper, however little.
 #define BACKCAST_QUERY_ENTERING_ONLY 8
 
 // Stands for a body's root, or for the whole body, where a part is asked for.
@@ -125,8 +126,6 @@ enum BackcastStatus
   BACKCAST_STATUS_INVALID_FILE = -15,
   // A later release wrote the file.
   BACKCAST_STATUS_UNSUPPORTED_VERSION = -16,
-  // The clock has moved on by more than the window since the recorder last saw the tracker.
-  BACKCAST_STATUS_RECORDING_GAP = -17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -376,15 +375,14 @@ typedef struct {
   BackcastVec3 max;
 } BackcastAabb;
 
-// How far a server rewinds for a client. Make one with backcast_lag_policy: a zeroed one, or one whose initializer
-// leaves out the tolerance, IGNORES EVERY CLAIM, and always rewinds to the server's own estimate.
+// How far a server rewinds for a client. An initializer may leave out the tolerance.
 typedef struct {
   // How far in the past clients draw the world.
   double interpolation_delay;
-  // Keep it within the tracker's window.
+  // The tracker's window must be this, plus as much as a rollback undoes.
   double max_rewind;
-  // How far a claim may lie from the estimate, now - round_trip - interpolation_delay. With 0, claims are ignored.
-  // DBL_MAX, which is Rust's default, accepts any claim up to max_rewind old.
+  // How far a claim may lie from the estimate, now - round_trip - interpolation_delay. 0 stands for the
+  // default, which is interpolation_delay. DBL_MIN ignores claims, and INFINITY believes any up to max_rewind old.
   double tolerance;
 } BackcastLagPolicy;
 
@@ -466,6 +464,14 @@ typedef struct {
 // Takes all of these bytes, or returns 0 if it cannot.
 typedef uint32_t (*BackcastWrite)(const uint8_t *bytes, uint32_t size, void *context);
 
+// A stretch of a ray that lies inside something.
+typedef struct {
+  // Where it starts, and in what. The normal faces the ray, and there is none where the ray starts inside.
+  BackcastHit hit;
+  // How far the ray runs inside.
+  float length;
+} BackcastSpan;
+
 // One body in a frame.
 typedef struct {
   uint64_t id;
@@ -495,7 +501,8 @@ extern "C" {
 
 // Casts a tick's shots, each at its own time: the fastest way to resolve more than a few. The query says what all may
 // find; its own time is not used. statuses[i] and hits[i] get what backcast_cast_ray would give for shots[i]. So a bad
-// shot spoils no other and the call is still OK; backcast_last_error then has the reason for the last bad one.
+// shot spoils no other and the call is still OK; backcast_last_error then has the reason for the last bad one. If
+// the call itself fails, every status is its error.
 BackcastStatus backcast_cast_ray_many(const BackcastTracker *tracker,
                                       const BackcastQuery *query,
                                       const BackcastShot *shots,
@@ -504,6 +511,7 @@ BackcastStatus backcast_cast_ray_many(const BackcastTracker *tracker,
                                       BackcastHit *hits);
 
 // Like backcast_cast_ray_many, for lines of sight. statuses[i] is OK if lines[i] is blocked, and NOT_FOUND if it is free.
+// A bad line, such as one that is not finite, gets an error. So test for NOT_FOUND: nothing else is a clear line.
 BackcastStatus backcast_cast_ray_any_many(const BackcastTracker *tracker,
                                           const BackcastQuery *query,
                                           const BackcastShot *lines,
@@ -668,7 +676,7 @@ BackcastStatus backcast_shape_swept_aabb(const BackcastShape *shape,
                                          BackcastPose to,
                                          BackcastAabb *aabb);
 
-// A policy that accepts any claim up to max_rewind old, as Rust's LagPolicy::new does.
+// A policy with the default tolerance, which is interpolation_delay.
 BackcastLagPolicy backcast_lag_policy(double interpolation_delay, double max_rewind);
 
 // The time to rewind to for a client's claim, which may be anything: it is held to the policy, and is never an error.
@@ -687,6 +695,13 @@ BackcastStatus backcast_rewind_between(BackcastLagPolicy policy,
 
 // The pose alpha of the way from one to another, with the bits of a tracker's blend. alpha is held to 0 to 1.
 BackcastStatus backcast_pose_blend(BackcastPose from, BackcastPose to, float alpha, BackcastPose *pose);
+
+// Splits a matrix that scales, then rotates, then translates into a pose and the scale on each axis. columns is 16 floats,
+// column by column, so the position is in 12 to 14. A mirror gives a negative scale on X. Shear, a projection and a
+// scale of 0 are errors. A pose holds no scale, so give that to backcast_shape_scaled.
+BackcastStatus backcast_pose_from_matrix(const float *columns,
+                                         BackcastPose *pose,
+                                         BackcastVec3 *scale);
 
 // The first point of a ray that lies in a shape, or NOT_FOUND.
 BackcastStatus backcast_narrow_cast_ray(BackcastRay ray,
@@ -764,8 +779,12 @@ BackcastStatus backcast_playback_explain(const BackcastPlayback *playback, Backc
 // The name that the playback is at. text and size are as for backcast_explain.
 BackcastStatus backcast_playback_name(const BackcastPlayback *playback, char *text, uint32_t capacity, uint32_t *size);
 
-// OK if the recording has ended without being finished, as after a crash, and else NOT_FOUND.
+// OK if the recording has ended without being finished, as after a crash, or has ended with lost calls. Else NOT_FOUND.
 BackcastStatus backcast_playback_is_cut_short(const BackcastPlayback *playback);
+
+// OK if a stretch of the match so far is missing, as the recorder was not updated for many windows, and else NOT_FOUND.
+// The shots before and after it still have the server's bits.
+BackcastStatus backcast_playback_has_lost_calls(const BackcastPlayback *playback);
 
 BackcastStatus backcast_query_create(BackcastQuery **out);
 
@@ -775,6 +794,7 @@ void backcast_query_destroy(BackcastQuery *query);
 BackcastStatus backcast_query_begin(BackcastQuery *query, double time, uint32_t flags);
 
 // Blends the poses by alpha, from 0 to 1, towards those at a later time, as a client that lost snapshots drew them.
+// Presence and shapes are those at the query's own time, but with an alpha of 1 all is as at the later time.
 BackcastStatus backcast_query_blend_to(BackcastQuery *query, double time, float alpha);
 
 // Sees the parts that match a mask at their own time. flags are BACKCAST_MASK_ bits. The last match wins.
@@ -796,12 +816,16 @@ BackcastStatus backcast_query_set_predicate(BackcastQuery *query, BackcastPredic
 // Errors: NO_TIME_YET.
 BackcastStatus backcast_tracker_now(const BackcastTracker *tracker, double *now);
 
-// The earliest time that a query may have. It is now - window, but a rollback does not move it back.
+// The earliest time that a query may have. It is a window before the latest snapshot or advance, but at most two before
+// the clock. A rollback does not move it back.
 // Errors: NO_TIME_YET.
 BackcastStatus backcast_tracker_oldest(const BackcastTracker *tracker, double *oldest);
 
 // How far back a rewind can reach.
 BackcastStatus backcast_tracker_window(const BackcastTracker *tracker, double *window);
+
+// What backcast_tracker_set_max_gap has set, or else the window.
+BackcastStatus backcast_tracker_max_gap(const BackcastTracker *tracker, double *max_gap);
 
 // The bytes that destroying the tracker would free. It takes time linear in the number of bodies.
 BackcastStatus backcast_tracker_byte_count(const BackcastTracker *tracker, uint64_t *bytes);
@@ -866,13 +890,13 @@ BackcastStatus backcast_recorder_create_stream(BackcastWrite write, void *contex
 // Frees a recorder, and writes nothing. If it was not finished, its recording plays as one that was cut short.
 void backcast_recorder_destroy(BackcastRecorder *recorder);
 
-// Writes what the tracker has been told since the last call. Call it each tick: after a gap longer than the window it
-// gives RECORDING_GAP, and the rest of the match needs a new recorder.
-// Errors: IO, RECORDING_GAP.
+// Writes what the tracker has been told since the last call. Call it each tick. A late call loses nothing, but once
+// the calls that wait fill both 16 windows and 1 MiB they are dropped, and the recording has lost calls.
+// Errors: IO.
 BackcastStatus backcast_recorder_update(BackcastRecorder *recorder, const BackcastTracker *tracker);
 
 // Writes a shot, as backcast_capture_add_shot takes it. It will meet the tracker as that is now.
-// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO.
 BackcastStatus backcast_recorder_add_shot(BackcastRecorder *recorder,
                                           const BackcastTracker *tracker,
                                           const BackcastQuery *query,
@@ -881,7 +905,7 @@ BackcastStatus backcast_recorder_add_shot(BackcastRecorder *recorder,
 
 // Like backcast_recorder_add_shot, with who fired it and when the server had it. With those, backcast diagnose can tell
 // shooters and lags apart.
-// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO, RECORDING_GAP.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW, IO.
 BackcastStatus backcast_recorder_add_shot_by(BackcastRecorder *recorder,
                                              uint64_t shooter,
                                              double server_time,
@@ -893,7 +917,8 @@ BackcastStatus backcast_recorder_add_shot_by(BackcastRecorder *recorder,
 // Names a part, or with BACKCAST_NO_PART a body. An id that passes to another player can be named again.
 BackcastStatus backcast_recorder_set_name(BackcastRecorder *recorder, uint64_t id, uint32_t part, const char *name);
 
-// Marks the recording as whole, and closes its file. Even if that fails, the recorder can then only be destroyed.
+// Marks the recording as whole, unless it has lost calls, and closes its file. Even if that fails, the recorder can then
+// only be destroyed.
 // Errors: IO.
 BackcastStatus backcast_recorder_finish(BackcastRecorder *recorder);
 
@@ -904,7 +929,8 @@ BackcastStatus backcast_cast_ray(const BackcastTracker *tracker,
                                  BackcastRay ray,
                                  BackcastHit *hit);
 
-// OK if a ray touches any part, and else NOT_FOUND: the fast test for line of sight.
+// OK if a ray touches any part, and else NOT_FOUND: the fast test for line of sight. A ray that is not finite is
+// blocked, so it gives OK. Only NOT_FOUND is a clear line; an error is none.
 // Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_ray_any(const BackcastTracker *tracker, const BackcastQuery *query, BackcastRay ray);
 
@@ -917,8 +943,8 @@ BackcastStatus backcast_cast_ray_all(const BackcastTracker *tracker,
                                      uint32_t capacity,
                                      uint32_t *count);
 
-// Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It is for
-// bullets that penetrate, and ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY.
+// Lists every surface that a ray crosses, nearest first: entries, which have BACKCAST_HIT_ENTERING, and exits. It
+// ignores BACKCAST_QUERY_ONE_PER_BODY and BACKCAST_QUERY_ENTERING_ONLY. For a bullet, use backcast_cast_ray_spans.
 // Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
 BackcastStatus backcast_cast_ray_through(const BackcastTracker *tracker,
                                          const BackcastQuery *query,
@@ -926,6 +952,19 @@ BackcastStatus backcast_cast_ray_through(const BackcastTracker *tracker,
                                          BackcastHit *hits,
                                          uint32_t capacity,
                                          uint32_t *count);
+
+// Lists what a bullet passes through, nearest first. Spans never overlap, and are cut at the ray's ends. The level is one
+// volume, in which the piece entered last counts. A triangle with no other side gives a span of sheet, which is at least
+// 0. Any other body gives one span, at its first hit. It ignores BACKCAST_QUERY_ONE_PER_BODY and
+// BACKCAST_QUERY_ENTERING_ONLY.
+// Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
+BackcastStatus backcast_cast_ray_spans(const BackcastTracker *tracker,
+                                       const BackcastQuery *query,
+                                       BackcastRay ray,
+                                       float sheet,
+                                       BackcastSpan *spans,
+                                       uint32_t capacity,
+                                       uint32_t *count);
 
 // The first part that a shape touches as it moves from pose without turning, or NOT_FOUND.
 // Errors: NO_TIME_YET, TOO_OLD, TOO_NEW.
@@ -1029,7 +1068,8 @@ BackcastStatus backcast_shape_scaled(const BackcastShape *shape, BackcastVec3 fa
 // Frees a shape. Like every destroy call, it ignores null.
 void backcast_shape_destroy(BackcastShape *shape);
 
-// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
+// Records where a body is. Its times must not go backwards; an equal time replaces the last sample. A sample that comes
+// more than the tracker's max_gap after the last ends a rest.
 // Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_snapshot(BackcastTracker *tracker, uint64_t id, BackcastPose pose, double time);
 
@@ -1043,7 +1083,7 @@ BackcastStatus backcast_tracker_snapshot_parts(BackcastTracker *tracker,
                                                double time);
 
 // Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
-// that have them, and hold after the newest.
+// that have them, and hold after the newest. If it starts a life it keeps the last ones, or has identities if there were none.
 // Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
 BackcastStatus backcast_tracker_snapshot_root_only(BackcastTracker *tracker,
                                                    uint64_t id,
@@ -1070,10 +1110,12 @@ BackcastStatus backcast_tracker_snapshot_each(BackcastTracker *tracker,
                                               BackcastRefused refused,
                                               void *context);
 
-// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or the
-// move is spread over the whole rest.
+// Records a body's newest poses again. It marks the end of a rest that is no longer than the tracker's max_gap, which would
+// otherwise blend as a slow move: if the body moves at tick k, call this with k - 1 first.
 // Errors: UNKNOWN_ID, STATIC_BODY, RETIRED, TIME_WENT_BACKWARDS, TOO_MANY_SAMPLES.
-BackcastStatus backcast_tracker_hold(BackcastTracker *tracker, uint64_t id, double time);
+BackcastStatus backcast_tracker_hold(BackcastTracker *tracker,
+                                     uint64_t id,
+                                     double time);
 
 // The BACKCAST_ABI_VERSION of the library, which must equal that of the header.
 uint32_t backcast_abi_version(void);
@@ -1116,9 +1158,12 @@ BackcastStatus backcast_sweep_path_all(const BackcastTracker *tracker,
                                        uint32_t capacity,
                                        uint32_t *count);
 
-// Rewinds reach back by window. rate, the snapshots expected per unit of time, only sizes the first allocation.
-// buckets, up to 1024 or 0 for the default, trades memory for faster queries and changes no answer.
-BackcastStatus backcast_tracker_create(double window, double rate, uint32_t buckets, BackcastTracker **out);
+// Rewinds reach back by window. rate is a body's snapshots per unit of time: one that ends a rest takes 1 / rate for its
+// first move. buckets, up to 1024 or 0 for the default, trades memory for faster queries and changes no answer.
+BackcastStatus backcast_tracker_create(double window,
+                                       double rate,
+                                       uint32_t buckets,
+                                       BackcastTracker **out);
 
 // A copy that shares the static bodies, for another thread to query while this one records.
 BackcastStatus backcast_tracker_clone(const BackcastTracker *tracker, BackcastTracker **out);
@@ -1160,8 +1205,10 @@ BackcastStatus backcast_tracker_reset(BackcastTracker *tracker, uint64_t id);
 // Errors: UNKNOWN_ID.
 BackcastStatus backcast_tracker_untrack(BackcastTracker *tracker, uint64_t id);
 
-// Moves the clock on without recording.
-BackcastStatus backcast_tracker_advance(BackcastTracker *tracker, double time);
+// Moves the clock and the window on, as a snapshot would. A despawn, a retirement or a change of body moves only the clock,
+// unless the window would then be over twice its length.
+BackcastStatus backcast_tracker_advance(BackcastTracker *tracker,
+                                        double time);
 
 // Undoes every call that was given a later time, and sets the clock to time, which must lie in the window. Tracking,
 // untracking and resetting are not undone. The window's start stays, so choose a window of your rewind plus your rollback.
@@ -1171,6 +1218,12 @@ BackcastStatus backcast_tracker_roll_back(BackcastTracker *tracker,
 
 // Makes the parts that match a mask, such as doors, count as the level in explanations. flags are BACKCAST_MASK_ bits.
 BackcastStatus backcast_tracker_set_scenery(BackcastTracker *tracker, uint64_t mask, uint32_t flags);
+
+// Sets how far apart two samples of a body may be and still blend all the way. At first that is the window. After a longer
+// gap the body has rested: it held its poses until 1 / rate before the new sample. max_gap is above 0, and with INFINITY
+// every gap blends. It applies to later samples, and outlasts a clear and a rollback.
+BackcastStatus backcast_tracker_set_max_gap(BackcastTracker *tracker,
+                                            double max_gap);
 
 // Forgets every body, and the time.
 BackcastStatus backcast_tracker_clear(BackcastTracker *tracker);
