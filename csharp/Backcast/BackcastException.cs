@@ -57,6 +57,4 @@ public enum Status
     InvalidFile = Native.STATUS_INVALID_FILE,
     /// <summary>A later release wrote the file.</summary>
     UnsupportedVersion = Native.STATUS_UNSUPPORTED_VERSION,
-    /// <summary>The clock has moved on by more than the window since the recorder last saw the tracker.</summary>
-    RecordingGap = Native.STATUS_RECORDING_GAP,
 }

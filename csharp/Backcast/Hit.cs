@@ -41,3 +41,8 @@ public readonly record struct Hit
     /// <summary>For a crossing: whether the ray goes in, or meets the front of a mesh or a heightfield.</summary>
     public bool Entering => (Flags & Native.HIT_ENTERING) != 0;
 }
+
+/// <summary>A stretch of a ray that lies inside something.</summary>
+/// <param name="Hit">Where it starts, and in what. The normal faces the ray, and is null where the ray starts inside.</param>
+/// <param name="Length">How far the ray runs inside.</param>
+public readonly record struct Span(Hit Hit, float Length);

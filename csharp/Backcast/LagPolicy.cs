@@ -4,12 +4,12 @@ namespace Backcast;
 
 /// <summary>How far a server rewinds for a client.</summary>
 /// <param name="InterpolationDelay">How far in the past clients draw the world.</param>
-/// <param name="MaxRewind">Keep it within the tracker's window.</param>
+/// <param name="MaxRewind">The tracker's window must be this, plus as much as a rollback undoes.</param>
 /// <param name="Tolerance">
-/// How far a claim may lie from the server's own estimate. The constructor's default accepts any claim. With 0, which is
-/// what <c>new LagPolicy()</c> has, claims are ignored.
+/// How far a claim may lie from the server's own estimate. 0 stands for the default, which is the interpolation delay.
+/// <see cref="double.Epsilon"/> ignores claims, and <see cref="double.PositiveInfinity"/> believes any up to MaxRewind old.
 /// </param>
-public readonly record struct LagPolicy(double InterpolationDelay, double MaxRewind, double Tolerance = double.MaxValue)
+public readonly record struct LagPolicy(double InterpolationDelay, double MaxRewind, double Tolerance = 0)
 {
     /// <summary>
     /// The time to rewind to for a client's claim, which may be anything: it is held to the policy, and is never an error.

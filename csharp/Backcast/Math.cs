@@ -44,6 +44,22 @@ public readonly record struct Pose(Vec3 Position, Quat Rotation)
     public static Pose Identity => new(default, Quat.Identity);
 
     /// <summary>
+    /// Splits a matrix that scales, then rotates, then translates into a pose and the scale on each axis. It takes 16 numbers
+    /// with the position in 12 to 14: Unity's matrix[0] to matrix[15], or M11, M12 and so on to M44 of System.Numerics.
+    /// A mirror gives a negative scale on X. A pose holds no scale, so give that to <see cref="Shape.Scaled"/>.
+    /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, also for shear, a projection or a scale of 0.</exception>
+    public static Pose FromMatrix(float[] columns, out Vec3 scale)
+    {
+        if (Calls.Length(columns, nameof(columns)) != 16)
+        {
+            throw new ArgumentException($"a matrix has 16 numbers, not {columns.Length}", nameof(columns));
+        }
+        Calls.Check(Native.backcast_pose_from_matrix(columns, out Pose pose, out scale));
+        return pose;
+    }
+
+    /// <summary>
     /// The pose alpha of the way to another, with the bits of a tracker's blend. Alpha is held to 0 to 1.
     /// </summary>
     /// <exception cref="BackcastException">InvalidArgument.</exception>

@@ -40,8 +40,14 @@ public sealed class Playback : Handle
     /// </summary>
     public Tracker Tracker { get; }
 
-    /// <summary>Whether the recording has ended without being finished, as after a crash.</summary>
+    /// <summary>Whether the recording has ended without being finished, as after a crash, or has ended with lost calls.</summary>
     public bool IsCutShort => Check(Native.backcast_playback_is_cut_short(this));
+
+    /// <summary>
+    /// Whether a stretch of the match so far is missing, as the recorder was not updated for many windows. The shots before
+    /// and after it still have the server's bits.
+    /// </summary>
+    public bool HasLostCalls => Check(Native.backcast_playback_has_lost_calls(this));
 
     /// <summary>
     /// Plays on to the next tick, shot or name. Null is the end. At a damaged block, this and every later call throws.

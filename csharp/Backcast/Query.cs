@@ -36,6 +36,7 @@ public sealed class Query : Handle
 
     /// <summary>
     /// Blends the poses by alpha, from 0 to 1, towards those at a later time, as a client that lost snapshots drew them.
+    /// Presence and shapes are those at the query's own time, but with an alpha of 1 all is as at the later time.
     /// </summary>
     public Query BlendTo(double time, float alpha) => After(Native.backcast_query_blend_to(this, time, alpha));
 

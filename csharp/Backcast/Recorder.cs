@@ -31,23 +31,23 @@ public sealed class Recorder : Handle
     }
 
     /// <summary>
-    /// Writes what the tracker has been told since the last call, and flushes. Call it each tick: after a gap longer than
-    /// the window it fails, and the rest of the match needs a new recorder.
+    /// Writes what the tracker has been told since the last call, and flushes. Call it each tick. A late call loses
+    /// nothing, but once the calls that wait fill both 16 windows and 1 MiB they are dropped, and the recording has lost calls.
     /// </summary>
-    /// <exception cref="BackcastException">InvalidArgument, Io, RecordingGap.</exception>
+    /// <exception cref="BackcastException">InvalidArgument, Io.</exception>
     public void Update(Tracker tracker) => FlushAfter(Native.backcast_recorder_update(this, tracker));
 
     /// <summary>
     /// Writes a ray, or with a radius above 0 a sphere cast. It will meet the tracker as that is now.
     /// </summary>
-    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew, Io, RecordingGap.</exception>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew, Io.</exception>
     public void AddShot(Tracker tracker, Query query, Ray ray, float radius = 0) =>
         Check(Native.backcast_recorder_add_shot(this, tracker, query, ray, radius));
 
     /// <summary>
     /// Like <see cref="AddShot"/>, with who fired it and when the server had it. With those, a diagnosis can tell shooters and lags apart.
     /// </summary>
-    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew, Io, RecordingGap.</exception>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew, Io.</exception>
     public void AddShotBy(ulong shooter, double serverTime, Tracker tracker, Query query, Ray ray, float radius = 0) =>
         Check(Native.backcast_recorder_add_shot_by(this, shooter, serverTime, tracker, query, ray, radius));
 
@@ -56,7 +56,7 @@ public sealed class Recorder : Handle
     public void SetName(ulong id, uint? part, string name) =>
         Check(Native.backcast_recorder_set_name(this, id, part ?? Native.NO_PART, Encode(name, nameof(name))));
 
-    /// <summary>Marks the recording as whole. The recorder can then only be disposed of.</summary>
+    /// <summary>Marks the recording as whole, unless it has lost calls. The recorder can then only be disposed of.</summary>
     /// <exception cref="BackcastException">InvalidArgument, Io.</exception>
     public void Finish() => FlushAfter(Native.backcast_recorder_finish(this));
 

@@ -41,23 +41,50 @@ public sealed partial class Tracker
     /// <summary>
     /// Casts the first count shots: the fastest way to resolve more than a few. The query says what all may find, and its
     /// own time is not used. statuses[i] is Ok if hits[i] has the hit of shots[i], and NotFound for a miss. For a bad shot,
-    /// such as one that is too old, it is the error: nothing is thrown, and no other shot is spoilt.
+    /// such as one that is too old, it is the error: nothing is thrown, and no other shot is spoilt. If the call
+    /// itself throws, every status is an error.
     /// </summary>
     /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void CastRayMany(Query query, Shot[] shots, int count, Status[] statuses, Hit[] hits)
     {
-        Within(statuses, count, nameof(statuses));
-        Within(hits, count, nameof(hits));
-        Check(Native.backcast_cast_ray_many(this, query, shots, Within(shots, count, nameof(shots)), statuses, hits));
+        try
+        {
+            Within(statuses, count, nameof(statuses));
+            Within(hits, count, nameof(hits));
+            Check(Native.backcast_cast_ray_many(this, query, shots, Within(shots, count, nameof(shots)), statuses, hits));
+        }
+        catch (Exception exception)
+        {
+            Spoil(statuses, count, exception);
+            throw;
+        }
     }
 
     /// <summary>
     /// Like <see cref="CastRayMany"/>, for lines of sight. statuses[i] is Ok if lines[i] is blocked, and NotFound if it is free.
+    /// A bad line, such as one that is not finite, gets an error. So test for NotFound: nothing else is a clear line.
     /// </summary>
     /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void CastRayAnyMany(Query query, Shot[] lines, int count, Status[] statuses)
     {
-        Within(statuses, count, nameof(statuses));
-        Check(Native.backcast_cast_ray_any_many(this, query, lines, Within(lines, count, nameof(lines)), statuses));
+        try
+        {
+            Within(statuses, count, nameof(statuses));
+            Check(Native.backcast_cast_ray_any_many(this, query, lines, Within(lines, count, nameof(lines)), statuses));
+        }
+        catch (Exception exception)
+        {
+            Spoil(statuses, count, exception);
+            throw;
+        }
+    }
+
+    // An earlier batch's statuses would pass for answers, and so would the misses that follow a predicate's exception.
+    private static void Spoil(Status[]? statuses, int count, Exception exception)
+    {
+        for (int index = 0; index < count && index < statuses?.Length; index++)
+        {
+            statuses[index] = (exception as BackcastException)?.Status ?? Status.InvalidArgument;
+        }
     }
 }

@@ -9,7 +9,7 @@ public sealed partial class Tracker
     /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public Hit? CastRay(Query query, Ray ray) => Check(Native.backcast_cast_ray(this, query, ray, out Hit hit)) ? hit : null;
 
-    /// <summary>Whether a ray touches any part: the fast test for line of sight.</summary>
+    /// <summary>Whether a ray touches any part: the fast test for line of sight. A ray that is not finite is blocked.</summary>
     /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public bool CastRayAny(Query query, Ray ray) => Check(Native.backcast_cast_ray_any(this, query, ray));
 
@@ -23,8 +23,8 @@ public sealed partial class Tracker
     }
 
     /// <summary>
-    /// Replaces a list's contents with every surface that a ray crosses, nearest first, for bullets that penetrate.
-    /// <see cref="Hit.Entering"/> tells entries from exits.
+    /// Replaces a list's contents with every surface that a ray crosses, nearest first.
+    /// <see cref="Hit.Entering"/> tells entries from exits. For a bullet, use <see cref="CastRaySpans"/>.
     /// </summary>
     /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
     public void CastRayThrough(Query query, Ray ray, List<Hit> crossings)
@@ -32,6 +32,19 @@ public sealed partial class Tracker
         var list = new Listing<Hit>();
         while (list.MustRetry(Native.backcast_cast_ray_through(this, query, ray, list.Room, list.Capacity, out list.Count))) { }
         list.MoveTo(crossings, nameof(crossings));
+    }
+
+    /// <summary>
+    /// Replaces a list's contents with what a bullet passes through, nearest first. Spans never overlap, and are cut at the
+    /// ray's ends. The level is one volume, in which the piece entered last counts. A triangle with no other side gives a
+    /// span of sheet, which is at least 0. Any other body gives one span, at its first hit.
+    /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument, NoTimeYet, TooOld, TooNew.</exception>
+    public void CastRaySpans(Query query, Ray ray, float sheet, List<Span> spans)
+    {
+        var list = new Listing<Span>();
+        while (list.MustRetry(Native.backcast_cast_ray_spans(this, query, ray, sheet, list.Room, list.Capacity, out list.Count))) { }
+        list.MoveTo(spans, nameof(spans));
     }
 
     /// <summary>The first part that a shape touches as it moves from a pose without turning, or null.</summary>

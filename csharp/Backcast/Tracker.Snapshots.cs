@@ -29,7 +29,8 @@ public readonly record struct Refusal(ulong Id, Status Status, string Message);
 public sealed partial class Tracker
 {
     /// <summary>
-    /// Records where a body is. Its times must not go backwards; an equal time replaces the last sample.
+    /// Records where a body is. Its times must not go backwards; an equal time replaces the last sample. A sample that
+    /// comes more than <see cref="MaxGap"/> after the last ends a rest.
     /// </summary>
     /// <exception cref="BackcastException">
     /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.
@@ -45,7 +46,7 @@ public sealed partial class Tracker
 
     /// <summary>
     /// Records a body's root, for a server that animates less often than it moves. Local poses blend between the samples
-    /// that have them, and hold after the newest.
+    /// that have them, and hold after the newest. If it starts a life it keeps the last ones, or has identities if there were none.
     /// </summary>
     /// <exception cref="BackcastException">
     /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.
@@ -87,8 +88,8 @@ public sealed partial class Tracker
     }
 
     /// <summary>
-    /// Records a body's newest poses again. When a door that has rested moves at tick k, call this with k - 1 first, or
-    /// the move is spread over the whole rest.
+    /// Records a body's newest poses again. It marks the end of a rest that is no longer than <see cref="MaxGap"/>, which
+    /// would otherwise blend as a slow move: if the body moves at tick k, call this with k - 1 first.
     /// </summary>
     /// <exception cref="BackcastException">
     /// InvalidArgument, UnknownId, StaticBody, Retired, TimeWentBackwards, TooManySamples.

@@ -12,8 +12,9 @@ public sealed partial class Tracker : Handle
     private readonly Playback? lender;
 
     /// <summary>
-    /// Rewinds reach back by the window. The rate, the snapshots expected per unit of time, only sizes the first
-    /// allocation. Buckets, up to 1,024 or 0 for the default, trade memory for faster queries and change no answer.
+    /// Rewinds reach back by the window. The rate is a body's snapshots per unit of time: one that ends a rest takes
+    /// 1 / rate for its first move. Buckets, up to 1,024 or 0 for the default, trade memory for faster queries and change
+    /// no answer.
     /// </summary>
     /// <exception cref="BackcastException">InvalidArgument.</exception>
     public Tracker(double window, double rate, uint buckets = 0) =>
@@ -24,6 +25,22 @@ public sealed partial class Tracker : Handle
         bool isAdded = false;
         lender?.DangerousAddRef(ref isAdded);
         this.lender = lender;
+    }
+
+    /// <summary>
+    /// How far apart two samples of a body may be and still blend all the way. At first it is the window. After a longer gap
+    /// the body has rested: it held its poses until 1 / rate before the new sample. It is above 0, and with infinity every
+    /// gap blends. It applies to later samples, and outlasts <see cref="Clear"/> and a rollback.
+    /// </summary>
+    /// <exception cref="BackcastException">InvalidArgument.</exception>
+    public double MaxGap
+    {
+        get
+        {
+            Check(Native.backcast_tracker_max_gap(this, out double maxGap));
+            return maxGap;
+        }
+        set => Check(Native.backcast_tracker_set_max_gap(this, value));
     }
 
     /// <summary>A copy that shares the static bodies, for another thread to query while this one records.</summary>
@@ -61,7 +78,10 @@ public sealed partial class Tracker : Handle
     /// <exception cref="BackcastException">UnknownId.</exception>
     public void Untrack(ulong id) => Check(Native.backcast_tracker_untrack(this, id));
 
-    /// <summary>Moves the clock on without recording.</summary>
+    /// <summary>
+    /// Moves the clock and the window on, as a snapshot would. <see cref="Despawn"/>, <see cref="Retire"/> and
+    /// <see cref="SetBody"/> move only the clock, unless the window would then be over twice its length.
+    /// </summary>
     /// <exception cref="BackcastException">InvalidArgument.</exception>
     public void Advance(double time) => Check(Native.backcast_tracker_advance(this, time));
 

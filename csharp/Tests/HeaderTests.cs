@@ -31,7 +31,7 @@ internal sealed class HeaderTests : Scene
                 .OrderBy(field => field.MetadataToken)
                 .Select(field => $"{CName(field.FieldType)} {Regex.Replace(field.Name, "<(Raw)?|>.*", "")};"));
             // C# allows no member with the name of its type.
-            Equal(Plain(ours.Replace("Length", "Distance")), Plain(fields));
+            Equal(Plain(type == typeof(Distance) ? ours.Replace("Length", "Distance") : ours), Plain(fields));
             True(type.IsValueType && type.IsLayoutSequential, type.Name);
         }
     }

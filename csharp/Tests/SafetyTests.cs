@@ -32,6 +32,39 @@ internal sealed class SafetyTests : Scene
         Throws<ArgumentNullException>(() => _ = new Body(new Part(null!)));
     }
 
+    public void ABadLineIsNeverClear()
+    {
+        var statuses = new Status[2];
+        foreach (Ray bad in (Ray[])[From(float.NaN), From(50) with { Translation = new Vec3(0, 0, float.PositiveInfinity) }])
+        {
+            True(Tracker.CastRayAny(Query, bad));
+            Tracker.CastRayAnyMany(Query, [new(5, From(50)), new(5, bad)], 2, statuses);
+            True(statuses.SequenceEqual([Status.NotFound, Status.InvalidArgument]));
+            Fails(() => Tracker.Sweep(Query, Ball, new Pose(bad.Origin), bad.Translation, 6), Status.InvalidArgument, "finite");
+        }
+    }
+
+    public void ABatchThatThrowsLeavesNoAnswer()
+    {
+        Shot[] lines = [new(5, From(5)), new(5, From(5))];
+        Action<Query, Status[]>[] batches =
+        [
+            (query, statuses) => Tracker.CastRayAnyMany(query, lines, 2, statuses),
+            (query, statuses) => Tracker.CastRayMany(query, lines, 2, statuses, new Hit[2]),
+        ];
+        using Query blended = new Query().Begin(5).BlendTo(6, 0.5f), disposed = new();
+        disposed.Dispose();
+        foreach (Query query in (Query[])[Query.Matching((_, _) => throw new FormatException()), blended, disposed])
+        {
+            foreach (Action<Query, Status[]> batch in batches)
+            {
+                Status[] statuses = [Status.NotFound, Status.NotFound, Status.NotFound];
+                Throws<Exception>(() => batch(query, statuses));
+                True(statuses.SequenceEqual([Status.InvalidArgument, Status.InvalidArgument, Status.NotFound]));
+            }
+        }
+    }
+
     public void ADisposedHandleIsRefusedButItsShareLivesOn()
     {
         Ball.Dispose();

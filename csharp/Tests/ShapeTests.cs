@@ -4,6 +4,19 @@ internal sealed class ShapeTests : Scene
 {
     private static readonly Vec3[] Corners = [new(0, 0, 0), new(0, 0, 1), new(1, 0, 0)];
 
+    public static void AMatrixGivesItsPoseAndItsScale()
+    {
+        // A quarter turn about Y, which takes X to -Z.
+        float[] columns = [0, 0, -0.01f, 0, 0, 0.02f, 0, 0, 0.03f, 0, 0, 0, 1, 2, 3, 1];
+        Pose pose = Pose.FromMatrix(columns, out Vec3 scale);
+        Equal((pose.Position, scale), (new Vec3(1, 2, 3), new Vec3(0.01f, 0.02f, 0.03f)));
+        Near(pose.Rotation.Y, Math.Sqrt(0.5));
+        Near(pose.Rotation.W, Math.Sqrt(0.5));
+        columns[1] = 0.01f;
+        Fails(() => Pose.FromMatrix(columns, out _), Status.InvalidArgument, "shear");
+        Throws<ArgumentException>(() => Pose.FromMatrix(new float[12], out _), "16 numbers");
+    }
+
     public void EachShapeHasItsForm()
     {
         var sizes = new Vec3(1, 2, 3);

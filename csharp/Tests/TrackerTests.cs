@@ -34,9 +34,23 @@ internal sealed class TrackerTests : Scene
         Equal(Tracker.ReadPose(Query.Begin(5).AndIdsAt([Guard, Runner], 2, 9), Runner), At(9, 10));
         Equal(Tracker.ReadPose(Query.Begin(2).BlendTo(10, 0.25f), Runner), At(4, 10));
         Equal(Tracker.ReadPose(Query.Begin(99, QueryOptions.ClampTime), Runner), At(10, 10));
-        Equal(new LagPolicy(6, 15).RewindTime(100, 4, 91.25), 91.25);
-        Equal(new LagPolicy(6, 15, Tolerance: 0).RewindTime(100, 4, 91.25), 90);
-        Equal(new LagPolicy(6, 15).RewindBetween(100, 4, new Blend(86, 100, 0.5f)), new Blend(93, 93, 0));
+    }
+
+    public void SpansCountTheLevelOnceAndEachBodyOnce()
+    {
+        List<Span> spans = [];
+        using var sheet = new Body(Shape.Mesh([new(-4, -4, 0), new(4, -4, 0), new(0, 4, 0)], [0, 1, 2]));
+        Tracker.TrackStatic(Wall, Single, At(5, 40));
+        Tracker.TrackStatic(Wall + 1, Single, At(5, 40.5f));
+        Tracker.TrackStatic(Wall + 2, sheet, At(5, 50));
+        Tracker.CastRaySpans(Query, From(5), 0.25f, spans);
+        True(spans.Select(span => span.Hit.Id).SequenceEqual([Runner, Guard, Wall, Wall + 1, Wall + 2]));
+        double[] lengths = [2, 4, 0.5, 2, 0.25];
+        for (int index = 0; index < lengths.Length; index++)
+        {
+            Near(spans[index].Length, lengths[index]);
+        }
+        Fails(() => Tracker.CastRaySpans(Query, From(5), -1, spans), Status.InvalidArgument, "sheet");
     }
 
     public void ABatchGivesEachShotItsOwnAnswer()
@@ -92,7 +106,7 @@ internal sealed class TrackerTests : Scene
         Equal(Tracker.CastRay(Query.Begin(2, QueryOptions.LiveOnly), From(2)), null);
 
         Tracker.RollBack(7);
-        Equal((Tracker.Now, Tracker.Oldest, Tracker.Window, before.Now), (7, -4, 16, 10));
+        Equal((Tracker.Now, Tracker.Oldest, Tracker.Window, before.Now), (7, -5, 16, 10));
         Tracker.Reset(Guard);
         Tracker.Retire(Runner, 8);
         Tracker.Advance(99);
@@ -111,6 +125,7 @@ internal sealed class TrackerTests : Scene
         Waypoint[] path = [new(0, At(5, 10)), new(8, At(5, 50))];
         (Shot[] shots, Status[] statuses, ulong[] own) = ([new(5, From(5))], new Status[1], [Guard]);
         (List<Refusal> refusals, List<Impact> impacts, List<ulong> ids, List<Contact> contacts, List<Line> lines) = ([], [], [], [], []);
+        List<Span> spans = [];
         using var recorder = new Recorder(Stream.Null);
         Func<ulong, uint, bool> accepts = (id, _) => Tracker.Contains(id);
         Equal(GarbageOf(() =>
@@ -120,12 +135,13 @@ internal sealed class TrackerTests : Scene
             Tracker.Hold(Runner, Tracker.Now!.Value);
             Tracker.RollBack(10);
             recorder.Update(Tracker);
-            Query.Begin(new LagPolicy(1, 9).RewindTime(10, 1, 5)).Excluding(Wall).WithMask(Mask.Any(7)).Matching(accepts);
+            Query.Begin(new LagPolicy(4, 9).RewindTime(10, 1, 5)).Excluding(Wall).WithMask(Mask.Any(7)).Matching(accepts);
             Tracker.CastRayAnyMany(Query, shots, 1, statuses);
             Tracker.SweepPathAll(Query, Ball, path, 2, impacts);
             True(Tracker.Sweep(Query, Ball, At(5, 0), new Vec3(0, 0, 50), 6).HasValue);
             True(Tracker.CastRay(Query.AndIdsAt(own, 1, 7), From(5)).HasValue && Tracker.ReadPart(Query, Guard, 1).HasValue);
             Tracker.CastRayThrough(Query, From(5), hits);
+            Tracker.CastRaySpans(Query, From(5), 0.02f, spans);
             Tracker.Overlap(Query, Ball, At(5, 10), hits);
             Tracker.ReadIds(Query, ids);
             recorder.AddShotBy(Wall, 10, Tracker, Query, From(5));

@@ -49,7 +49,6 @@ internal static unsafe class Native
     public const int STATUS_INTERNAL = -14;
     public const int STATUS_INVALID_FILE = -15;
     public const int STATUS_UNSUPPORTED_VERSION = -16;
-    public const int STATUS_RECORDING_GAP = -17;
     public const uint REJECTION_EXCLUDED = 0;
     public const uint REJECTION_CATEGORY = 1;
     public const uint REJECTION_DISABLED = 2;
@@ -265,6 +264,11 @@ internal static unsafe class Native
     { pose = default; fixed (Pose* pose_ = &pose) return backcast_pose_blend(from, to, alpha, pose_); }
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    private static extern Status backcast_pose_from_matrix(float* columns, Pose* pose, Vec3* scale);
+    public static Status backcast_pose_from_matrix(float[] columns, out Pose pose, out Vec3 scale)
+    { pose = default; scale = default; fixed (float* columns_ = columns) fixed (Pose* pose_ = &pose) fixed (Vec3* scale_ = &scale) return backcast_pose_from_matrix(columns_, pose_, scale_); }
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     private static extern Status backcast_narrow_cast_ray(Ray ray, Shape shape, Pose pose, CastHit* hit);
     public static Status backcast_narrow_cast_ray(Ray ray, Shape shape, Pose pose, out CastHit hit)
     { hit = default; fixed (CastHit* hit_ = &hit) return backcast_narrow_cast_ray(ray, shape, pose, hit_); }
@@ -334,6 +338,9 @@ internal static unsafe class Native
     public static extern Status backcast_playback_is_cut_short(Playback playback);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern Status backcast_playback_has_lost_calls(Playback playback);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     private static extern Status backcast_query_create(IntPtr* made);
     public static Status backcast_query_create(out IntPtr made)
     { made = default; fixed (IntPtr* made_ = &made) return backcast_query_create(made_); }
@@ -378,6 +385,11 @@ internal static unsafe class Native
     private static extern Status backcast_tracker_window(Tracker tracker, double* window);
     public static Status backcast_tracker_window(Tracker tracker, out double window)
     { window = default; fixed (double* window_ = &window) return backcast_tracker_window(tracker, window_); }
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    private static extern Status backcast_tracker_max_gap(Tracker tracker, double* max_gap);
+    public static Status backcast_tracker_max_gap(Tracker tracker, out double max_gap)
+    { max_gap = default; fixed (double* max_gap_ = &max_gap) return backcast_tracker_max_gap(tracker, max_gap_); }
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     private static extern Status backcast_tracker_byte_count(Tracker tracker, ulong* bytes);
@@ -467,6 +479,11 @@ internal static unsafe class Native
     private static extern Status backcast_cast_ray_through(Tracker tracker, Query query, Ray ray, Hit* hits, uint capacity, uint* count);
     public static Status backcast_cast_ray_through(Tracker tracker, Query query, Ray ray, Hit[] hits, uint capacity, out uint count)
     { count = default; fixed (Hit* hits_ = hits) fixed (uint* count_ = &count) return backcast_cast_ray_through(tracker, query, ray, hits_, capacity, count_); }
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    private static extern Status backcast_cast_ray_spans(Tracker tracker, Query query, Ray ray, float sheet, Span* spans, uint capacity, uint* count);
+    public static Status backcast_cast_ray_spans(Tracker tracker, Query query, Ray ray, float sheet, Span[] spans, uint capacity, out uint count)
+    { count = default; fixed (Span* spans_ = spans) fixed (uint* count_ = &count) return backcast_cast_ray_spans(tracker, query, ray, sheet, spans_, capacity, count_); }
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     private static extern Status backcast_cast_shape(Tracker tracker, Query query, Shape shape, Pose pose, Vec3 translation, Hit* hit);
@@ -654,6 +671,9 @@ internal static unsafe class Native
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern Status backcast_tracker_set_scenery(Tracker tracker, ulong mask, uint flags);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern Status backcast_tracker_set_max_gap(Tracker tracker, double max_gap);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern Status backcast_tracker_clear(Tracker tracker);
