@@ -96,7 +96,7 @@ impl HitboxHistory<'_> {
         self.past(self.registry.tracker.at_clamped(time))
     }
 
-    /// The world as a client drew it that blended two snapshots.
+    /// The world as a client drew it that blended two snapshots. With an `alpha` of 1 it is [`at(to)`](Self::at).
     ///
     /// # Errors
     ///
@@ -112,7 +112,8 @@ impl HitboxHistory<'_> {
     }
 
     /// Casts a tick's shots, each given as its time, ray and targets, and calls `report` with the place and the first
-    /// hit of each, in order. It is the fastest way to resolve more than a few.
+    /// hit of each, in order. It is the fastest way to resolve more than a few. A time outside the window, or a ray
+    /// that is not finite, is reported as an error.
     ///
     /// ```
     /// use bevy_backcast::{HitboxHistory, Targets, backcast::Ray};
@@ -141,6 +142,7 @@ impl HitboxHistory<'_> {
     }
 
     /// Like [`cast_ray_many`](Self::cast_ray_many), for lines of sight: it reports whether each touches any hitbox.
+    /// Only `Ok(false)` is a clear line.
     pub fn cast_ray_any_many<'t>(
         &self,
         lines: impl IntoIterator<Item = (f64, Ray, Targets<'t>)>,

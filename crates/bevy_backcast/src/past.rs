@@ -43,7 +43,7 @@ impl<'a> Past<'a> {
         targets.apply(self.registry, |filter| self.rewind.cast_ray(ray, filter)).map(|hit| self.found(hit))
     }
 
-    /// Whether the ray touches any hitbox, which suits line of sight.
+    /// Whether the ray touches any hitbox, which suits line of sight. A ray that is not finite is blocked.
     pub fn cast_ray_any(&self, ray: Ray, targets: &Targets<'_>) -> bool {
         targets.apply(self.registry, |filter| self.rewind.cast_ray_any(ray, filter))
     }
@@ -53,13 +53,13 @@ impl<'a> Past<'a> {
         self.all(targets, keep, |filter, hits| self.rewind.cast_ray_all(ray, filter, keep, hits))
     }
 
-    /// Every surface that the ray enters or leaves, nearest first, for bullets that go through things.
+    /// Every surface that the ray enters or leaves, nearest first.
     ///
     /// ```
     /// use bevy_backcast::{Past, Targets, backcast::Ray};
     /// use bevy_ecs::entity::Entity;
     ///
-    /// fn pierced(past: &Past<'_>, ray: Ray) -> Vec<Entity> {
+    /// fn entered(past: &Past<'_>, ray: Ray) -> Vec<Entity> {
     ///     let crossings = past.cast_ray_through(ray, &Targets::ALL);
     ///     crossings.iter().filter(|crossing| crossing.entering).map(|crossing| crossing.hitbox).collect()
     /// }

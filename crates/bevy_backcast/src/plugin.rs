@@ -24,7 +24,7 @@ pub struct BackcastPlugin {
 pub struct RecordHitboxes;
 
 impl BackcastPlugin {
-    /// A plugin with your own settings, in the unit of the [clock](Self::clock).
+    /// A plugin with your own settings, in the unit of the [clock](Self::clock). The rate is the ticks in that unit.
     ///
     /// # Errors
     ///
@@ -65,6 +65,16 @@ impl BackcastPlugin {
     pub fn scenery(mut self, mask: Mask) -> Self {
         self.empty.set_scenery(mask);
         self
+    }
+
+    /// Sets how far apart two ticks may be and still blend all the way; see [`Tracker::set_max_gap`]. By default that is
+    /// the window. Hitboxes are recorded on every tick, so it matters only if the clock leaps.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Tracker::set_max_gap`].
+    pub fn max_gap(mut self, max_gap: f64) -> Result<Self> {
+        self.empty.set_max_gap(max_gap).map(|()| self)
     }
 
     /// Makes a level that rests cost nothing, whatever its size, if you change it only by inserting, removing and despawning.

@@ -69,7 +69,7 @@ impl MatchRecorder {
         targets.apply(registry, |filter| recorder.add_shot_by(shooter, now, rewind, ray, radius, filter))
     }
 
-    /// Marks the file as whole, and flushes it. Get the resource with `World::remove_resource`.
+    /// Marks the file as whole, unless it has lost calls, and flushes it. Get the resource with `World::remove_resource`.
     ///
     /// # Errors
     ///

@@ -131,6 +131,34 @@ fn a_batch_gives_each_shot_its_own_answer() {
 }
 
 #[test]
+fn a_bad_line_is_never_clear() {
+    let (mut server, _) = scene();
+    let point = Shape::sphere(0.0).unwrap();
+    server.ask(|history| {
+        for ray in [from(f32::NAN), Ray::new([50.0, 0.0, 0.0], [0.0, 0.0, f32::INFINITY])] {
+            assert!(history.at(2.0).unwrap().cast_ray_any(ray, &Targets::ALL));
+            let (line, mut errors) = (|| [(2.0, ray, Targets::ALL)], Vec::new());
+            history.cast_ray_many(line(), |_, answer| errors.push(answer.err()));
+            history.cast_ray_any_many(line(), |_, answer| errors.push(answer.err()));
+            let start = Pose::from_position(ray.origin());
+            errors.push(history.sweep(&point, start, ray.translation(), 1.0..2.0, &Targets::ALL).err());
+            assert_eq!(errors.iter().filter(|error| matches!(error, Some(Error::NotFinite { .. }))).count(), 3);
+        }
+    });
+}
+
+#[test]
+fn a_blend_ends_at_its_end() {
+    let (mut server, [player, shield, _]) = scene();
+    server.entity(player).get_mut::<Hitbox>().unwrap().enabled = false;
+    server.run(1);
+    server.ask(|history| {
+        let first = |alpha| hitboxes(history.between(1.0, 4.0, alpha).unwrap().cast_ray(from(0.0), &Targets::ALL));
+        assert_eq!([first(0.99), first(1.0)], [[player], [shield]]);
+    });
+}
+
+#[test]
 fn crossings_paths_and_entering_only_find_entities() {
     let (mut server, [player, shield, runner]) = scene();
     server.ask(|history| {

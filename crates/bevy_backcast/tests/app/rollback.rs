@@ -11,9 +11,13 @@ struct Tick(f64);
 #[derive(Clone, Debug, Eq, Hash, PartialEq, ScheduleLabel)]
 struct Simulate;
 
+fn own_clock(plugin: BackcastPlugin) -> BackcastPlugin {
+    plugin.clock(|world| world.resource::<Tick>().0).schedule(Simulate)
+}
+
 impl Server {
     fn with_own_clock() -> Self {
-        Self::with(|plugin| plugin.clock(|world| world.resource::<Tick>().0).schedule(Simulate))
+        Self::with(own_clock)
     }
 
     fn simulate(&mut self, tick: impl Into<f64>) {
@@ -35,6 +39,34 @@ fn the_games_tick_is_the_time() {
     // Beyond the window there is nothing to roll back to.
     server.simulate(0);
     assert_eq!((server.ask(|history| history.now()), server.victim(0.0, 40.0)), (Some(0.0), Some(runner)));
+}
+
+#[test]
+fn a_leap_of_the_clock_beyond_max_gap_is_a_rest() {
+    // Where a runner is two ticks before the end of a leap, during which it went one metre a tick.
+    let x_in_leap = |mut server: Server, leap: f32| {
+        let runner = server.spawn((ball(), at(0.0, 10.0)));
+        server.simulate(0);
+        server.entity(runner).insert(at(leap, 10.0));
+        server.simulate(leap);
+        server.ask(|history| history.at(f64::from(leap) - 2.0).unwrap().pose(runner).unwrap().position()[0])
+    };
+    let with_max_gap = |max_gap| Server::with(|plugin| own_clock(plugin).max_gap(max_gap).unwrap());
+    assert_eq!([4.0, 32.0].map(|leap| x_in_leap(Server::with_own_clock(), leap)), [2.0, 0.0]);
+    assert_eq!([x_in_leap(with_max_gap(1.0), 4.0), x_in_leap(with_max_gap(f64::INFINITY), 32.0)], [0.0, 30.0]);
+    assert!(matches!(BackcastPlugin::default().max_gap(0.0), Err(Error::OutOfRange { .. })));
+}
+
+#[test]
+fn the_window_moves_on_with_only_the_level_left() {
+    let mut server = Server::with_own_clock();
+    let player = server.spawn((ball(), at(0.0, 10.0)));
+    server.spawn((StaticHitboxes, ball(), at(0.0, 20.0)));
+    server.simulate(1);
+    server.entity(player).despawn();
+    server.simulate(2);
+    server.simulate(2 + WINDOW);
+    assert_eq!(server.ask(|history| (history.tracker().oldest(), history.tracker().ids().count())), (Some(2.0), 1));
 }
 
 #[test]
