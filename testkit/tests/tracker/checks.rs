@@ -128,8 +128,27 @@ impl Scene {
         }
     }
 
+    /// The twin's hits, and those on parts that a ray would miss alone. It may hit such a part only in a crack, which is
+    /// within rounding of that part and of another.
+    fn hits_with_cracks(&self, rig: &Rig, ray: Ray) -> Vec<BruteHit> {
+        let (mut right, mut found) = (self.world.cast_ray(ray), Vec::new());
+        self.view.rewind(rig.first()).cast_ray_all(ray, &self.filter.filter(), Hits::EveryPart, &mut found);
+        found.retain(|hit| right.iter().all(|own| (own.id, own.part) != (hit.id, hit.part)));
+        for hit in found {
+            let rounding = 8.0 * f32::EPSILON * hit.point.iter().map(|c| c.abs()).fold(0.0, f32::max);
+            let ball = backcast::Shape::sphere(rounding).unwrap();
+            let near =
+                Vec::from_iter(self.world.overlap(&ball, Pose::from_position(hit.point)).map(|p| (p.id, p.part)));
+            assert!(near.len() > 1 && near.contains(&(hit.id, hit.part)), "{hit:?} is in no crack");
+            let place =
+                right.partition_point(|own| (own.fraction, own.id, own.part) < (hit.fraction, hit.id, hit.part));
+            right.insert(place, hit.into());
+        }
+        right
+    }
+
     fn check_ray(&self, rig: &Rig, ray: Ray, coverage: &mut Coverage) {
-        let right = self.world.cast_ray(ray);
+        let right = self.hits_with_cracks(rig, ray);
         self.each(rig, |rewind, filter| {
             let all = |which, hits: &mut _| rewind.cast_ray_all(ray, filter, which, hits);
             self.check_hits(&right, ray, rewind.cast_ray(ray, filter), all);
