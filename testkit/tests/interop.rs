@@ -65,6 +65,15 @@ fn the_sample_of_a_level_and_its_crossing_opens() {
 }
 
 #[test]
+fn the_sample_of_a_mesh_with_categories_opens() {
+    let (json, postcard) =
+        (include_str!("../samples/serde_categories.json"), include_bytes!("../samples/serde_categories.postcard"));
+    for mesh in open_sample::<Shape>(json, postcard) {
+        assert_eq!([0, 1, 2].map(|child| mesh.triangle_category(child)), [Some(2), Some(5), None]);
+    }
+}
+
+#[test]
 fn the_sample_of_a_span_opens() {
     let (json, postcard) =
         (include_str!("../samples/serde_span.json"), include_bytes!("../samples/serde_span.postcard"));

@@ -38,6 +38,7 @@ mod shape;
 mod simd;
 mod surface;
 mod temporal;
+mod traversal;
 mod tree;
 
 pub use error::{Error, Result};
@@ -50,6 +51,6 @@ pub use surface::Cell;
 pub use temporal::{
     Body, Candidate, Capture, CapturedShot, Change, Config, Crossing, Explanation, Filter, Hit, Hits, Impact,
     LagPolicy, NearMiss, Nearest, Overlap, Part, PassedOver, Playback, Played, PlayedTick, Recorder, Rejection, Rewind,
-    Sample, Snapshot, Span, Tracker,
+    Sample, Snapshot, Span, Tracker, When,
 };
 pub use tree::{Cast, Mask, Proxy, ProxyId, Rebuild, Stats, Tree};

@@ -5,7 +5,7 @@ use backcast::{Config, Filter, Mask, Part, Pose, Shape, Tracker, narrow};
 use backcast_testkit::shapes::closed_mesh;
 use backcast_testkit::{Rng, add_scaled};
 
-/// Large enough to be walked in batches.
+/// Large enough that their nodes are prefetched.
 fn large_surfaces(rng: &mut Rng) -> [Shape; 2] {
     let field =
         Shape::heightfield(131, [0.25; 2], Vec::from_iter((0..131 * 131).map(|_| rng.range(-0.3, 0.3)))).unwrap();

@@ -1,9 +1,11 @@
 //! Meshes and heightfields, their seams, and the casts that go into them.
 
 mod batches;
+mod categories;
 mod contacts;
 mod cracks;
 mod crossings;
+mod culling;
 mod entering;
 mod heightfields;
 mod meshes;

@@ -13,9 +13,10 @@ fn bytes_kept<T>(make: impl FnOnce() -> T) -> usize {
 }
 
 fn soup(corners: &[[f32; 3]]) -> Shape {
-    Shape::mesh(
+    Shape::mesh_with(
         corners.iter().copied(),
         (0..corners.len() as u32 / 3).map(|first| [3 * first, 3 * first + 1, 3 * first + 2]),
+        (0..corners.len() as u64 / 3).map(|triangle| triangle % 4),
     )
     .unwrap()
 }
@@ -67,6 +68,23 @@ fn a_scaled_copy_takes_at_most_300_bytes() {
 }
 
 #[test]
+fn a_static_prop_takes_at_most_300_bytes() {
+    let mut rng = Rng::new(3);
+    let (vertices, triangles) = closed_mesh(&mut rng, 4);
+    let rock = Shape::mesh(vertices, triangles).unwrap();
+    for count in [2000, 3000, 7500, 30_000] {
+        let bytes = bytes_kept(|| {
+            let mut tracker = Tracker::new(Config::new(1.0, 60.0)).unwrap();
+            for id in 0..count {
+                tracker.track_static(id, rock.clone(), rng.pose(300.0)).unwrap();
+            }
+            tracker
+        });
+        assert!(bytes <= 300 * count as usize, "{bytes} bytes for {count}");
+    }
+}
+
+#[test]
 fn casts_at_seams_and_batches_allocate_nothing() {
     let (chunk, player) = (Terrain::flat(130, 1.0).shape(), Shape::cuboid([0.5; 3]).unwrap());
     let mut tracker = Tracker::new(Config::new(1.0, 60.0)).unwrap();
@@ -75,6 +93,9 @@ fn casts_at_seams_and_batches_allocate_nothing() {
     });
     tracker.advance(0.0).unwrap();
     let rays = (0..40u8).map(|step| Ray::new([f32::from(step) / 2.0 - 10.0, 2.0, 5.0], [2.0, -4.0, 2.0]));
+    // A thread's first batch allocates what all later ones use.
+    let first = measure(|| tracker.cast_ray_any_many(rays.clone().map(|ray| (0.0, ray, Filter::ALL)), |_, _| {}));
+    assert!((1..=200 << 10).contains(&first.bytes_total), "{first:?}");
     let counts = measure(|| {
         for filter in [Filter::ALL, Filter::ALL.entering_only()] {
             let shots = rays.clone().map(|ray| (0.0, ray, filter.clone()));

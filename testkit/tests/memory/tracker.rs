@@ -74,6 +74,8 @@ fn queries_allocate_nothing() {
     let (mut crossings, mut impacts) = (Vec::with_capacity(999), Vec::with_capacity(999));
     let mut spans = Vec::with_capacity(999);
     let blade = Shape::cuboid([0.6, 0.05, 0.01]).unwrap();
+    // A thread's first batch allocates what all later ones use.
+    tracker.cast_ray_any_many(vec![(now, Ray::new([0.0; 3], [1.0; 3]), Filter::ALL); 8], |_, _| {});
     let used = measure(|| {
         let filter = Filter::ALL.excluding(1).excluding(2).excluding(3).live_only().matching(&|_, part| part != 5);
         let layered = tracker.at(now - 0.01).unwrap().and_at(Mask::any(1), now - 0.02).unwrap();

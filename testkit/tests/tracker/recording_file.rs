@@ -209,6 +209,7 @@ fn a_mesh_is_stored_once_however_it_comes_back() {
         recorder.update(&tracker).unwrap();
     }
     let file = recorder.finish().unwrap();
-    assert!(file.len() < mesh_bytes + 15_000, "{} bytes", file.len());
+    // Each clone has its statics written again, but for their triangles.
+    assert!(file.len() < mesh_bytes + 20_000, "{} bytes", file.len());
     assert_eq!(play(&file).1, Ok(false));
 }

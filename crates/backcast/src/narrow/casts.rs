@@ -8,10 +8,10 @@ use super::pieces::Solid;
 use super::ray::{Entry, Segment};
 use super::seam::{LOOK_WIDTHS, Touch};
 use super::skin::{Alone, SKIN, Surroundings, Vicinity};
-use super::{CastHit, Placement, Query, SurfaceRay};
+use super::{CastHit, Placement, Query, SurfaceRay, Target, cast_ray_at_hull};
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmax, dmin};
 use crate::shape::{Convex, Kind, Shape};
-use crate::surface::Surface;
+use crate::surface::{Surface, Triangle};
 use smallvec::SmallVec;
 
 /// Two parts tie if their hits are within this share of a seam's width, which is about one rounding of a pose.
@@ -45,7 +45,7 @@ impl<'a> ShapeCast<'a> {
 
     /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
     #[inline]
-    pub fn at(&self, target: &Shape, pose: Pose, limit: f32) -> Option<CastHit> {
+    pub fn at(&self, target: Target<'_>, pose: Pose, limit: f32) -> Option<CastHit> {
         let alone = Alone(target, pose);
         self.at_among(target, pose, limit, matches!(target.kind, Kind::Compound(_)).then_some(&alone))
     }
@@ -54,22 +54,28 @@ impl<'a> ShapeCast<'a> {
     #[inline(never)]
     pub fn at_among(
         &self,
-        target: &Shape,
+        target: Target<'_>,
         pose: Pose,
         limit: f32,
         surroundings: Option<&dyn Surroundings<'_>>,
     ) -> Option<CastHit> {
         let (query, translation) = (self.query(target, pose)?, self.path.translation);
         if let Some(surface) = self.surface_for_ray(target) {
-            let placement = Placement::new(target, pose);
+            let placement = Placement::new(target.shape, pose);
             let mut search = SurfaceRay::new(&self.path, (target, surface), &placement, limit, false);
             search.search();
             return search.hit().map(|found| found.hit);
         }
+        if self.shape.is_ball()
+            && self.shape.wide_reach() == 0.0
+            && let Some(found) = cast_ray_at_hull(self.path, target.shape, &pose)
+        {
+            return found.map(|found| found.hit);
+        }
         let nearest = -query.offset.dot(translation) / translation.length_squared();
         let surroundings = surroundings.filter(|_| self.shape.wide_reach() == 0.0);
         let vicinity = surroundings.map(|surroundings| Vicinity { surroundings, anchor: query.anchor });
-        let padding = if vicinity.is_some() { edge_tolerance::widest(target, &pose) } else { 0.0 };
+        let padding = if vicinity.is_some() { edge_tolerance::widest(target.shape, &pose) } else { 0.0 };
         if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0), padding) {
             return None;
         }
@@ -86,19 +92,45 @@ impl<'a> ShapeCast<'a> {
     /// Where it first goes into `target` from outside, no farther than the fraction `limit`. The hit has a normal.
     pub fn entering(
         &self,
-        target: &'a Shape,
+        target: Target<'a>,
         pose: Pose,
         limit: f32,
         surroundings: &dyn Surroundings<'a>,
     ) -> Option<CastHit> {
-        let magnitude = dmax(self.path.start.abs().max_element(), pose.position.abs().max_element().into());
-        self.entering_with(target, pose, limit, surroundings, magnitude)
+        self.entering_with(target, pose, limit, surroundings, self.magnitude_with(pose))
+    }
+
+    /// For a ray: how far beside a surface's triangles [`Self::entering`] may hit them.
+    #[inline(never)]
+    pub fn widest_skin(&self, target: &'a Shape, pose: Pose) -> f32 {
+        let vicinity = Vicinity { surroundings: &Alone(target.into(), pose), anchor: DVec3::ZERO };
+        Entering { vicinity, magnitude: self.magnitude_with(pose) }.widest_skin(0.0, target.wide_reach()) as f32
+    }
+
+    /// [`Self::entering`] for a ray, at some of a surface's triangles, each with its child number.
+    pub fn entering_triangles(
+        &self,
+        (target, pose): (Target<'a>, Pose),
+        limit: f32,
+        surroundings: &dyn Surroundings<'a>,
+        triangles: &mut dyn Iterator<Item = (Triangle, u32)>,
+    ) -> Option<CastHit> {
+        let vicinity = Vicinity { surroundings, anchor: pose.position.into() };
+        let (rules, placement) =
+            (Entering { vicinity, magnitude: self.magnitude_with(pose) }, Placement::new(&target, pose));
+        let mut search = SurfaceRay::new(&self.path, (target, self.surface_for_ray(target)?), &placement, limit, false);
+        triangles.for_each(|(triangle, child)| _ = search.test_entering(&rules, &triangle, child));
+        search.hit_with(rules.magnitude).map(|found| found.hit)
+    }
+
+    fn magnitude_with(&self, pose: Pose) -> f64 {
+        dmax(self.path.start.abs().max_element(), pose.position.abs().max_element().into())
     }
 
     /// [`Self::entering`], with the skin of coordinates of this `magnitude`.
     pub(super) fn entering_with(
         &self,
-        target: &'a Shape,
+        target: Target<'a>,
         pose: Pose,
         limit: f32,
         surroundings: &dyn Surroundings<'a>,
@@ -107,7 +139,7 @@ impl<'a> ShapeCast<'a> {
         let query = self.query(target, pose)?;
         let rules = Entering { vicinity: Vicinity { surroundings, anchor: query.anchor }, magnitude };
         if let Some(surface) = self.surface_for_ray(target) {
-            return SurfaceRay::new(&self.path, (target, surface), &Placement::new(target, pose), limit, false)
+            return SurfaceRay::new(&self.path, (target, surface), &Placement::new(target.shape, pose), limit, false)
                 .search_entering(&rules);
         }
         let ((a, b), translation) = (query.solids(), self.path.translation);
@@ -122,7 +154,7 @@ impl<'a> ShapeCast<'a> {
     /// The normal of the one surface that the parts around a hit on `target` make.
     pub fn normal_among(
         &self,
-        target: &'a Shape,
+        target: Target<'a>,
         pose: Pose,
         hit: &CastHit,
         surroundings: &dyn Surroundings<'a>,
@@ -154,13 +186,13 @@ impl<'a> ShapeCast<'a> {
             return hit.normal;
         }
         let normal = touch.normal_among(vicinity);
-        let has_the_face = |&&(shape, pose): &&(&Shape, Pose)| {
+        let has_the_face = |&&(shape, pose): &&(Target<'_>, Pose)| {
             let mut is_found = false;
             let mut look = |piece: &Convex<'_>, _| is_found |= face_near(piece, normal).is_some();
             Solid::new(shape, Frame::anchored(pose, anchor)).visit_at(DVec3::ZERO, width, &mut look);
             is_found
         };
-        let ties = |&&(shape, pose): &&(&Shape, Pose)| {
+        let ties = |&&(shape, pose): &&(Target<'_>, Pose)| {
             let lag = |other: CastHit| f64::from((other.fraction - hit.fraction).abs()) * translation.length();
             self.at(shape, pose, 1.0).is_some_and(|other| lag(other) <= TIE_WIDTHS * width)
         };
@@ -180,13 +212,13 @@ impl<'a> ShapeCast<'a> {
 
     /// The target's triangles, if the shape is a point and they have no margin.
     #[inline(always)]
-    fn surface_for_ray<'t>(&self, target: &'t Shape) -> Option<&'t Surface> {
-        target.bare_surface().filter(|_| self.shape.wide_reach() == 0.0)
+    fn surface_for_ray<'t>(&self, target: Target<'t>) -> Option<&'t Surface> {
+        target.shape.bare_surface().filter(|_| self.shape.wide_reach() == 0.0)
     }
 
     /// `None` unless every number is finite.
     #[inline(always)]
-    fn query<'t>(&self, target: &'t Shape, pose: Pose) -> Option<Query<'t>>
+    fn query<'t>(&self, target: Target<'t>, pose: Pose) -> Option<Query<'t>>
     where
         'a: 't,
     {

@@ -39,15 +39,15 @@ impl Crossing {
     /// `ray` is in the frame of `pose`, as the triangle is.
     #[inline(always)]
     pub fn of(ray: &Segment, pose: &Pose, triangle: &Triangle) -> Option<Self> {
-        match Self::if_clear(ray, triangle) {
+        match Self::if_clear(ray, pose, triangle) {
             Some(crossing) => crossing,
             None => Self::by_projection(ray, pose, triangle),
         }
     }
 
-    /// [`Self::of`], if the ray's line is well within the triangle, and neither end of the ray is near it.
+    /// [`Self::of`], if the ray's line is well outside the triangle, or well within it and neither end of the ray is near it.
     #[inline(always)]
-    pub fn if_clear(ray: &Segment, triangle: &Triangle) -> Option<Option<Self>> {
+    pub fn if_clear(ray: &Segment, pose: &Pose, triangle: &Triangle) -> Option<Option<Self>> {
         let corner = DVec3::from(triangle[0]);
         let (u, v, offset) = (DVec3::from(triangle[1]) - corner, DVec3::from(triangle[2]) - corner, ray.start - corner);
         let (area, moment) = (u.cross(v), offset.cross(ray.translation));
@@ -56,17 +56,22 @@ impl Crossing {
         let (fraction, second, third) = (area.dot(offset) * inverse, v.dot(moment) * inverse, -u.dot(moment) * inverse);
         let inwardness = dmin(dmin(second, third), 1.0 - second - third);
         let size = (u.abs() + v.abs()).sum();
+        let reach = corner.abs().max_element() + size;
         let doubt = CLEARLY * (offset.abs().sum() + size) * size * inverse.abs();
         if inwardness > doubt * ray.translation.abs().sum()
             && fraction.abs() > doubt * size
             && (1.0 - fraction).abs() > doubt * size
         {
             // A point is as far from an edge as its barycentric coordinate times the triangle's height over that edge.
-            let (clearance, reach) = (inwardness / size, corner.abs().max_element() + size);
+            let clearance = inwardness / size;
             let crossing = Self { fraction, normal: area * 1f64.copysign(facing), clearance, reach };
             return Some((fraction > 0.0 && fraction < 1.0).then_some(crossing));
         }
-        None
+        // A weight times `facing` is the ray's distance from an edge, times the lengths of both and the sine between them.
+        let widest_rim = TURN_ROUNDING * reach + f64::from(edge_tolerance::rounding_of(pose.position));
+        let passes_by = widest_rim + 2.0 * CLEARLY * (offset.abs().sum() + size);
+        (-inwardness * facing.abs() > passes_by * size * ray.translation.abs().sum() && inverse.is_finite())
+            .then_some(None)
     }
 
     #[cold]

@@ -9,9 +9,10 @@ use super::pair::Pair;
 use super::pieces::Solid;
 use super::ray::{Entry, Segment};
 use super::skin::{MovingSurroundings, SKIN};
-use super::{BOUNDING_SPHERE_GROWTH, CastHit, ShapeCast};
+use super::{BOUNDING_SPHERE_GROWTH, CastHit, ShapeCast, Target};
 use crate::math::{DVec3, Frame, Pose, dmax, dmin};
 use crate::shape::{Convex, Kind, Shape};
+use crate::tree::Mask;
 use std::cell::Cell;
 
 /// A gap counts as a touch within this share of the reach of each shape that turns...
@@ -27,6 +28,8 @@ pub(crate) struct Encounter<'a> {
     /// Its movement is [rigid](Movement::rigid).
     pub mover: (&'a Shape, Movement),
     pub target: (&'a Shape, Movement),
+    /// Which of the target's triangles count, if they have categories of their own.
+    pub mask: Mask,
     /// The target's pose at the start, as casts see it.
     pub target_pose: Pose,
 }
@@ -57,7 +60,8 @@ impl<'a> Encounter<'a> {
     }
 
     fn cast(&self, limit: f32, context: Option<Context<'_, 'a>>) -> Option<ImpactAt> {
-        let ((shape, mover), (target, movement), pose) = (&self.mover, &self.target, self.target_pose);
+        let ((shape, mover), (_, movement), pose) = (&self.mover, &self.target, self.target_pose);
+        let target = Target { shape: self.target.0, mask: self.mask };
         let (from, to) = (movement.position(0.0), movement.position(1.0));
         // The target stands at its rounded pose, so the mover is off by as much.
         let start = mover.root.start + (DVec3::from(pose.position) - from);
@@ -117,19 +121,24 @@ impl<'a> Encounter<'a> {
                 best.set(dmin(best.get(), entry.fraction + f64::from(f32::EPSILON)));
                 Some((Entry { fraction: share_of(entry.fraction, [&start, &end]), ..entry }, point))
             };
-            let ([mover, target], span) = (solids(shapes, &start), end.fraction - start.fraction);
+            let ([mover, target], span) = (self.solids(&start), end.fraction - start.fraction);
             let reach = (1.0, padding + stray.over(span));
             if let Some(((entry, point), [_, child])) = mover.cast(chord([&start, &end]), &target, reach, &test) {
                 let fraction = dmin(start.fraction + span * entry.fraction, end.fraction);
                 let hit = match entering_only {
                     Some(_) => CastHit::new(entry, anchor + point, child),
-                    None => nearest_pieces(solids(shapes, &Moment::new([a, b], fraction)), anchor)?,
+                    None => nearest_pieces(self.solids(&Moment::new([a, b], fraction)), anchor)?,
                 };
                 return Some(ImpactAt { fraction, hit, relative: None });
             }
             start = end;
         }
         None
+    }
+
+    fn solids(&self, moment: &Moment) -> [Solid<'a>; 2] {
+        let target = Target { shape: self.target.0, mask: self.mask };
+        [Solid::new(self.mover.0, moment.stances[0].frame), Solid::new(target, moment.stances[1].frame)]
     }
 }
 
@@ -150,10 +159,6 @@ fn while_near(mover: &Movement, (start, shift, _): (DVec3, DVec3, f64), reach: f
 fn turns((shape, movement): &(&Shape, Movement)) -> bool {
     let turns_about_centre = movement.offset.is_none() && (movement.local.is_none() || movement.root.turn == 0.0);
     movement.turn() > 0.0 && !(turns_about_centre && shape.is_ball())
-}
-
-fn solids<'a>([a, b]: [&'a Shape; 2], moment: &Moment) -> [Solid<'a>; 2] {
-    [Solid::new(a, moment.stances[0].frame), Solid::new(b, moment.stances[1].frame)]
 }
 
 fn share_of(fraction: f64, [start, end]: [&Moment; 2]) -> f64 {

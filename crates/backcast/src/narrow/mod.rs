@@ -33,6 +33,7 @@ mod epa;
 mod faces;
 mod gap;
 mod gjk;
+mod hull_ray;
 mod impact;
 mod movement;
 mod mpr;
@@ -45,17 +46,20 @@ mod simplex;
 mod skin;
 mod sunk;
 mod surface_ray;
+mod target;
 mod through;
 mod triangle;
 
 pub use answers::{CastHit, Contact, Distance};
 pub(crate) use casts::ShapeCast;
+pub(crate) use hull_ray::cast_ray_at_hull;
 pub(crate) use impact::{Context, Encounter, ImpactAt};
 pub(crate) use movement::Movement;
 pub(crate) use ray::Segment;
 pub(crate) use sheets::{NearMiss, Nudge, SheetCrossing, are_one_graze, cross_sheets};
 pub(crate) use skin::{MovingSurroundings, Surroundings};
-pub(crate) use surface_ray::{Placement, SurfaceHit, SurfaceRay};
+pub(crate) use surface_ray::{ClearCrossing, Placement, SurfaceHit, SurfaceRay};
+pub(crate) use target::Target;
 pub(crate) use through::cross_pieces;
 
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3};
@@ -95,13 +99,13 @@ pub(crate) fn cast_ray_at_hitbox(ray: Ray, shape: &Shape, pose: Pose) -> Option<
 #[inline]
 pub(crate) fn cast_ray_among(
     ray: Ray,
-    shape: &Shape,
+    target: Target<'_>,
     pose: Pose,
     surroundings: &dyn Surroundings<'_>,
 ) -> Option<CastHit> {
-    match cast_ray_at_hitbox(ray, shape, pose) {
-        Some(hit) if hit.is_some() || !grazes_hitbox(ray, shape, pose) => hit,
-        _ => ShapeCast::of_ray(ray).at_among(shape, pose, 1.0, Some(surroundings)),
+    match cast_ray_at_hitbox(ray, target.shape, pose) {
+        Some(hit) if hit.is_some() || !grazes_hitbox(ray, target.shape, pose) => hit,
+        _ => ShapeCast::of_ray(ray).at_among(target, pose, 1.0, Some(surroundings)),
     }
 }
 
@@ -128,7 +132,7 @@ pub(crate) fn is_near_hitbox_edge(hit: &CastHit, shape: &Shape, pose: Pose) -> b
 
 #[inline(never)]
 fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
-    ShapeCast::of_ray(ray).at(shape, pose, 1.0)
+    ShapeCast::of_ray(ray).at(shape.into(), pose, 1.0)
 }
 
 /// The ray as it is seen from the pose's position, unless either is not finite.
@@ -152,7 +156,7 @@ pub fn cast_shape(
     b: &Shape,
     pose_b: Pose,
 ) -> Option<CastHit> {
-    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b, pose_b), 1.0)
+    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b.into(), pose_b), 1.0)
 }
 
 /// [`cast_shape`] along a path that starts at A's position. It may pass over hits beyond the fraction `limit`.
@@ -161,11 +165,11 @@ pub(crate) fn cast_shape_within(
     a: &Shape,
     pose_a: Pose,
     path: Ray,
-    (b, pose_b): (&Shape, Pose),
+    (b, pose_b): (Target<'_>, Pose),
     limit: f32,
 ) -> Option<CastHit> {
     if let Some(ball) = Ball::of(a).filter(|_| pose_a.is_finite())
-        && let Some(entry) = ball.cast_at(relative_segment(path, pose_b)?, b, pose_b)
+        && let Some(entry) = ball.cast_at(relative_segment(path, pose_b)?, b.shape, pose_b)
         && let entry @ Entry { fraction, normal: Some(normal) } = entry?
     {
         let centre = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
@@ -177,10 +181,15 @@ pub(crate) fn cast_shape_within(
 /// Whether the shapes share a point.
 #[inline(always)]
 pub fn intersects(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
+    intersects_target(a, pose_a, b.into(), pose_b)
+}
+
+#[inline(always)]
+pub(crate) fn intersects_target(a: &Shape, pose_a: Pose, b: Target<'_>, pose_b: Pose) -> bool {
     let Some(query) = Query::new(a, pose_a, b, pose_b) else { return false };
     match Ball::of(a).and_then(
         #[inline(always)]
-        |ball| ball.touches(query.offset, b, pose_b),
+        |ball| ball.touches(query.offset, b.shape, pose_b),
     ) {
         Some(touches) => touches,
         None => query.may_touch() && any_intersect(a, pose_a, b, pose_b),
@@ -188,7 +197,7 @@ pub fn intersects(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
 }
 
 #[inline(never)]
-fn any_intersect(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
+fn any_intersect(a: &Shape, pose_a: Pose, b: Target<'_>, pose_b: Pose) -> bool {
     let on_pieces = |a: &Solid<'_>, b: &Solid<'_>| a.intersects(b).then_some(((), [0; 2]));
     Query::unchecked(a, pose_a, b, pose_b).run(|pair| pair.intersects().then_some(()), on_pieces).is_some()
 }
@@ -197,6 +206,12 @@ fn any_intersect(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> bool {
 // Inlined by force, as the points cost more than the distance and most callers drop them.
 #[inline(always)]
 pub fn distance(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Distance> {
+    distance_to_target(a, pose_a, b.into(), pose_b)
+}
+
+/// It is also `None` if the mask refuses every triangle.
+#[inline(always)]
+pub(crate) fn distance_to_target(a: &Shape, pose_a: Pose, b: Target<'_>, pose_b: Pose) -> Option<Distance> {
     let query = Query::new(a, pose_a, b, pose_b)?;
     match query.ball_gap() {
         Some((gap, rounding)) => Some(Distance::new(gap.separation(rounding), [0; 2], query.anchor)),
@@ -286,7 +301,7 @@ pub fn mpr(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> 
 /// Two shapes at finite poses.
 struct Query<'a> {
     a: (&'a Shape, Pose),
-    b: (&'a Shape, Pose),
+    b: (Target<'a>, Pose),
     /// B's position, from which all points count.
     anchor: DVec3,
     /// A's position, which counts instead of that of its pose.
@@ -295,20 +310,20 @@ struct Query<'a> {
 
 impl<'a> Query<'a> {
     #[inline(always)]
-    fn new(a: &'a Shape, pose_a: Pose, b: &'a Shape, pose_b: Pose) -> Option<Self> {
+    fn new(a: &'a Shape, pose_a: Pose, b: impl Into<Target<'a>>, pose_b: Pose) -> Option<Self> {
         let query = Self::unchecked(a, pose_a, b, pose_b);
         (query.offset.sum() + f64::from(pose_a.rotation.0[0] + pose_b.rotation.0[0])).is_finite().then_some(query)
     }
 
     #[inline(always)]
-    fn unchecked(a: &'a Shape, pose_a: Pose, b: &'a Shape, pose_b: Pose) -> Self {
+    fn unchecked(a: &'a Shape, pose_a: Pose, b: impl Into<Target<'a>>, pose_b: Pose) -> Self {
         let anchor = DVec3::from(pose_b.position);
-        Self { a: (a, pose_a), b: (b, pose_b), anchor, offset: DVec3::from(pose_a.position) - anchor }
+        Self { a: (a, pose_a), b: (b.into(), pose_b), anchor, offset: DVec3::from(pose_a.position) - anchor }
     }
 
     #[inline(always)]
     fn ball_gap(&self) -> Option<(Gap, Rounding)> {
-        Ball::of(self.a.0)?.gap_to(self.offset, self.b.0, self.b.1)
+        Ball::of(self.a.0)?.gap_to(self.offset, self.b.0.shape, self.b.1)
     }
 
     #[inline(always)]

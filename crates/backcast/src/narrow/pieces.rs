@@ -7,8 +7,9 @@ use super::gap::{Overlap, Separation};
 use super::pair::{CONVERGED, Pair, RESOLUTION};
 use super::ray::Entry;
 use super::skin::is_within;
+use super::target::Target;
 use crate::math::{DVec3, Frame, MAX_LENGTH, Vec3, clamp_to, dmax, dmin};
-use crate::shape::{Compound, Convex, Pieces, Shape, outward};
+use crate::shape::{Compound, Convex, Pieces, outward};
 use crate::surface::{Region, Triangle};
 use crate::tree::{Cast, Mask};
 use std::cell::Cell;
@@ -30,6 +31,7 @@ pub(super) struct Whole<'a> {
     frame: Frame,
     margin: f64,
     reach: f64,
+    mask: Mask,
 }
 
 /// An answer, and the pieces of A and of B that gave it.
@@ -54,8 +56,9 @@ impl<T> Best<T> {
 }
 
 impl<'a> Solid<'a> {
-    pub fn new(shape: &'a Shape, frame: Frame) -> Self {
-        let whole = |pieces| Whole { pieces, frame, margin: shape.margin().into(), reach: shape.wide_reach() };
+    pub fn new(target: impl Into<Target<'a>>, frame: Frame) -> Self {
+        let Target { shape, mask } = target.into();
+        let whole = |pieces| Whole { pieces, frame, margin: shape.margin().into(), reach: shape.wide_reach(), mask };
         shape.convex(frame, 0.0).map_or_else(|pieces| Self::Pieces(whole(pieces)), Self::Convex)
     }
 
@@ -183,7 +186,7 @@ impl<'a> Solid<'a> {
                 });
             }
             Pieces::Surface(surface) => {
-                surface.cast_box(&region(bounds, DVec3::ZERO), 0.0, &mut |corners: &Triangle, child| {
+                surface.cast_box(&region(bounds, DVec3::ZERO), 0.0, whole.mask, &mut |corners: &Triangle, child| {
                     flow = visit(&whole.triangle(corners), child);
                     if flow.is_break() { Cast::Stop } else { Cast::Continue }
                 })
@@ -220,7 +223,7 @@ impl<'a> Solid<'a> {
             }
             Pieces::Surface(surface) => {
                 let region = region(whole.box_around(other, padding), local);
-                surface.cast_box(&region, limit.get(), &mut |corners: &Triangle, child| {
+                surface.cast_box(&region, limit.get(), whole.mask, &mut |corners: &Triangle, child| {
                     let before = limit.get();
                     visit(&whole.triangle(corners), child);
                     if limit.get() < before { Cast::Clip(limit.get()) } else { Cast::Continue }
@@ -239,10 +242,15 @@ impl<'a> Solid<'a> {
         match whole.pieces {
             Pieces::Compound(compound) => whole.visit_children_near(compound, bounds, limit, visit),
             Pieces::Surface(surface) => {
-                surface.around_box(&region(bounds, DVec3::ZERO), limit.get(), &mut |corners: &Triangle, child| {
-                    visit(&whole.triangle(corners), child);
-                    Cast::Clip(limit.get())
-                });
+                surface.around_box(
+                    &region(bounds, DVec3::ZERO),
+                    limit.get(),
+                    whole.mask,
+                    &mut |corners: &Triangle, child| {
+                        visit(&whole.triangle(corners), child);
+                        Cast::Clip(limit.get())
+                    },
+                );
             }
         }
     }

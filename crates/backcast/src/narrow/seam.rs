@@ -43,8 +43,8 @@ pub(super) struct Touch<'t, 'a> {
 
 /// The pieces on both sides that meet at a point.
 struct Meeting<'a> {
-    movers: Junction<'a>,
-    targets: Junction<'a>,
+    movers: &'a [Convex<'a>],
+    targets: &'a [Convex<'a>],
     point: DVec3,
     /// Of the motion, at unit length.
     direction: DVec3,
@@ -54,8 +54,17 @@ struct Meeting<'a> {
 impl<'a> Touch<'_, 'a> {
     /// The normal of the one surface that the piece makes with its neighbours.
     pub fn normal_among(&self, vicinity: Vicinity<'_, 'a>) -> DVec3 {
-        let meeting = self.meeting(vicinity).filter(|meeting| !meeting.shows_face(self.piece, self.normal));
-        meeting.and_then(|meeting| meeting.better_normal(self.normal)).unwrap_or(self.normal)
+        let Some(width) = self.seam_width() else { return self.normal };
+        // The lists take kilobytes, so they are lent and never moved.
+        let (mut movers, point) = (Junction::new(), self.point);
+        self.list_movers(width, &mut movers);
+        let targets = vicinity.pieces_at(point, width);
+        let direction = self.translation.unit().filter(|way| way.dot(self.normal) < 0.0).unwrap_or(-self.normal);
+        let meeting = Meeting { movers: &movers, targets: &targets, point, direction, width };
+        if movers.len() * targets.len() <= 1 || meeting.shows_face(self.piece, self.normal) {
+            return self.normal;
+        }
+        meeting.better_normal(self.normal).unwrap_or(self.normal)
     }
 
     /// The width of a seam here, unless the touch is clear of the piece's edges.
@@ -65,9 +74,10 @@ impl<'a> Touch<'_, 'a> {
         (!is_clear_of_edges(self.piece, self.point, self.normal, width)).then_some(width)
     }
 
-    /// `None` where there is no seam.
-    fn meeting(&self, vicinity: Vicinity<'_, 'a>) -> Option<Meeting<'a>> {
-        let (point, width, mut movers) = (self.point, self.seam_width()?, Junction::new());
+    /// Adds the mover's pieces that lie within `width` of the point.
+    #[inline(never)]
+    fn list_movers(&self, width: f64, movers: &mut Junction<'a>) {
+        let point = self.point;
         match self.mover {
             None => movers.push(Convex::point(point)),
             Some(Solid::Convex(convex)) => movers.push(convex),
@@ -78,9 +88,6 @@ impl<'a> Touch<'_, 'a> {
                 movers.extend(found.iter().map(|&(_, piece)| piece));
             }
         }
-        let targets = vicinity.pieces_at(point, width);
-        let direction = self.translation.unit().filter(|way| way.dot(self.normal) < 0.0).unwrap_or(-self.normal);
-        (movers.len() * targets.len() > 1).then_some(Meeting { movers, targets, point, direction, width })
     }
 }
 
@@ -88,7 +95,7 @@ impl Meeting<'_> {
     /// Whether the mover is a ray that would hit this face first, if it passed a little nearer to the piece's middle.
     /// Such a face is not buried, however narrow its corner is.
     fn shows_face(&self, piece: &Convex<'_>, face: DVec3) -> bool {
-        let [ray] = &self.movers[..] else { return false };
+        let [ray] = self.movers else { return false };
         let inward = piece.middle() - self.point;
         let Some(inward) = (inward - face * face.dot(inward)).unit() else { return false };
         let cast = |b| self.cast_again(Pair { a: ray, b }, inward * (SIDESTEP * self.width));
@@ -144,7 +151,7 @@ impl Meeting<'_> {
     /// The normals of the faces at the point that oppose the motion.
     fn faces(&self) -> SmallVec<[DVec3; 64]> {
         let mut normals = SmallVec::<[DVec3; 64]>::new();
-        for (pieces, side) in [(&self.targets, 1.0), (&self.movers, -1.0)] {
+        for (pieces, side) in [(self.targets, 1.0), (self.movers, -1.0)] {
             for piece in pieces {
                 visit_faces(piece, |normal, offset| {
                     normals.extend((offset - normal.dot(self.point) <= self.width).then_some(normal * side));

@@ -11,9 +11,9 @@ use super::pair::Pair;
 use super::pieces::Solid;
 use super::ray::{Entry, Segment};
 use super::skin::{Surroundings, Vicinity};
-use super::{CastHit, Placement, TOUCH, hit_on_ray};
+use super::{CastHit, Placement, TOUCH, Target, hit_on_ray};
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmin};
-use crate::shape::{Convex, Shape};
+use crate::shape::Convex;
 use crate::surface::{Surface, Triangle};
 use crate::tree::Cast;
 use smallvec::SmallVec;
@@ -58,16 +58,16 @@ struct Found {
 #[inline]
 pub(crate) fn cross_sheets(
     ray: &Ray,
-    (shape, surface): (&Shape, &Surface),
+    (shape, surface): (Target<'_>, &Surface),
     pose: Pose,
     (Nudge(nudge), surroundings): (Nudge, &dyn Surroundings<'_>),
     mut report: impl FnMut(SheetCrossing),
 ) {
-    let (placement, path) = (Placement::new(shape, pose), Segment::from(*ray));
+    let (placement, path) = (Placement::new(&shape, pose), Segment::from(*ray));
     let (mut local, mut region) = (placement.localize(path), placement.region(ray));
     (local.start, region.half_extents) = (local.start + nudge, region.half_extents + Vec3::from(nudge.abs() * 2.0));
     let mut test = |&(ref triangle, child): &(Triangle, u32)| {
-        let found = match Crossing::if_clear(&local, triangle) {
+        let found = match Crossing::if_clear(&local, &pose, triangle) {
             Some(clear) => clear.map(|crossing| {
                 let is_front = area_of(triangle).dot(local.translation) < 0.0;
                 Found { fraction: crossing.fraction, is_front, near_miss: None }
@@ -85,7 +85,7 @@ pub(crate) fn cross_sheets(
     };
     // Each exact test is one long chain of operations. Several in a row overlap, which they cannot within the walk.
     let mut waiting = SmallVec::<[(Triangle, u32); AT_ONCE]>::new();
-    surface.cast_ray_any(&region, 1.0, &mut |triangle: &Triangle, child| {
+    surface.cast_ray_any(&region, 1.0, shape.mask, &mut |triangle: &Triangle, child| {
         if waiting.len() == AT_ONCE {
             waiting.drain(..).for_each(|entry| test(&entry));
         }
@@ -113,7 +113,7 @@ fn area_of(triangle: &Triangle) -> DVec3 {
 #[cold]
 fn cross_near_edge(
     ray: &Segment,
-    (shape, pose): (&Shape, &Pose),
+    (shape, pose): (Target<'_>, &Pose),
     (triangle, child): (&Triangle, u32),
     surroundings: &dyn Surroundings<'_>,
 ) -> Option<Found> {

@@ -2,8 +2,9 @@
 
 use super::pair::{CONVERGED, Pair};
 use super::pieces::Solid;
+use super::target::Target;
 use crate::math::{DVec3, Frame, Pose, dmax, dmin};
-use crate::shape::{Convex, Shape};
+use crate::shape::Convex;
 use smallvec::SmallVec;
 
 /// The skin, as a share of the largest coordinate at hand. Rounding a point to `f32` moves it by up to 0.87 epsilons of
@@ -21,7 +22,7 @@ pub(crate) type PartKey = (u64, u32);
 /// The parts that a query may find.
 pub(crate) trait Surroundings<'a> {
     /// Offers each part that may lie within `radius` of a point of the world on every axis, with a key that is its alone.
-    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut(PartKey, &'a Shape, Pose));
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut(PartKey, Target<'a>, Pose));
 }
 
 /// The parts that a sweep may find, as they are at some moment of it.
@@ -31,10 +32,10 @@ pub(crate) trait MovingSurroundings<'a>: Surroundings<'a> {
 }
 
 /// A shape with nothing else around.
-pub(super) struct Alone<'a>(pub &'a Shape, pub Pose);
+pub(super) struct Alone<'a>(pub Target<'a>, pub Pose);
 
 impl<'a> Surroundings<'a> for Alone<'a> {
-    fn parts_near(&self, _: DVec3, _: f64, visit: &mut dyn FnMut(PartKey, &'a Shape, Pose)) {
+    fn parts_near(&self, _: DVec3, _: f64, visit: &mut dyn FnMut(PartKey, Target<'a>, Pose)) {
         visit((0, 0), self.0, self.1);
     }
 }

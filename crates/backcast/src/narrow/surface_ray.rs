@@ -7,10 +7,10 @@ use super::pair::Pair;
 use super::ray::{Entry, Segment};
 use super::seam::{SEAM_SKINS, Touch};
 use super::skin::{Alone, SKIN, Vicinity};
-use super::{CastHit, TOUCH, hit_on_ray};
+use super::{CastHit, TOUCH, Target, hit_on_ray};
 use crate::math::{DVec3, Frame, Pose, Quat, Ray, Vec3, dmax};
 use crate::shape::{Convex, Shape};
-use crate::surface::{BatchRay, Region, Surface, Triangle, Visitor};
+use crate::surface::{Region, Surface, Triangle, Visitor};
 use crate::tree::Cast;
 
 /// Turning a ray in `f32` moves it by less than this share of its distance from the surface's origin.
@@ -23,10 +23,8 @@ pub(crate) struct Placement {
     /// Levels seldom are.
     is_turned: bool,
     /// A ray is culled as if it were this thick, plus `blur` times its distance, which covers every triangle's rim.
-    radius: f32,
-    blur: f32,
-    /// The largest coordinate of the position.
-    magnitude: f32,
+    pub radius: f32,
+    pub blur: f32,
 }
 
 impl Placement {
@@ -36,13 +34,7 @@ impl Placement {
         let is_turned = !pose.rotation.is(Quat::IDENTITY);
         let turn = if is_turned { RAY_TURN_ROUNDING } else { 0.0 };
         let radius = (TURN_ROUNDING as f32 + turn) * shape.reach() + rounding_of(pose.position);
-        Self {
-            pose,
-            is_turned,
-            radius,
-            blur: 4.0 * (TOUCH as f32 + turn),
-            magnitude: pose.position.abs().max_element(),
-        }
+        Self { pose, is_turned, radius, blur: 4.0 * (TOUCH as f32 + turn) }
     }
 
     /// A ray in the shape's frame.
@@ -94,7 +86,7 @@ impl Line for Segment {
 /// One ray's search of one surface.
 #[derive(Clone, Copy)]
 pub(crate) struct SurfaceRay<'a, L = Ray> {
-    shape: &'a Shape,
+    shape: Target<'a>,
     surface: &'a Surface,
     placement: &'a Placement,
     ray: &'a L,
@@ -104,6 +96,49 @@ pub(crate) struct SurfaceRay<'a, L = Ray> {
     /// The fraction and the child of `first`, or else the limit of the search.
     rank: (f32, u32),
     first: Option<Crossing>,
+}
+
+/// Where a ray passes well within a triangle. Only the nearest is made a hit, which costs as much again.
+#[derive(Clone, Copy)]
+pub(crate) struct ClearCrossing(Crossing);
+
+impl ClearCrossing {
+    /// `None` if the ray passes too near an edge to tell, or one of its ends is too near. It is `Some(None)` for a miss.
+    #[inline(always)]
+    pub fn of(ray: &Ray, pose: &Pose, triangle: &Triangle) -> Option<Option<Self>> {
+        let mut local =
+            Segment { start: DVec3::from(ray.origin) - pose.position.into(), translation: ray.translation.into() };
+        if !pose.rotation.is(Quat::IDENTITY) {
+            local = local.unrotated(&(*pose).into());
+        }
+        Crossing::if_clear(&local, pose, triangle).map(|crossing| crossing.map(Self))
+    }
+
+    #[inline(always)]
+    pub fn fraction(&self) -> f32 {
+        self.0.fraction as f32
+    }
+
+    /// The hit on a surface at `pose`, unless another piece may have a say in its normal.
+    #[inline(always)]
+    pub fn hit(&self, ray: &Ray, pose: &Pose, child: u32) -> Option<CastHit> {
+        hit_clear_of_edges(&self.0, (*ray).into(), pose, child)
+    }
+}
+
+#[inline(always)]
+fn hit_clear_of_edges(crossing: &Crossing, ray: Segment, pose: &Pose, child: u32) -> Option<CastHit> {
+    let (&Crossing { fraction, normal, clearance, reach }, length) = (crossing, crossing.normal.length());
+    let widest_seam = 2.0 * SEAM_SKINS * SKIN * (f64::from(pose.position.abs().max_element()) + reach);
+    (clearance * length > widest_seam).then(
+        #[inline(always)]
+        || hit_on_ray(ray, in_world(Entry { fraction, normal: Some(normal / length) }, pose), child),
+    )
+}
+
+#[inline(always)]
+fn in_world(entry: Entry, pose: &Pose) -> Entry {
+    if pose.rotation.is(Quat::IDENTITY) { entry } else { entry.rotated(&(*pose).into()) }
 }
 
 /// A hit, and whether it may be near enough to an edge for another shape to have a say in its normal.
@@ -118,7 +153,7 @@ impl<'a, L: Line> SurfaceRay<'a, L> {
     #[inline(always)]
     pub fn new(
         ray: &'a L,
-        (shape, surface): (&'a Shape, &'a Surface),
+        (shape, surface): (Target<'a>, &'a Surface),
         placement: &'a Placement,
         limit: f32,
         stops_at_any: bool,
@@ -128,26 +163,39 @@ impl<'a, L: Line> SurfaceRay<'a, L> {
 
     #[inline(always)]
     pub fn search(&mut self) {
-        let (region, limit) = self.path();
+        let (region, limit, mask) = (self.placement.region(self.ray), self.rank.0, self.shape.mask);
         if self.stops_at_any {
-            self.surface.cast_ray_any(&region, limit, self)
+            self.surface.cast_ray_any(&region, limit, mask, self)
         } else {
-            self.surface.cast_ray(&region, limit, self)
+            self.surface.cast_ray(&region, limit, mask, self)
         }
     }
 
     /// Searches by the rules of `entering_only`, and gives the hit.
     pub(super) fn search_entering(mut self, rules: &Entering<'_, '_>) -> Option<CastHit> {
-        let ((mut region, limit), anchor, pose) = (self.path(), rules.vicinity.anchor, self.placement.pose);
+        let mut region = self.placement.region(self.ray);
         region.half_extents = region.half_extents + Vec3::splat(rules.widest_skin(0.0, self.shape.wide_reach()) as f32);
-        let (frame, local) = (Frame::anchored(pose, anchor), self.local());
-        let path = Segment { start: self.wide().start - anchor, ..self.wide() };
-        self.surface.cast_ray(&region, limit, &mut |triangle: &Triangle, child| {
-            let crossed = Crossing::of(&local, &pose, triangle).map(|crossing| crossing.fraction);
-            let entered = rules.ray_at_triangle(path, &Convex::triangle(*triangle, frame, 0.0), crossed);
-            self.offer(entered.map(|fraction| Crossing::on_face(fraction, triangle, &local)), child)
+        let (surface, limit, mask) = (self.surface, self.rank.0, self.shape.mask);
+        surface.cast_ray(&region, limit, mask, &mut |triangle: &Triangle, child| {
+            self.test_entering(rules, triangle, child)
         });
         self.hit_with(rules.magnitude).map(|found| found.hit)
+    }
+
+    /// The exact test of one triangle.
+    #[inline(always)]
+    pub fn test(&mut self, triangle: &Triangle, child: u32) -> Cast {
+        self.offer(Crossing::of(&self.local(), &self.placement.pose, triangle), child)
+    }
+
+    /// The same by the rules of `entering_only`.
+    pub(super) fn test_entering(&mut self, rules: &Entering<'_, '_>, triangle: &Triangle, child: u32) -> Cast {
+        let (anchor, pose, local) = (rules.vicinity.anchor, self.placement.pose, self.local());
+        let path = Segment { start: self.wide().start - anchor, ..self.wide() };
+        let crossed = Crossing::of(&local, &pose, triangle).map(|crossing| crossing.fraction);
+        let entered =
+            rules.ray_at_triangle(path, &Convex::triangle(*triangle, Frame::anchored(pose, anchor), 0.0), crossed);
+        self.offer(entered.map(|fraction| Crossing::on_face(fraction, triangle, &local)), child)
     }
 
     /// The ray in the surface's frame. Most rays come near one triangle or none, so it is not kept.
@@ -168,15 +216,11 @@ impl<'a, L: Line> SurfaceRay<'a, L> {
 
     /// Seams are as wide as the skin of coordinates of this `magnitude`, or of the surface's own if those are larger.
     #[inline(always)]
-    fn hit_with(&self, magnitude: f64) -> Option<SurfaceHit> {
-        let &Crossing { fraction, normal, clearance, reach } = self.first.as_ref()?;
-        let length = normal.length();
-        let widest_seam = 2.0 * SEAM_SKINS * SKIN * (f64::from(self.placement.magnitude) + reach);
-        if clearance * length <= widest_seam {
-            return Some(SurfaceHit { hit: self.hit_near_edge(magnitude)?, is_near_edge: true });
-        }
-        let entry = self.in_world(Entry { fraction, normal: Some(normal / length) });
-        Some(SurfaceHit { hit: hit_on_ray(self.wide(), entry, self.rank.1), is_near_edge: false })
+    pub(super) fn hit_with(&self, magnitude: f64) -> Option<SurfaceHit> {
+        Some(match hit_clear_of_edges(self.first.as_ref()?, self.wide(), &self.placement.pose, self.rank.1) {
+            Some(hit) => SurfaceHit { hit, is_near_edge: false },
+            None => SurfaceHit { hit: self.hit_near_edge(magnitude)?, is_near_edge: true },
+        })
     }
 
     #[cold]
@@ -190,12 +234,11 @@ impl<'a, L: Line> SurfaceRay<'a, L> {
         let vicinity = Vicinity { surroundings: &Alone(self.shape, pose), anchor };
         let corrected =
             |normal| Touch { mover: None, translation, piece, point, normal, magnitude }.normal_among(vicinity);
-        Some(hit_on_ray(self.wide(), self.in_world(Entry { fraction, normal: normal.unit() }).turned(corrected), child))
-    }
-
-    #[inline(always)]
-    fn in_world(&self, entry: Entry) -> Entry {
-        if self.placement.is_turned { entry.rotated(&self.placement.pose.into()) } else { entry }
+        Some(hit_on_ray(
+            self.wide(),
+            in_world(Entry { fraction, normal: normal.unit() }, &pose).turned(corrected),
+            child,
+        ))
     }
 
     #[inline(always)]
@@ -206,31 +249,19 @@ impl<'a, L: Line> SurfaceRay<'a, L> {
             return Cast::Continue;
         }
         (self.first, self.rank) = (Some(crossing), rank);
-        if self.is_content_with_any() { Cast::Stop } else { Cast::Clip(rank.0) }
+        if self.on_certain_hit() { Cast::Stop } else { Cast::Clip(rank.0) }
     }
 }
 
 impl<L: Line> Visitor for SurfaceRay<'_, L> {
     #[inline(never)]
     fn visit(&mut self, triangle: &Triangle, child: u32) -> Cast {
-        self.offer(Crossing::of(&self.local(), &self.placement.pose, triangle), child)
+        self.test(triangle, child)
     }
 
     #[inline]
-    fn is_content_with_any(&mut self) -> bool {
+    fn on_certain_hit(&mut self) -> bool {
         self.is_blocked = self.stops_at_any;
         self.stops_at_any
-    }
-}
-
-impl<'a, L: Line> BatchRay<'a> for SurfaceRay<'a, L> {
-    #[inline(always)]
-    fn surface(&self) -> &'a Surface {
-        self.surface
-    }
-
-    #[inline(always)]
-    fn path(&self) -> (Region, f32) {
-        (self.placement.region(self.ray), self.rank.0)
     }
 }

@@ -5,15 +5,15 @@ use super::pair::Pair;
 use super::pieces::Solid;
 use super::ray::{Entry, Segment};
 use super::skin::{Surroundings, Vicinity};
-use super::{CastHit, cast_ray, hit_on_ray};
+use super::{CastHit, Target, cast_ray, hit_on_ray};
 use crate::math::{DVec3, Frame, Pose, Ray, dmax, dmin, max};
-use crate::shape::{Convex, Shape};
+use crate::shape::Convex;
 
 /// Reports the entry and the exit of each piece that a finite ray touches, in no set order. There is no entry if it
 /// starts inside, and no exit if it ends inside.
 pub(crate) fn cross_pieces(
     ray: &Ray,
-    shape: &Shape,
+    shape: Target<'_>,
     pose: Pose,
     surroundings: &dyn Surroundings<'_>,
     report: &mut dyn FnMut(Option<CastHit>, Option<CastHit>),
@@ -21,13 +21,13 @@ pub(crate) fn cross_pieces(
     let (world, anchor) = (Segment::from(*ray), DVec3::from(pose.position));
     let path = Segment { start: world.start - anchor, ..world };
     let (point, solid) = (Convex::point(path.start), Solid::new(shape, Frame::anchored(pose, anchor)));
-    let (padding, vicinity) = (edge_tolerance::widest(shape, &pose), Vicinity { surroundings, anchor });
+    let (padding, vicinity) = (edge_tolerance::widest(&shape, &pose), Vicinity { surroundings, anchor });
     solid.visit_along(&Solid::Convex(point), path.translation, padding, &mut |piece, child| {
         let (pair, placed) =
             (Pair { a: &point, b: piece }, |(entry, point)| CastHit::new(entry, anchor + point, child));
         let entry = match solid {
             // This gives the bits of a closest hit.
-            Solid::Convex(_) => cast_ray(*ray, shape, pose),
+            Solid::Convex(_) => cast_ray(*ray, &shape, pose),
             Solid::Pieces(_) => pair.cast(path.translation).map(placed),
         };
         let mouth = may_be_in_crack(entry.map(|entry| entry.normal.map(DVec3::from)), path.translation)

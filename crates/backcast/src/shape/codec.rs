@@ -6,7 +6,7 @@
 use super::{Hull, Kind, Shape, coordinate};
 use crate::error::{Result, invalid_shape};
 use crate::file::{Decoder, Encoder, Numbered, Numbering, invalid};
-use crate::surface::{Cell, Heightfield, Surface, Triangles};
+use crate::surface::{Cell, Heightfield, Mesh, Surface, Triangles};
 use std::sync::Arc;
 
 const SPHERE: u8 = 0;
@@ -20,6 +20,7 @@ const MESH: u8 = 7;
 const HEIGHTFIELD: u8 = 8;
 const SCALED: u8 = 9;
 const REPEAT: u8 = 10;
+const MESH_WITH_CATEGORIES: u8 = 11;
 
 /// A cell is stored as its place in this list.
 const CELLS: [Cell; 3] = [Cell::Plain, Cell::Flipped, Cell::Hole];
@@ -57,9 +58,10 @@ impl ShapeWriter {
             out.put((SCALED, surface.scale.to_array()));
         }
         match &surface.triangles {
-            Triangles::Mesh(mesh) => self.write_once(out, mesh, MESH, |_, out| {
-                out.put_list(0..mesh.child_count(), |out, child| out.put(mesh.triangle(child).unwrap_or_default()));
-            }),
+            Triangles::Mesh(mesh) => {
+                let tag = if mesh.categories.is_some() { MESH_WITH_CATEGORIES } else { MESH };
+                self.write_once(out, mesh, tag, |_, out| write_mesh(out, mesh))
+            }
             Triangles::Heightfield(field) => {
                 self.write_once(out, field, HEIGHTFIELD, |_, out| write_heightfield(out, field))
             }
@@ -80,6 +82,24 @@ impl ShapeWriter {
         fields(self, out);
         self.written.add(data);
     }
+}
+
+/// Categories are stored as a list of the different values, and each triangle's place in that.
+fn write_mesh(out: &mut Encoder, mesh: &Mesh) {
+    out.put_list(0..mesh.child_count(), |out, child| out.put(mesh.triangle(child).unwrap_or_default()));
+    if let Some(categories) = &mesh.categories {
+        out.put_list(categories.values.iter().copied(), Encoder::put);
+        let place_of = |child| categories.values.iter().position(|&value| Some(value) == mesh.category(child));
+        out.put_list(0..mesh.child_count(), |out, child| out.put(place_of(child).unwrap_or(0) as u8));
+    }
+}
+
+fn read_categories(input: &mut Decoder<'_>) -> Result<Vec<u64>> {
+    let values: Vec<u64> = input.take_list(Decoder::take)?;
+    input.take_list(|input| {
+        let place = usize::from(input.take::<u8>()?);
+        values.get(place).copied().ok_or_else(|| invalid("a triangle has a category that its mesh does not list"))
+    })
 }
 
 fn write_heightfield(out: &mut Encoder, field: &Heightfield) {
@@ -117,9 +137,12 @@ impl ShapeReader {
     /// Or else a convex shape, or any that is repeated. None of these holds another, so no file can nest deeply.
     fn read_surface(&mut self, tag: u8, input: &mut Decoder<'_>) -> Result<Shape> {
         match tag {
-            MESH => {
-                let triangles = input.take_list(|input| Ok([point(input)?, point(input)?, point(input)?]))?;
-                self.number(Shape::of_triangles(&triangles))
+            MESH | MESH_WITH_CATEGORIES => {
+                let mut mesh = Mesh::new(&input.take_list(|input| Ok([point(input)?, point(input)?, point(input)?]))?)?;
+                if tag == MESH_WITH_CATEGORIES {
+                    mesh = mesh.with_categories(read_categories(input)?.into_iter())?;
+                }
+                self.number(Ok(Shape::of_mesh(mesh)))
             }
             HEIGHTFIELD => {
                 let ((columns, cell), heights) = (input.take()?, input.take_list(Decoder::take)?);
@@ -205,7 +228,8 @@ mod tests {
         let turned = Pose::new([0.1, 0.2, 0.3], [1.0, 2.0, 3.0, 4.0]);
         shapes.push(shapes[5].with_margin(0.1)?);
         shapes.push(Shape::compound(shapes.iter().map(|shape| (shape.clone(), turned)))?.with_margin(0.5)?);
-        shapes.push(Shape::mesh(cloud, (0..9).map(|i| [i, i + 11, i + 30]))?);
+        shapes.push(Shape::mesh(cloud.clone(), (0..9).map(|i| [i, i + 11, i + 30]))?);
+        shapes.push(Shape::mesh_with(cloud, (0..9).map(|i| [i, i + 11, i + 30]), (0..9).map(|i| 1 << (i % 3 * 20)))?);
         let field = Shape::heightfield_with(3, [1.0, 0.5], (0..9).map(|i| (i * 5 % 4) as f32 * 0.4), |k| {
             CELLS[k as usize % 3]
         })?;

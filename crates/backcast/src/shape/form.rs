@@ -107,6 +107,13 @@ impl Shape {
         surface.triangle(child)
     }
 
+    /// The category that [`mesh_with`](Self::mesh_with) gave a triangle. It is `None` for a number beyond the last child,
+    /// and for any other shape.
+    pub fn triangle_category(&self, child: u32) -> Option<u64> {
+        let Kind::Surface(surface) = &self.kind else { return None };
+        if let Triangles::Mesh(mesh) = &surface.triangles { mesh.category(child) } else { None }
+    }
+
     /// Whether the two are known to be one shape, without a look at their points: they have the same sizes, scale and
     /// margin, and share any points that they have. Clones do, and so do shapes that were loaded from clones. It lets a
     /// renderer upload a mesh once.

@@ -22,7 +22,8 @@ use crate::error::Error;
 use crate::error::{Result, check_range, invalid_shape};
 use crate::math::{MAX_LENGTH, Pose, Vec3};
 use crate::memory::Census;
-use crate::surface::{Cell, Heightfield, Mesh, Surface, Triangle, Triangles};
+use crate::surface::{Categories, Cell, Heightfield, Mesh, Surface, Triangle, Triangles};
+use crate::tree::Mask;
 use std::sync::Arc;
 
 /// A solid in its own frame, with a margin that rounds it outward. Cloning is cheap.
@@ -160,16 +161,41 @@ impl Shape {
         vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self> {
-        let vertices = coordinates(vertices)?;
-        let corners = triangles.into_iter().enumerate().map(|(triangle, [a, b, c])| {
-            let corner = |index: u32| {
-                vertices.get(index as usize).copied().ok_or_else(|| {
-                    invalid_shape(format!("triangle {triangle} uses vertex {index}, but there are {}", vertices.len()))
-                })
-            };
-            Ok([corner(a)?, corner(b)?, corner(c)?])
-        });
-        Self::of_triangles(&corners.collect::<Result<Vec<_>>>()?)
+        Ok(Self::of_mesh(Mesh::new(&indexed_triangles(vertices, triangles)?)?))
+    }
+
+    /// A [`mesh`](Self::mesh) with a category for each triangle. It stands in for its part's in masks, scenery and
+    /// explanations, so sight can pass the glass of a level that is one mesh. [`Rewind::category`](crate::Rewind::category)
+    /// tells what was hit.
+    ///
+    /// ```
+    /// use backcast::{Config, Filter, Mask, Pose, Ray, Shape, Tracker};
+    ///
+    /// const GLASS: u64 = 0b01;
+    /// const STONE: u64 = 0b10;
+    /// let pane_at = |z: f32| [[-1.0, -1.0, z], [1.0, -1.0, z], [0.0, 1.0, z]];
+    /// let vertices = [pane_at(2.0), pane_at(5.0)].concat();
+    /// let level = Shape::mesh_with(vertices, [[0, 1, 2], [3, 4, 5]], [GLASS, STONE])?;
+    ///
+    /// let mut tracker = Tracker::new(Config::new(1.0, 60.0))?;
+    /// tracker.track_static(1, level, Pose::IDENTITY)?;
+    /// tracker.advance(0.0)?;
+    /// let (view, ray) = (tracker.at(0.0)?, Ray::new([0.0; 3], [0.0, 0.0, 10.0]));
+    /// let seen = view.cast_ray(ray, &Filter::ALL.mask(Mask::any(STONE))).unwrap();
+    /// assert_eq!((seen.distance, view.category(&seen)), (5.0, Some(STONE)));
+    /// # Ok::<(), backcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of `mesh`, and [`Error::InvalidShape`] unless there is one category for each triangle, with at most 256
+    /// different values.
+    pub fn mesh_with(
+        vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+        categories: impl IntoIterator<Item = u64>,
+    ) -> Result<Self> {
+        Ok(Self::of_mesh(Mesh::new(&indexed_triangles(vertices, triangles)?)?.with_categories(categories.into_iter())?))
     }
 
     /// A terrain: the mesh over a grid of heights, in a small part of the memory.
@@ -244,8 +270,8 @@ impl Shape {
         Self::hull(floor.into_iter().chain(tops.iter().map(|&signs| corner(signs, half.y))))
     }
 
-    fn of_triangles(triangles: &[Triangle]) -> Result<Self> {
-        Ok(Self::of_surface(Surface::new(Triangles::Mesh(Arc::new(Mesh::new(triangles)?)))))
+    fn of_mesh(mesh: Mesh) -> Self {
+        Self::of_surface(Surface::new(Triangles::Mesh(Arc::new(mesh))))
     }
 
     fn of_surface(surface: Surface) -> Self {
@@ -267,12 +293,15 @@ impl Shape {
         }
     }
 
-    /// Starts loading what a query reads first of a mesh or a heightfield.
+    /// The categories of its triangles, if they have their own.
     #[inline]
-    pub(crate) fn prefetch_surface(&self) {
-        if let Kind::Surface(surface) = &self.kind {
-            crate::simd::prefetch::<1, _>(Arc::as_ptr(surface));
-        }
+    pub(crate) fn categories(&self) -> Option<&Categories> {
+        if let Kind::Surface(surface) = &self.kind { surface.categories() } else { None }
+    }
+
+    /// Whether a mask matches each of its triangles' categories, or `category` if they have none.
+    pub(crate) fn matches_throughout(&self, mask: Mask, category: u64) -> bool {
+        self.categories().map_or(mask.matches(category), |own| own.values.iter().all(|&value| mask.matches(value)))
     }
 
     /// Counts what it points to.
@@ -305,6 +334,22 @@ fn coordinate(point: [f32; 3]) -> Result<[f32; 3]> {
         check_range("a point's coordinate", value.into(), value.abs() <= MAX_LENGTH, "within ±1e15")?;
     }
     Ok(point.map(|value| value + 0.0))
+}
+
+fn indexed_triangles(
+    vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
+    triangles: impl IntoIterator<Item = [u32; 3]>,
+) -> Result<Vec<Triangle>> {
+    let vertices = coordinates(vertices)?;
+    let resolved = triangles.into_iter().enumerate().map(|(triangle, [a, b, c])| {
+        let vertex = |index: u32| {
+            vertices.get(index as usize).copied().ok_or_else(|| {
+                invalid_shape(format!("triangle {triangle} uses vertex {index}, but there are {}", vertices.len()))
+            })
+        };
+        Ok([vertex(a)?, vertex(b)?, vertex(c)?])
+    });
+    resolved.collect()
 }
 
 fn coordinates(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Result<Vec<[f32; 3]>> {

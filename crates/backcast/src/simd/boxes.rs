@@ -13,7 +13,7 @@ pub(crate) struct Boxes(pub [[f32; LANES]; 6]);
 /// Where a row of [`Boxes`] starts. As an enum it needs neither a multiplication nor a bounds check.
 #[derive(Clone, Copy)]
 #[repr(u8)]
-pub(super) enum Row {
+pub(crate) enum Row {
     LowerX = 0,
     LowerY = 8,
     LowerZ = 16,
@@ -24,6 +24,15 @@ pub(super) enum Row {
 
 impl Row {
     /// The upper row for each axis whose bit is set, and the lower for the others.
+    pub const fn of_axes(upper: u8) -> [Self; 3] {
+        [
+            if upper & 1 == 0 { Self::LowerX } else { Self::UpperX },
+            if upper & 2 == 0 { Self::LowerY } else { Self::UpperY },
+            if upper & 4 == 0 { Self::LowerZ } else { Self::UpperZ },
+        ]
+    }
+
+    /// [`Self::of_axes`] without a branch.
     #[inline(always)]
     pub fn of_each_axis(upper: usize) -> [Self; 3] {
         [
@@ -54,7 +63,7 @@ impl Boxes {
     }
 
     #[inline(always)]
-    pub(super) fn row_at<S: Simd>(&self, simd: S, row: Row) -> f32x8<S> {
+    pub fn row_at<S: Simd>(&self, simd: S, row: Row) -> f32x8<S> {
         f32x8::from_slice(simd, &self.0.as_flattened()[row as usize..][..LANES])
     }
 

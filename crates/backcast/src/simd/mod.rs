@@ -12,8 +12,8 @@ mod probes;
 mod spheres;
 
 pub(crate) use bounds::Bounds;
-pub(crate) use boxes::Boxes;
-pub(crate) use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude, u32x4, u32x8};
+pub(crate) use boxes::{Boxes, Row};
+pub(crate) use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude, u8x64, u32x4, u32x8};
 pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe, widen};
 pub(crate) use spheres::Beam;
 
@@ -86,6 +86,40 @@ pub(crate) fn least_lane<S: Simd>(values: f32x8<S>, lanes: u8) -> usize {
     let simd = values.simd;
     let keys = (values.to_bits() & 0x7fff_fff8) | u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
     mask32x8::from_bitmask(simd, lanes.into()).select(keys, u32x8::splat(simd, u32::MAX)).reduce_min() as usize % LANES
+}
+
+/// Lane `i` of the result is the lane of `values` that the low three bits of `lanes[i]` name.
+#[inline(always)]
+pub(crate) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = values.simd.level().as_avx2() {
+        use fearless_simd::Avx2;
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn one_instruction(avx2: Avx2, values: u32x8<Avx2>, lanes: u32x8<Avx2>) -> u32x8<Avx2> {
+                std::arch::x86_64::_mm256_permutevar8x32_epi32(values.into(), lanes.into()).simd_into(avx2)
+            }
+        );
+        let (from, by) = (u32x8::load_array(avx2, values.to_array()), u32x8::load_array(avx2, lanes.to_array()));
+        return u32x8::load_array(values.simd, one_instruction(avx2, from, by).to_array());
+    }
+    let bytes = (lanes & 7) * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3]);
+    values.swizzle_dyn(bytes.to_bytes())
+}
+
+/// Batcher's bitonic network.
+#[inline(always)]
+pub(crate) fn sorted_descending<S: Simd>(keys: u32x8<S>) -> u32x8<S> {
+    /// Compares each lane with that whose index differs in the bits of `PARTNER`. Those without the bit `LESSER` get the greater.
+    #[inline(always)]
+    fn exchange<S: Simd, const PARTNER: u32, const LESSER: u32>(keys: u32x8<S>) -> u32x8<S> {
+        let lanes = u32x8::load_array(keys.simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let others = permute(keys, lanes ^ PARTNER);
+        (lanes & LESSER).simd_eq(0).select(keys.max(others), keys.min(others))
+    }
+    let pairs = exchange::<S, 1, 1>(keys);
+    let fours = exchange::<S, 1, 1>(exchange::<S, 3, 2>(pairs));
+    exchange::<S, 1, 1>(exchange::<S, 2, 2>(exchange::<S, 7, 4>(fours)))
 }
 
 #[inline(always)]

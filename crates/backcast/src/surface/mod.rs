@@ -1,30 +1,33 @@
 //! Surfaces of triangles: meshes and heightfields, and how a query finds the few triangles that it may touch.
 //!
-//! Both are hierarchies of eight boxes to a node and eight triangles to a leaf, so one [`walk`] serves both. All that
-//! happens here is culling, in `f32`, and errs only towards a hit. The caller's exact test decides, so no answer
-//! depends on the hierarchy, on the kind of surface or on whether a multiply-add is fused.
+//! Both are hierarchies of eight boxes to a node and eight triangles to a leaf, and both are searched by the
+//! [engine](crate::traversal)'s [`steps`]. All that happens here is culling, in `f32`, and errs only towards a hit. The
+//! caller's exact test decides, so no answer depends on the hierarchy, on the kind of surface or on whether a multiply-add
+//! is fused.
 
-mod batch;
 mod extremes;
 mod heightfield;
-mod hierarchy;
 mod mesh;
 mod probes;
-mod walk;
+mod search;
+mod steps;
+mod triangles;
 
-pub(crate) use batch::{BatchRay, MOST_RAYS, cast_rays};
 pub use heightfield::Cell;
 pub(crate) use heightfield::Heightfield;
-pub(crate) use mesh::Mesh;
-pub(crate) use walk::Visitor;
+pub(crate) use mesh::{Categories, Mesh};
+pub(crate) use probes::{CULLING_ROUNDING, LEAST_GROWTH, RayProbe, Region};
+pub(crate) use search::Visitor;
+pub(crate) use steps::Cursor;
+pub(crate) use triangles::THICKEST_RAY;
 
 use crate::error::{Result, check_range};
-use crate::math::{Aabb, DVec3, MAX_LENGTH, Vec3};
+use crate::math::{Aabb, DVec3, MAX_LENGTH, Quat, Vec3};
 use crate::memory::Census;
-use crate::simd::dispatch;
-use probes::{CastProbe, MovingBox, NearestProbe};
 use std::{fmt, sync::Arc};
-use walk::Walk;
+
+/// No path from a surface's root to a leaf passes more nodes than this, so a query's stack has a fixed size.
+pub(crate) const MAX_HEIGHT: usize = 12;
 
 pub(crate) type Triangle = [[f32; 3]; 3];
 
@@ -56,14 +59,6 @@ macro_rules! with_hierarchy {
             }
         }
     };
-}
-
-/// A box that moves, in the frame of a scaled surface. Its numbers may be rounded, and may have overflowed.
-#[derive(Clone, Copy)]
-pub(crate) struct Region {
-    pub center: Vec3,
-    pub half_extents: Vec3,
-    pub translation: Vec3,
 }
 
 impl Surface {
@@ -99,7 +94,7 @@ impl Surface {
 
     /// `None` for a hole, or beyond the last child.
     pub fn triangle(&self, child: u32) -> Option<Triangle> {
-        with_hierarchy!(self, hierarchy => hierarchy.triangle(child)).map(|stored| self.scale_triangle(&stored))
+        with_hierarchy!(self, hierarchy => hierarchy.triangle(child)).map(|stored| self.as_scaled(stored))
     }
 
     /// Whether it has no open edge, so that every line crosses as many fronts as backs.
@@ -110,8 +105,20 @@ impl Surface {
     /// The tightest box.
     pub fn bounds(&self) -> Aabb {
         let Aabb { min, max } = with_hierarchy!(self, hierarchy => hierarchy.bounds);
-        let [a, b] = [min, max].map(|corner| Vec3::from_array(self.scale_point(corner.to_array())));
+        let [a, b] = [min, max].map(|corner| Vec3::from_array(scaled_point(corner.to_array(), self.scale)));
         Aabb { min: a.min(b), max: a.max(b) }
+    }
+
+    /// A box around a mesh once it is rotated, but for rounding. `None` where the rotated [`bounds`](Self::bounds) do about
+    /// as well.
+    pub fn rotated_bounds(&self, rotation: Quat) -> Option<Aabb> {
+        let Triangles::Mesh(mesh) = &self.triangles else { return None };
+        (!rotation.is(Quat::IDENTITY)).then(|| {
+            let axes = [Vec3::new(1.0, 0.0, 0.0), Vec3::new(0.0, 1.0, 0.0), Vec3::new(0.0, 0.0, 1.0)];
+            let directions =
+                axes.map(|axis| rotation.inverse().rotate(axis).zip(self.scale, |along, factor| along * factor));
+            mesh.bounds_along(directions)
+        })
     }
 
     /// The distance of the farthest corner from the origin.
@@ -129,46 +136,20 @@ impl Surface {
 
     /// The highest value that a convex function has at any corner.
     pub fn highest(&self, value: impl Fn(DVec3) -> f64) -> f64 {
-        let at_stored = |point: [f32; 3]| value(self.scale_point(point).into());
-        with_hierarchy!(self, hierarchy => extremes::highest(hierarchy.view(), &at_stored))
+        let at_stored = |point: [f32; 3]| value(scaled_point(point, self.scale).into());
+        with_hierarchy!(self, hierarchy => hierarchy.highest(&at_stored))
     }
 
-    /// Offers `visitor` the triangles that a ray may meet, nearer ones mostly first. The region's box is the ray's
-    /// tolerance, and the limit is a fraction of its translation.
-    #[inline(never)]
-    pub fn cast_ray(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {
-        self.cast::<false>(region, limit, visitor);
-    }
-
-    /// [`Self::cast_ray`] for a visitor that stops at any hit.
-    #[inline(never)]
-    pub fn cast_ray_any(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {
-        with_hierarchy!(self, hierarchy => dispatch!(simd => {
-            let mover = MovingBox::new(simd, region, self.scale(), hierarchy.reach as f32);
-            Walk::alone_in_any_order(simd, (self, hierarchy.view()), &CastProbe::<_, false>::new(simd, &mover), limit, visitor)
-        }))
-    }
-
-    /// The same for a box of any size, which need not move.
-    #[inline(never)]
-    pub fn cast_box(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {
-        self.cast::<true>(region, limit, visitor);
-    }
-
+    /// The distance of the farthest vertex from the origin, before it is scaled.
     #[inline(always)]
-    fn cast<const THICK: bool>(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {
-        with_hierarchy!(self, hierarchy => dispatch!(simd => {
-            let mover = MovingBox::new(simd, region, self.scale(), hierarchy.reach as f32);
-            Walk::alone(simd, (self, hierarchy.view()), &CastProbe::<_, THICK>::new(simd, &mover), limit, visitor)
-        }))
+    pub fn stored_reach(&self) -> f32 {
+        with_hierarchy!(self, hierarchy => hierarchy.reach as f32)
     }
 
-    /// Offers `visitor` the triangles that may lie near a box that does not move. Its limit is a distance.
-    pub fn around_box(&self, region: &Region, limit: f32, visitor: &mut dyn Visitor) {
-        with_hierarchy!(self, hierarchy => dispatch!(simd => {
-            let probe = NearestProbe::new(simd, MovingBox::new(simd, region, self.scale(), hierarchy.reach as f32), self.scale);
-            Walk::alone(simd, (self, hierarchy.view()), &probe, limit, visitor)
-        }))
+    /// One of the stored triangles, as this copy has it.
+    #[inline(always)]
+    pub fn as_scaled(&self, stored: Triangle) -> Triangle {
+        if self.is_scaled { scaled_triangle(&stored, self.scale) } else { stored }
     }
 
     #[inline(always)]
@@ -176,17 +157,23 @@ impl Surface {
         self.is_scaled.then_some(&self.scale)
     }
 
-    #[inline(always)]
-    fn scale_point(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
-        [x * self.scale.x + 0.0, y * self.scale.y + 0.0, z * self.scale.z + 0.0]
+    /// The category of each triangle, if they have their own.
+    #[inline]
+    pub fn categories(&self) -> Option<&Categories> {
+        if let Triangles::Mesh(mesh) = &self.triangles { mesh.categories.as_deref() } else { None }
     }
+}
 
-    /// A mirror would turn a triangle's front inward, unless two of its corners trade places.
-    #[inline(never)]
-    fn scale_triangle(&self, &[a, b, c]: &Triangle) -> Triangle {
-        let [a, b, c] = [self.scale_point(a), self.scale_point(b), self.scale_point(c)];
-        if (self.scale.x < 0.0) ^ (self.scale.y < 0.0) ^ (self.scale.z < 0.0) { [a, c, b] } else { [a, b, c] }
-    }
+#[inline(always)]
+fn scaled_point([x, y, z]: [f32; 3], scale: Vec3) -> [f32; 3] {
+    [x * scale.x + 0.0, y * scale.y + 0.0, z * scale.z + 0.0]
+}
+
+/// A mirror would turn a triangle's front inward, unless two of its vertices trade places.
+#[inline(always)]
+pub(crate) fn scaled_triangle(&[a, b, c]: &Triangle, scale: Vec3) -> Triangle {
+    let [a, b, c] = [scaled_point(a, scale), scaled_point(b, scale), scaled_point(c, scale)];
+    if (scale.x < 0.0) ^ (scale.y < 0.0) ^ (scale.z < 0.0) { [a, c, b] } else { [a, b, c] }
 }
 
 impl fmt::Debug for Surface {

@@ -23,6 +23,6 @@ pub use capture::{Capture, CapturedShot, Change, Playback, Played, PlayedTick, R
 pub use config::Config;
 pub use explain::{Explanation, NearMiss, PassedOver, Rejection};
 pub use lag_policy::LagPolicy;
-pub use query::{Candidate, Crossing, Filter, Hit, Hits, Impact, Nearest, Overlap, Rewind, Sample, Span};
+pub use query::{Candidate, Crossing, Filter, Hit, Hits, Impact, Nearest, Overlap, Rewind, Sample, Span, When};
 pub use record::Snapshot;
 pub use tracker::Tracker;

@@ -5,12 +5,12 @@ use super::broad_phase::{BroadPhase, WindowProxy, WindowTree};
 use super::clock::Clock;
 use super::config::Config;
 use super::journal::Journals;
-use super::statics::Statics;
+use super::statics::{PlainStatic, Static, Statics};
 use crate::error::Result;
 use crate::memory::Census;
 use crate::simd::Bounds;
 use crate::tree::{Mask, Tree};
-use std::{fmt, sync::OnceLock};
+use std::{borrow::Cow, fmt, sync::OnceLock};
 
 pub(crate) struct World {
     pub config: Config,
@@ -53,13 +53,28 @@ impl World {
         self.bodies.all().len() + self.statics.len()
     }
 
-    /// Every tracked body, static or not.
-    pub fn iter(&self) -> impl Iterator<Item = &TrackedBody> {
-        self.bodies.all().iter().chain(self.statics.iter())
+    /// Every tracked id, static or not.
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.bodies.all().iter().map(|body| body.id).chain(self.statics.iter().map(Static::id))
     }
 
+    pub fn contains(&self, id: u64) -> bool {
+        self.bodies.slot_of(id).is_some() || self.is_static(id)
+    }
+
+    /// A body that has a history or a timeline. A static one of one part that has never changed has neither.
     pub fn find(&self, id: u64) -> Option<&TrackedBody> {
-        self.bodies.slot_of(id).map(|slot| &self.bodies[slot]).or_else(|| self.statics.get(id))
+        self.bodies.slot_of(id).map(|slot| &self.bodies[slot]).or_else(|| self.statics.get(id)?.general())
+    }
+
+    /// A static body of one part that is the same throughout the window.
+    pub fn find_plain(&self, id: u64) -> Option<&PlainStatic> {
+        self.statics.get(id)?.plain().ok()
+    }
+
+    /// Any body, with a history and a timeline made for it if need be.
+    pub fn find_any(&self, id: u64) -> Option<Cow<'_, TrackedBody>> {
+        self.find(id).map(Cow::Borrowed).or_else(|| Some(self.statics.get(id)?.tracked()))
     }
 
     pub fn is_static(&self, id: u64) -> bool {
@@ -67,7 +82,7 @@ impl World {
     }
 
     pub fn tree(&self) -> &Tree {
-        let build = || WindowTree::build(self.iter().map(|body| (body.id, self.window_proxy(body.id))));
+        let build = || WindowTree::build(self.ids().map(|id| (id, self.window_proxy(id))));
         self.window_tree.get_or_init(build).tree()
     }
 
@@ -75,17 +90,17 @@ impl World {
     pub fn window_proxy(&self, id: u64) -> Option<WindowProxy> {
         match self.bodies.slot_of(id) {
             Some(slot) => self.moving_window_proxy(slot),
-            None => Some(self.proxy_around(self.statics.get(id)?, self.statics.bounds_of(id)?)),
+            None => Some(self.proxy_around(self.statics.get(id)?.categories(), self.statics.bounds_of(id)?)),
         }
     }
 
     /// What the window tree should hold for a slot.
     pub fn moving_window_proxy(&self, slot: u32) -> Option<WindowProxy> {
-        Some(self.proxy_around(&self.bodies[slot], self.broad_phase.window_bounds(slot)?))
+        Some(self.proxy_around(self.bodies[slot].timeline.categories(), self.broad_phase.window_bounds(slot)?))
     }
 
-    fn proxy_around(&self, body: &TrackedBody, bounds: Bounds) -> WindowProxy {
-        WindowProxy { aabb: bounds.aabb().padded(self.config.aabb_padding), category: body.timeline.categories() }
+    fn proxy_around(&self, category: u64, bounds: Bounds) -> WindowProxy {
+        WindowProxy { aabb: bounds.aabb().padded(self.config.aabb_padding), category }
     }
 
     /// Counts what it points to.

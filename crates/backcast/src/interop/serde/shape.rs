@@ -63,6 +63,11 @@ enum Form<C> {
         #[serde(default = "unscaled")]
         scale: [f32; 3],
     },
+    MeshWith {
+        vertices: Vec<[f32; 3]>,
+        triangles: Vec<[u32; 3]>,
+        categories: Vec<u64>,
+    },
 }
 
 fn unscaled() -> [f32; 3] {
@@ -128,7 +133,7 @@ impl<C> Twin<C> {
             Kind::Hull(ref hull) => Form::Hull { points: hull.corners.clone() },
             Kind::Compound(ref compound) => Form::Compound { children: compound.children.iter().map(child).collect() },
             Kind::Surface(ref surface) => match &surface.triangles {
-                Triangles::Mesh(_) => indexed(surface),
+                Triangles::Mesh(mesh) => indexed(surface, (0..).map_while(|child| mesh.category(child)).collect()),
                 Triangles::Heightfield(field) => Form::Heightfield {
                     columns: field.columns(),
                     cell: field.spacing(),
@@ -155,6 +160,7 @@ impl<C> Twin<C> {
                 Shape::compound(children.into_iter().map(child).collect::<Result<Vec<_>>>()?)
             }
             Form::Mesh { vertices, triangles } => Shape::mesh(vertices, triangles),
+            Form::MeshWith { vertices, triangles, categories } => Shape::mesh_with(vertices, triangles, categories),
             Form::Heightfield { columns, cell, heights, cells, scale } => {
                 Shape::stored_heightfield(columns, cell, heights, &cells)?.scaled(scale)
             }
@@ -164,7 +170,7 @@ impl<C> Twin<C> {
 }
 
 /// A mesh keeps a copy of each corner in each triangle. This shares them again.
-fn indexed<C>(mesh: &Surface) -> Form<C> {
+fn indexed<C>(mesh: &Surface, categories: Vec<u64>) -> Form<C> {
     let (mut vertices, mut indices) = (Vec::new(), FxHashMap::default());
     let mut index_of = |corner: [f32; 3]| {
         *indices.entry(corner.map(f32::to_bits)).or_insert_with(|| {
@@ -176,5 +182,9 @@ fn indexed<C>(mesh: &Surface) -> Form<C> {
         .filter_map(|child| mesh.triangle(child))
         .map(|corners| corners.map(&mut index_of))
         .collect();
-    Form::Mesh { vertices, triangles }
+    if categories.is_empty() {
+        Form::Mesh { vertices, triangles }
+    } else {
+        Form::MeshWith { vertices, triangles, categories }
+    }
 }

@@ -1,9 +1,11 @@
 //! Checks a heightfield's arguments, and stores its heights and cuts.
 
 use super::block::first_lane;
+use super::node::Width;
 use super::{Cell, Heightfield};
 use crate::error::{Result, check_range, invalid_shape};
 use crate::math::{Aabb, MAX_LENGTH};
+use crate::simd::LANES;
 
 /// The most samples along a side. Up to here, `f32` keeps every two neighbours well apart.
 const MAX_SIDE: usize = (1 << 20) + 1;
@@ -70,7 +72,8 @@ impl Heightfield {
             cuts,
             levels,
             nodes,
-            x_bits: (columns / 2).next_power_of_two().ilog2(),
+            level_starts: [[u32::MAX; LANES]; 2],
+            leaf_width: Width::new(columns),
             bounds,
             reach: 0.0,
         })

@@ -6,15 +6,16 @@
 mod block;
 mod build;
 mod cell;
+mod links;
 mod node;
 mod pyramid;
-mod traversal;
 
 pub use cell::Cell;
 
 use super::Triangle;
 use crate::math::Aabb;
-use node::{Level, Node};
+use crate::simd::LANES;
+use node::{Level, Node, Width};
 
 pub(crate) struct Heightfield {
     columns: usize,
@@ -26,8 +27,10 @@ pub(crate) struct Heightfield {
     /// From the level whose children are blocks up to the root's.
     levels: Box<[Level]>,
     nodes: Box<[Node]>,
-    /// The bits of a link that hold a block's place along X.
-    x_bits: u32,
+    /// The first node of each level, and then `u32::MAX`.
+    level_starts: [[u32; LANES]; 2],
+    /// What a leaf's index grows by from one row of blocks to the next.
+    leaf_width: Width,
     pub(super) bounds: Aabb,
     pub(super) reach: f64,
 }
@@ -37,11 +40,6 @@ impl Heightfield {
     pub(super) fn heap_bytes(&self) -> usize {
         let Self { heights, cuts, levels, nodes, .. } = self;
         size_of_val(&**heights) + size_of_val(&**cuts) + size_of_val(&**levels) + size_of_val(&**nodes)
-    }
-
-    #[inline(always)]
-    pub(super) fn view(&self) -> &Self {
-        self
     }
 
     pub fn columns(&self) -> u32 {
@@ -74,16 +72,17 @@ impl Heightfield {
     pub fn triangle(&self, child: u32) -> Option<Triangle> {
         let number = (child < self.child_count()).then_some(child as usize / 2)?;
         let (i, j) = (number % (self.columns - 1), number / (self.columns - 1));
-        let steps = match (self.cell(i, j), child % 2) {
-            (Cell::Hole, _) => return None,
-            (Cell::Plain, 0) => [(0, 0), (0, 1), (1, 0)],
-            (Cell::Plain, _) => [(1, 0), (0, 1), (1, 1)],
-            (Cell::Flipped, 0) => [(0, 0), (0, 1), (1, 1)],
-            (Cell::Flipped, _) => [(1, 0), (0, 0), (1, 1)],
+        let cell = self.cell(i, j);
+        (cell != Cell::Hole).then(|| self.cell_triangle((i, j), cell == Cell::Flipped, child % 2 == 1))
+    }
+
+    /// The table of [`Cell`].
+    #[inline(always)]
+    fn cell_triangle(&self, (i, j): (usize, usize), is_flipped: bool, is_second: bool) -> Triangle {
+        let sample = |across: bool, along: bool| {
+            let (i, j) = (i + usize::from(across), j + usize::from(along));
+            [i as i32 as f32 * self.spacing[0], self.heights[j * self.columns + i], j as i32 as f32 * self.spacing[1]]
         };
-        let sample = |i: usize, j: usize| {
-            [i as f32 * self.spacing[0], self.heights[j * self.columns + i], j as f32 * self.spacing[1]]
-        };
-        Some(steps.map(|(across, along)| sample(i + across, j + along)))
+        [sample(is_second, false), sample(false, !(is_second & is_flipped)), sample(true, is_second | is_flipped)]
     }
 }

@@ -1,13 +1,13 @@
 //! Builds the pyramid of lowest and highest heights, and the bounds of the whole.
 
 use super::block::first_lane;
-use super::node::{HEIGHT_BIT, Level, Node};
+use super::node::{Level, Node, Width};
 use super::{Cell, Heightfield};
 use crate::error::{Result, invalid_shape};
 use crate::math::{Aabb, DVec3, Vec3, max, min};
-use crate::simd::LANES;
-use crate::surface::extremes;
-use crate::surface::hierarchy::MAX_HEIGHT;
+use crate::simd::{Bounds, Boxes, LANES, dispatch};
+use crate::surface::MAX_HEIGHT;
+use crate::traversal::{Link, Orders, kind};
 
 /// A level may have this many times the fewest possible nodes, if that makes them nearer to square.
 const NODE_WASTE: f32 = 1.1;
@@ -15,18 +15,19 @@ const NODE_WASTE: f32 = 1.1;
 impl Heightfield {
     pub(super) fn build_pyramid(&mut self) -> Result<()> {
         let (mut levels, mut count) = (Vec::new(), 0);
-        let (mut grid, mut block_bits) = ([self.columns / 2, self.rows / 2], [0; 2]);
+        let mut grid = [self.columns / 2, self.rows / 2];
         let mut grids = vec![grid];
         while levels.is_empty() || grid != [1, 1] {
-            let level = self.level_over(grid, block_bits, count);
-            (grid, block_bits) = (nodes_over(grid, level.lane_bits), level.block_bits);
+            let level = self.level_over(grid, levels.last(), count);
+            grid = nodes_over(grid, level.lane_bits);
+            self.level_starts.as_flattened_mut()[levels.len()] = level.first_node;
             count += grid[0] * grid[1];
             levels.push(level);
             grids.push(grid);
         }
-        assert!(levels.len() < MAX_HEIGHT.min(1 << (u32::BITS - HEIGHT_BIT)), "the limits on a grid keep it this low");
+        assert!(levels.len() <= MAX_HEIGHT, "the limits on a grid keep it this low");
 
-        let mut nodes = vec![Node([[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]); count];
+        let mut nodes = vec![Node([[f32::INFINITY; LANES]; 2]); count];
         for (number, (level, [width, depth])) in levels.iter().zip(grids).enumerate() {
             for (z, x) in (0..depth).flat_map(|z| (0..width).map(move |x| (z, x))) {
                 let [low, high] = match number.checked_sub(1) {
@@ -38,7 +39,7 @@ impl Heightfield {
                     &mut nodes[level.node(x >> across, z >> along)],
                     (x % (1 << across)) | (z % (1 << along)) << across,
                 );
-                (ranges[0][lane], ranges[1][lane]) = (low, high);
+                (ranges[0][lane], ranges[1][lane]) = (low, -high);
             }
         }
         let [low, high] = nodes[count - 1].range();
@@ -48,14 +49,14 @@ impl Heightfield {
         (self.levels, self.nodes) = (levels.into(), nodes.into());
         let ([left, right], [near, far]) = (self.span(0), self.span(1));
         self.bounds = Aabb { min: Vec3::new(left, low, near), max: Vec3::new(right, high, far) };
-        self.reach = extremes::highest(self.view(), &|corner| DVec3::from(corner).length());
+        self.reach = self.highest(&|vertex| DVec3::from(vertex).length());
         Ok(())
     }
 
     /// The level over a grid of children. Its nodes are as near to square as they can be without many empty lanes,
     /// which a long, narrow grid would otherwise have.
-    fn level_over(&self, children: [usize; 2], child_bits: [u32; 2], first_node: usize) -> Level {
-        let child_size = [0, 1].map(|axis| (2u64 << child_bits[axis]) as f32 * self.spacing[axis]);
+    fn level_over(&self, children: [usize; 2], below: Option<&Level>, first_node: usize) -> Level {
+        let child_size = below.map_or(self.spacing.map(|size| 2.0 * size), |below| below.node_size);
         let choices = [[2, 1], [1, 2], [3, 0], [0, 3]];
         let count = |bits: [u32; 2]| nodes_over(children, bits).iter().product::<usize>() as f32;
         let longest_side = |[x, z]: [u32; 2]| max(child_size[0] * (1 << x) as f32, child_size[1] * (1 << z) as f32);
@@ -65,19 +66,25 @@ impl Heightfield {
 
         let places: [[u32; 2]; LANES] =
             std::array::from_fn(|lane| [lane as u32 % (1 << lane_bits[0]), lane as u32 >> lane_bits[0]]);
-        let faces = |axis: usize| [0, 1].map(|side| places.map(|place| (place[axis] + side) as f32 * child_size[axis]));
+        let mut boxes = Boxes::EMPTY;
+        for (lane, [x, z]) in places.into_iter().enumerate() {
+            let corner = |x: u32, z: u32| Vec3::new(x as f32 * child_size[0], 0.0, z as f32 * child_size[1]);
+            boxes.set(lane, &Bounds::new(Aabb { min: corner(x, z), max: corner(x + 1, z + 1) }));
+        }
         // Lanes that lie outside the grid are never entered, so their links may be any.
-        let link_offset = |[x, z]: [u32; 2]| {
-            let blocks = (u64::from(z) << (child_bits[1] + self.x_bits)) + (u64::from(x) << child_bits[0]);
-            (blocks as u32).wrapping_sub(1 << HEIGHT_BIT)
+        let (first, row) = match below {
+            None => (Link::new(kind::FIELD_LEAF, 0), self.leaf_width.count),
+            Some(below) => (Link::new(kind::FIELD_NODE, below.first_node as usize), below.width.count),
         };
         Level {
-            offsets: [faces(0), faces(1)],
-            link_offsets: places.map(link_offset),
+            faces: [[boxes.0[0], boxes.0[3]], [boxes.0[2], boxes.0[5]]],
+            links: places.map(|[x, z]| first.0 + x + z * row),
+            orders: dispatch!(simd => Orders::of(simd, &boxes)),
+            link_steps: [1 << lane_bits[0], row << lane_bits[1]],
+            node_size: [0, 1].map(|axis| child_size[axis] * (1 << lane_bits[axis]) as f32),
             lane_bits,
-            block_bits: [0, 1].map(|axis| child_bits[axis] + lane_bits[axis]),
             first_node: first_node as u32,
-            width: nodes_over(children, lane_bits)[0] as u32,
+            width: Width::new(nodes_over(children, lane_bits)[0]),
         }
     }
 

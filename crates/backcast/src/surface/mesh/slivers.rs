@@ -3,10 +3,10 @@
 //! The box of such a triangle is mostly empty, and covers those of hundreds of its neighbours, so no cut can part them.
 //! Along the triangles' own axes their boxes are thin again.
 
-use super::Triangle;
-use super::split::{Item, Summary, move_to_front};
-use crate::math::DVec3;
-use crate::surface::hierarchy::Axes;
+use super::{Axes, Triangle};
+use crate::math::{Aabb, DVec3, Vec3};
+use crate::simd::Bounds;
+use crate::traversal::{Summary, move_to_front, number_of, numbered};
 
 /// Fewer triangles are too quick to test for other axes to pay.
 const FEWEST: usize = 32;
@@ -18,31 +18,46 @@ const GAIN: f32 = 4.0;
 /// ...and that make up this share of the list's cost. Fewer are left for when cuts have thinned out the rest.
 const LEAST_SHARE: f32 = 0.25;
 
+/// A triangle's box, with its child number. The second spare lane holds its negated cost, so that the union of some items
+/// also gives the largest cost among them.
+#[inline(always)]
+pub(super) fn item_of(vertices: &Triangle, child: usize) -> Bounds {
+    let [a, b, c] = [Vec3::from_array(vertices[0]), Vec3::from_array(vertices[1]), Vec3::from_array(vertices[2])];
+    let mut bounds = Bounds::new(Aabb { min: a.min(b).min(c), max: a.max(b).max(c) });
+    bounds.0[7] = -bounds.cost();
+    numbered(bounds, child)
+}
+
+#[inline(always)]
+fn cost_of(item: &Bounds) -> f32 {
+    -item.0[7]
+}
+
 /// Looks for axes that suit many of the items. If there are some, it moves those items to the front and counts them.
 #[inline(always)]
-pub(super) fn gather(items: &mut [Item], summary: &Summary, triangles: &[Triangle]) -> Option<(Axes, usize)> {
-    let (whole, largest) = (summary.union.0.cost(), summary.union.cost());
+pub(super) fn gather(items: &mut [Bounds], summary: &Summary, triangles: &[Triangle]) -> Option<(Axes, usize)> {
+    let (whole, largest) = (summary.union.cost(), cost_of(&summary.union));
     if items.len() < FEWEST || largest * OVERLAP < whole {
         return None;
     }
     gather_around_largest(items, whole, triangles)
 }
 
-fn gather_around_largest(items: &mut [Item], whole: f32, triangles: &[Triangle]) -> Option<(Axes, usize)> {
-    let sum = |items: &[Item]| items.iter().map(|item| f64::from(item.cost())).sum::<f64>() as f32;
+fn gather_around_largest(items: &mut [Bounds], whole: f32, triangles: &[Triangle]) -> Option<(Axes, usize)> {
+    let sum = |items: &[Bounds]| items.iter().map(|item| f64::from(cost_of(item))).sum::<f64>() as f32;
     let total = Some(sum(items)).filter(|&total| total > OVERLAP * whole)?;
-    let largest = *items.iter().max_by(|a, b| a.cost().total_cmp(&b.cost()))?;
-    let axes = axes_of(&triangles[largest.child()])?;
-    let gains = |item: &Item| GAIN * along(&axes, item, triangles).cost() < item.cost();
+    let largest = *items.iter().max_by(|a, b| cost_of(a).total_cmp(&cost_of(b)))?;
+    let axes = axes_of(&triangles[number_of(&largest)])?;
+    let gains = |item: &Bounds| GAIN * along(&axes, item, triangles).cost() < cost_of(item);
     let count = gains(&largest).then(|| move_to_front(items, gains))?;
     let suited = sum(&items[..count]);
     (count >= FEWEST && suited > OVERLAP * whole && suited >= LEAST_SHARE * total).then_some((axes, count))
 }
 
 /// The item's box along these axes. Its rounding is within what every probe allows for.
-pub(super) fn along(axes: &Axes, item: &Item, triangles: &[Triangle]) -> Item {
+pub(super) fn along(axes: &Axes, item: &Bounds, triangles: &[Triangle]) -> Bounds {
     let turned = |corner: [f32; 3]| axes.map(|axis| DVec3::from(axis).dot(corner.into()) as f32);
-    Item::new(&triangles[item.child()].map(turned), item.child())
+    item_of(&triangles[number_of(item)].map(turned), number_of(item))
 }
 
 /// Along a triangle's longest edge, across that, and along its normal.

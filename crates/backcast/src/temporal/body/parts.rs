@@ -55,7 +55,7 @@ impl Part {
         Self { offset, has_offset: offset != Pose::IDENTITY, ..self }
     }
 
-    /// Sets the bits that a [`Mask`](crate::Mask) tests.
+    /// Sets the bits that a [`Mask`](crate::Mask) tests. The triangles of a [`Shape::mesh_with`] have their own instead.
     #[must_use]
     pub fn category(self, category: u64) -> Self {
         Self { category, ..self }
@@ -85,6 +85,17 @@ impl Part {
     /// What [`enabled`](Self::enabled) has set.
     pub fn get_enabled(&self) -> bool {
         self.enabled
+    }
+
+    /// Its category, or the union of its triangles' if they have their own.
+    #[inline]
+    pub(crate) fn categories(&self) -> u64 {
+        self.shape.categories().map_or(self.category, |own| own.union)
+    }
+
+    /// The category of one of its shape's children.
+    pub(crate) fn category_of(&self, child: u32) -> u64 {
+        self.shape.triangle_category(child).unwrap_or(self.category)
     }
 
     /// How far the part reaches from its bone.
@@ -174,7 +185,7 @@ impl From<Vec<Part>> for Body {
             spheres: parts.chunks(LANES).map(|parts| Spheres::new(parts.iter().map(sphere))).collect(),
             rigid_extent: Extent::new(bounds, radius),
             rigid_radius: radius,
-            categories: parts.iter().fold(0, |union, part| union | part.category),
+            categories: parts.iter().fold(0, |union, part| union | part.categories()),
             parts: parts.into(),
         }))
     }

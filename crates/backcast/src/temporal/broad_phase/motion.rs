@@ -11,7 +11,7 @@ use crate::temporal::body::{Extent, Layout};
 use crate::temporal::history::{Block, lead};
 
 /// Blending and composing poses, and the exact tests, round by a few units in the last place of the root's position...
-const POSITION_SLACK: f32 = 2e-6;
+pub(crate) const POSITION_SLACK: f32 = 2e-6;
 /// ...and of a point's distance from the root, where a quaternion's own rounding counts as well.
 pub(crate) const ROTATION_SLACK: f32 = 4e-6;
 const RADIUS_SLACK: f32 = POSITION_SLACK + ROTATION_SLACK;

@@ -1,8 +1,8 @@
 //! A filter's closure cannot be stored, so its answers are.
 
 use crate::math::Ray;
-use crate::temporal::body::TrackedBody;
 use crate::temporal::query::{Criteria, Filter, PartRange, Predicate, QueryVolume, Rewind};
+use crate::temporal::statics::Static;
 use crate::tree::Cast;
 
 /// A cast also looks at the parts that meet at its hit. They lie well within this share of its coordinates.
@@ -27,17 +27,20 @@ pub(super) fn refusals(
         return Vec::new();
     }
     let world = rewind.world;
-    let mut bodies: Vec<&TrackedBody> = world.bodies.all().iter().collect();
+    let mut bodies = Vec::from_iter(world.bodies.all().iter().map(|body| (body.id, body.part_count())));
+    let counted = |body: &Static| (body.id(), body.part_count());
     match asking {
-        Asking::WholeLevel => bodies.extend(world.statics.iter()),
-        Asking::AlongShot => bodies.extend(statics_along(rewind, ray, radius).filter_map(|id| world.statics.get(id))),
+        Asking::WholeLevel => bodies.extend(world.statics.iter().map(counted)),
+        Asking::AlongShot => {
+            bodies.extend(statics_along(rewind, ray, radius).filter_map(|id| world.statics.get(id)).map(counted))
+        }
     }
     let mut refused: Vec<PartRange> = Vec::new();
-    for body in bodies {
-        for part in (0..body.part_count() as u32).filter(|&part| !predicate.accepts(body.id, part)) {
+    for (body, parts) in bodies {
+        for part in (0..parts as u32).filter(|&part| !predicate.accepts(body, part)) {
             match refused.last_mut() {
-                Some((id, [_, last])) if (*id, *last + 1) == (body.id, part) => *last = part,
-                _ => refused.push((body.id, [part, part])),
+                Some((id, [_, last])) if (*id, *last + 1) == (body, part) => *last = part,
+                _ => refused.push((body, [part, part])),
             }
         }
     }

@@ -21,9 +21,10 @@ pub(super) fn encode(world: &World, mut out: Encoder) -> CallWriter {
     let mut writer = CallWriter::new(out);
     writer.put(Call::SetScenery(world.scenery));
     writer.put(Call::SetRestRule(world.rest_rule));
-    let mut bodies: Vec<&TrackedBody> = world.iter().collect();
-    bodies.sort_unstable_by_key(|body| body.id);
-    for body in bodies {
+    let mut ids = Vec::from_iter(world.ids());
+    ids.sort_unstable();
+    for body in ids.into_iter().filter_map(|id| world.find_any(id)) {
+        let body = &*body;
         let (first, _) = body.timeline.bodies_since(oldest).next().expect("the current body never ends");
         writer.put(match body.life.state() {
             State::Static => Call::TrackStatic(body.id, first, body.history.root(0).pose),

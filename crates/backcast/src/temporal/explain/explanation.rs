@@ -5,7 +5,7 @@ use super::time_offset::MissedShot;
 use crate::math::Ray;
 use crate::shape::Shape;
 use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, QueryVolume, Rewind, keep_first};
-use crate::tree::Cast;
+use crate::tree::{Cast, Mask};
 
 /// Why a shot hit or missed. It prints as a sentence.
 ///
@@ -76,7 +76,10 @@ impl Rewind<'_> {
         let projectile = Projectile::ball(ray, &ball);
         let Some(volume) = projectile.volume() else { return Explanation::default() };
         let hit = self.first_hit(projectile, filter);
-        let blocked = hit.is_some_and(|hit| self.is_level(hit.id, hit.part));
+        let blocked = hit.is_some_and(|hit| {
+            self.world.is_static(hit.id)
+                || self.category(&hit).is_some_and(|category| self.world.scenery.matches(category))
+        });
         let behind = hit.and_then(|hit| self.behind(projectile, &volume, filter, (!blocked).then_some(hit.id)));
         let touches_no_body = hit.is_none() || (blocked && behind.is_none());
         let near_miss = touches_no_body.then(|| self.near_miss(ray, radius, filter)).flatten().map(|miss| {
@@ -96,10 +99,11 @@ impl Rewind<'_> {
     ) -> Option<Hit> {
         let mut first = None;
         self.search_by(Criteria { skips_statics: true, ..Criteria::new(volume, filter, 1.0) }, &mut |part| {
-            if Some(part.id) == victim || self.world.scenery.matches(part.category) {
+            if Some(part.id) == victim || part.shape.matches_throughout(self.world.scenery, part.category) {
                 return Cast::Continue;
             }
-            keep_first(&mut first, projectile.hit(part, 1.0, &Accepted { rewind: self, filter }))
+            let hit = projectile.hit(part, 1.0, &Accepted { rewind: self, filter });
+            keep_first(&mut first, hit.filter(|hit| !self.world.scenery.matches(part.category_of(hit.child))))
         });
         first
     }
@@ -114,8 +118,10 @@ impl Rewind<'_> {
         let (everything, mut passed) = (Filter::ALL, Vec::new());
         let criteria = Criteria::new(volume, &everything, end.map_or(1.0, |end| end.fraction));
         self.search_by(Criteria { offers_disabled: true, ..criteria }, &mut |part| {
-            if let Some(reason) = rejection(filter, part)
-                && let Some(hit) = projectile.hit(part, 1.0, &Accepted { rewind: self, filter })
+            if (part.shape.categories().is_some() || rejection(filter, part, part.category).is_some())
+                && let Some(hit) =
+                    projectile.hit_with_mask(part, Mask::EVERYTHING, 1.0, &Accepted { rewind: self, filter })
+                && let Some(reason) = rejection(filter, part, part.category_of(hit.child))
                 && end.is_none_or(|end| hit.order(&end).is_lt())
             {
                 passed.push(PassedOver { hit, reason });
@@ -127,10 +133,10 @@ impl Rewind<'_> {
     }
 }
 
-fn rejection(filter: &Filter<'_>, part: &Candidate<'_>) -> Option<Rejection> {
+fn rejection(filter: &Filter<'_>, part: &Candidate<'_>, category: u64) -> Option<Rejection> {
     let reasons = [
         (filter.excludes(part.id), Rejection::Excluded),
-        (!filter.mask.matches(part.category), Rejection::Category),
+        (!filter.mask.matches(category), Rejection::Category),
         (!part.enabled, Rejection::Disabled),
         (filter.rejects_despawned(part.despawned), Rejection::Despawned),
     ];

@@ -74,9 +74,10 @@ impl Rewind<'_> {
                 (best.id, best.part) != (id, part) && may_touch(ray, pose.position, best.distance + radius + reach)
             };
             if nearest.is_none_or(may_be_nearer)
-                && !self.world.scenery.matches(found.category)
+                && !found.shape.matches_throughout(self.world.scenery, found.category)
                 && let Some((piece, place)) = piece_near(ray, radius, pose.position, reach)
-                && let Some(gap) = narrow::distance(&piece, place, found.shape, pose)
+                && let Some(gap) = narrow::distance_to_target(&piece, place, found.target(filter.mask), pose)
+                && !self.world.scenery.matches(found.category_of(gap.child_b))
                 && nearest.is_none_or(|best| (gap.distance, id, part) < (best.distance, best.id, best.part))
             {
                 let (distance, point, ray_point) = (gap.distance, gap.point_b, gap.point_a);

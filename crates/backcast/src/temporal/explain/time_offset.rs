@@ -52,8 +52,10 @@ impl MissedShot<'_, '_> {
 
     /// A static body that never changes stops the shot at every time, so nothing behind it needs a look.
     fn ray_up_to_wall(&self) -> Ray {
-        let is_fixed =
-            |hit: &Hit| self.rewind.world.statics.get(hit.id).is_some_and(|wall| wall.timeline.expiry().is_none());
+        let is_fixed = |hit: &Hit| {
+            let wall = self.rewind.world.statics.get(hit.id);
+            wall.is_some_and(|wall| wall.general().is_none_or(|wall| wall.timeline.expiry().is_none()))
+        };
         let fraction = self.hit.filter(is_fixed).map_or(1.0, |hit| (hit.fraction * (1.0 + WALL_SLACK)).min(1.0));
         Ray { translation: self.ray.translation * fraction, ..self.ray }
     }
@@ -99,8 +101,8 @@ impl<'a> Search<'_, 'a> {
             interval.parts_along(&self.volume, &mut |number| {
                 let part = &interval.layout.parts[number];
                 if part.enabled
-                    && !scenery.matches(part.category)
-                    && filter.accepts_part(id, number as u32, part.category)
+                    && !part.shape.matches_throughout(scenery, part.category)
+                    && filter.accepts_part(id, number as u32, part.categories())
                     && let Some(first) = self.first_touch(interval, number)
                 {
                     spans.push([first, self.first_touch(interval.reversed(), number).unwrap_or(interval.end)]);
@@ -116,7 +118,12 @@ impl<'a> Search<'_, 'a> {
         let reach = shift.length() / 2.0 + arm + part.shape.wide_reach();
         let (shape, from) = piece_near(self.ray, self.shot.radius, (start + shift * 0.5).into(), reach as f32)?;
         let (mover, target) = ((&shape, Movement::rigid(Glide::straight(&from, DVec3::ZERO))), (&part.shape, movement));
-        let encounter = Encounter { mover, target, target_pose: interval.pose(number, interval.start) };
+        let encounter = Encounter {
+            mover,
+            target,
+            mask: self.shot.filter.mask,
+            target_pose: interval.pose(number, interval.start),
+        };
         encounter.first_impact(1.0, None).map(|touch| interval.time_at(touch.fraction))
     }
 

@@ -1,7 +1,10 @@
 //! A part that has passed culling, posed for an exact test.
 
 use crate::math::Pose;
+use crate::narrow::Target;
 use crate::shape::Shape;
+use crate::temporal::statics::PlainStatic;
+use crate::tree::Mask;
 
 /// A part that a query may touch, as it was at the rewound time.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +18,7 @@ pub struct Candidate<'a> {
     pub shape: &'a Shape,
     /// The part's pose in the world.
     pub pose: Pose,
-    /// The part's category bits.
+    /// The part's category bits. For a [`Shape::mesh_with`] it is the union of its triangles'.
     pub category: u64,
     /// Whether the life that is seen has ended since.
     pub despawned: bool,
@@ -24,8 +27,20 @@ pub struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     /// The only part of a plain static body.
-    #[inline]
-    pub(super) fn of_plain_static(id: u64, shape: &'a Shape, pose: Pose, category: u64) -> Self {
-        Self { id, part: 0, shape, pose, category, despawned: false, enabled: true }
+    #[inline(always)]
+    pub(super) fn of_plain_static(plain: &'a PlainStatic) -> Self {
+        let (id, shape, category) = (plain.id, &plain.part.shape, plain.categories());
+        Self { id, part: 0, shape, pose: plain.pose(), category, despawned: false, enabled: true }
+    }
+
+    /// Its shape as a mask sees it.
+    #[inline(always)]
+    pub(crate) fn target(&self, mask: Mask) -> Target<'a> {
+        Target { shape: self.shape, mask }
+    }
+
+    /// The category of one of its shape's children.
+    pub(crate) fn category_of(&self, child: u32) -> u64 {
+        self.shape.triangle_category(child).unwrap_or(self.category)
     }
 }

@@ -3,9 +3,10 @@
 use super::filter::Filter;
 use super::hit::{Hit, Hits, keep_first};
 use super::projectile::Projectile;
-use super::ray::{RayCaster, misses_everything};
+use super::ray::RayCaster;
 use super::rewind::Rewind;
 use super::seams::Accepted;
+use super::volume::QueryVolume;
 use crate::math::{Pose, Ray, Vec3};
 use crate::shape::Shape;
 use crate::tree::Cast;
@@ -14,7 +15,7 @@ impl Rewind<'_> {
     /// The first part that the ray touches. A ray that starts inside a part hits it at fraction 0.
     #[inline]
     pub fn cast_ray(&self, ray: Ray, filter: &Filter<'_>) -> Option<Hit> {
-        if misses_everything(self.world, &ray) { None } else { self.first_on_ray(&ray, filter) }
+        if self.is_out_of_reach(&ray) || !ray.is_finite() { None } else { self.first_on_ray(&ray, filter) }
     }
 
     /// Whether the ray touches any part. It stops at the first that it finds, which suits line of sight.
@@ -22,7 +23,7 @@ impl Rewind<'_> {
     /// It is true for a ray that is not finite, so a client gains nothing by sending one.
     #[inline]
     pub fn cast_ray_any(&self, ray: Ray, filter: &Filter<'_>) -> bool {
-        !ray.is_finite() || !misses_everything(self.world, &ray) && self.any_on_ray(&ray, filter)
+        !ray.is_finite() || !self.is_out_of_reach(&ray) && self.any_on_ray(&ray, filter)
     }
 
     /// Replaces the contents of `hits` with all that the ray touches, nearest first.
@@ -54,22 +55,21 @@ impl Rewind<'_> {
         self.all_hits(Projectile::Shape(shape, pose, Vec3::from_array(translation.into())), filter, keep, hits);
     }
 
+    /// Whether a ray cannot hit anything, as there is only the level and it passes that by.
+    #[inline]
+    pub(super) fn is_out_of_reach(&self, ray: &Ray) -> bool {
+        self.world.broad_phase.is_empty() && !QueryVolume::may_reach(ray, self.world.statics.bounds())
+    }
+
     fn first_on_ray(&self, ray: &Ray, filter: &Filter<'_>) -> Option<Hit> {
-        if !(self.view.is_one_time() && RayCaster::can_cast(ray, filter)) {
-            return self.first_hit(Projectile::Ray(*ray), filter);
-        }
-        let mut caster = RayCaster::new(self.world, self.view.time, ray, filter, false);
-        caster.cast();
-        caster.heed_seams();
-        caster.first
+        let mut caster = RayCaster::new(self.for_ray(), ray, filter, false);
+        caster.cast_alone::<true>();
+        caster.first_hit()
     }
 
     fn any_on_ray(&self, ray: &Ray, filter: &Filter<'_>) -> bool {
-        if !(self.view.is_one_time() && RayCaster::can_cast(ray, filter)) {
-            return self.has_any_hit(Projectile::Ray(*ray), filter);
-        }
-        let mut caster = RayCaster::new(self.world, self.view.time, ray, filter, true);
-        caster.cast();
+        let mut caster = RayCaster::new(self.for_ray(), ray, filter, true);
+        caster.cast_alone::<false>();
         caster.is_blocked
     }
 
@@ -82,15 +82,6 @@ impl Rewind<'_> {
             cast
         });
         Some(Hit { normal: projectile.normal_at_seam(&first?, shape?, &world), ..first? })
-    }
-
-    fn has_any_hit(&self, projectile: Projectile<'_>, filter: &Filter<'_>) -> bool {
-        let (world, mut is_hit) = (Accepted { rewind: self, filter }, false);
-        self.search(projectile.volume(), filter, &mut |part| {
-            is_hit = projectile.hit(part, 1.0, &world).is_some();
-            if is_hit { Cast::Stop } else { Cast::Continue }
-        });
-        is_hit
     }
 
     fn all_hits(&self, projectile: Projectile<'_>, filter: &Filter<'_>, keep: Hits, hits: &mut Vec<Hit>) {

@@ -1,5 +1,6 @@
 //! Choosing which bodies and parts a query may find.
 
+use crate::temporal::statics::PlainStatic;
 use crate::tree::Mask;
 use smallvec::SmallVec;
 use std::fmt;
@@ -151,6 +152,13 @@ impl<'a> Filter<'a> {
     #[inline]
     pub(crate) fn accepts_part(&self, id: u64, part: u32, category: u64) -> bool {
         self.mask.matches(category) && self.predicate.accepts(id, part)
+    }
+
+    #[inline(always)]
+    pub(crate) fn accepts_plain(&self, plain: &PlainStatic) -> bool {
+        !self.excludes(plain.id)
+            && (self.mask == Mask::EVERYTHING || self.mask.matches(plain.categories()))
+            && self.predicate.accepts(plain.id, 0)
     }
 }
 

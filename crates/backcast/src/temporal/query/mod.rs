@@ -1,11 +1,10 @@
 //! Reading the world at a past time.
 //!
 //! A [`rewind`] settles which time. A [`search`] finds the bodies that a query's [`volume`] may touch, and the
-//! [`part_culler`] their parts. [`cast`], [`ray`], [`through`], [`proximity`] and [`mod@sweep`] give those to an exact test, and
-//! [`ray_batch`] does all this for many rays at once.
+//! [`part_culler`] their parts. [`cast`], [`through`], [`proximity`] and [`mod@sweep`] give those to an exact test. A [`ray`]
+//! does all this as [`ray_steps`], which [`ray_batch`] takes alone or for many rays at once.
 
 mod between;
-mod body_batch;
 mod brackets;
 mod candidate;
 mod cast;
@@ -14,13 +13,13 @@ mod hit;
 mod impacts;
 mod interval;
 mod interval_culler;
-mod level_batch;
 mod part_culler;
 mod path;
 mod projectile;
 mod proximity;
 mod ray;
 mod ray_batch;
+mod ray_steps;
 mod read_back;
 mod rewind;
 mod sample;
@@ -41,6 +40,7 @@ pub(crate) use interval::{Interval, intervals};
 pub(crate) use part_culler::Criteria;
 pub(crate) use projectile::Projectile;
 pub use proximity::{Nearest, Overlap};
+pub use ray_batch::When;
 pub(crate) use ray_batch::cast_batch;
 pub use rewind::Rewind;
 pub(crate) use rewind::{Layer, Selection, View};

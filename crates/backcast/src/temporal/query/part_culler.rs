@@ -62,7 +62,7 @@ impl<'a> PartCuller<'a, Blend<'a>> {
         Some(Self::new(body, body.blend_at(time, guess)?, time))
     }
 
-    /// Starts loading what [`Self::candidate`] will read for the next part.
+    /// Starts loading what [`Self::pose`] will read for the next part.
     #[inline(always)]
     pub fn prefetch_next_part(&self) {
         self.poses.prefetch_rotation(self.next_number());
@@ -70,7 +70,7 @@ impl<'a> PartCuller<'a, Blend<'a>> {
 }
 
 impl<'a, P: Poses> PartCuller<'a, P> {
-    /// It must be [started](Self::start). That is a call apart, so that a batch can first move it into its list.
+    /// It must be [started](Self::start).
     #[inline(always)]
     pub fn new(body: &'a TrackedBody, poses: P, time: f64) -> Self {
         let (layout, ranks) = (body.timeline.at(time), [[OUT; LANES]; 2]);
@@ -92,12 +92,6 @@ impl<'a, P: Poses> PartCuller<'a, P> {
         }
         (self.has_root, self.root) = (true, self.poses.root());
         self.rank_group(simd, criteria);
-    }
-
-    /// The rank of the next part, by which a batch orders bodies.
-    #[inline]
-    pub fn rank(&self) -> u32 {
-        self.least
     }
 
     #[inline]
@@ -156,19 +150,25 @@ impl<'a, P: Poses> PartCuller<'a, P> {
         self.set_ranks([low.simd_eq(self.least).select(out, low), high.simd_eq(self.least).select(out, high)]);
         let part = &self.layout.parts[number];
         ((part.enabled || criteria.offers_disabled)
-            && criteria.filter.accepts_part(self.body.id, number as u32, part.category))
+            && criteria.filter.accepts_part(self.body.id, number as u32, part.categories()))
         .then_some(number)
     }
 
     #[inline(always)]
-    pub fn candidate(&self, number: usize, time: f64) -> Candidate<'a> {
+    pub fn pose(&self, number: usize) -> Pose {
+        self.layout.parts[number].on(attach(self.root(), self.poses.local(number)))
+    }
+
+    /// `pose` is the part's own.
+    #[inline(always)]
+    pub fn candidate_at(&self, number: usize, pose: Pose, time: f64) -> Candidate<'a> {
         let part = &self.layout.parts[number];
         Candidate {
             id: self.body.id,
             part: number as u32,
             shape: &part.shape,
-            pose: part.on(attach(self.root(), self.poses.local(number))),
-            category: part.category,
+            pose,
+            category: part.categories(),
             despawned: self.body.life.has_died_since(time),
             enabled: part.enabled,
         }

@@ -5,8 +5,9 @@ use super::hit::Hit;
 use super::seams::Accepted;
 use super::volume::QueryVolume;
 use crate::math::{Pose, Ray, Vec3};
-use crate::narrow::{self, CastHit, ShapeCast};
+use crate::narrow::{self, CastHit, ShapeCast, Target};
 use crate::shape::Shape;
+use crate::tree::Mask;
 
 /// An exact test always gets the whole of it, so its bits never depend on earlier hits.
 #[derive(Clone, Copy)]
@@ -41,18 +42,23 @@ impl<'a> Projectile<'a> {
 
     /// Its hit on one of the parts of a world. It may pass over a hit beyond the fraction `limit`.
     pub fn hit(&self, part: &Candidate<'_>, limit: f32, world: &Accepted<'_, '_>) -> Option<Hit> {
-        let cast = self.as_shape();
+        self.hit_with_mask(part, world.filter.mask, limit, world)
+    }
+
+    /// The same, on those of a part's triangles that another mask than the filter's accepts.
+    pub fn hit_with_mask(&self, part: &Candidate<'_>, mask: Mask, limit: f32, world: &Accepted<'_, '_>) -> Option<Hit> {
+        let (cast, target) = (self.as_shape(), part.target(mask));
         let hit = match *self {
-            _ if world.filter.entering_only => cast.entering(part.shape, part.pose, limit, world),
-            Self::Ray(ray) => narrow::cast_ray_among(ray, part.shape, part.pose, world),
+            _ if world.filter.entering_only => cast.entering(target, part.pose, limit, world),
+            Self::Ray(ray) => narrow::cast_ray_among(ray, target, part.pose, world),
             Self::Shape(shape, pose, translation) if shape.reach() == 0.0 => {
-                narrow::cast_ray_among(Ray { origin: pose.position, translation }, part.shape, part.pose, world)
+                narrow::cast_ray_among(Ray { origin: pose.position, translation }, target, part.pose, world)
             }
             Self::Shape(shape, pose, translation) => narrow::cast_shape_within(
                 shape,
                 pose,
                 Ray { origin: pose.position, translation },
-                (part.shape, part.pose),
+                (target, part.pose),
                 limit,
             ),
         };
@@ -63,6 +69,11 @@ impl<'a> Projectile<'a> {
     #[inline(never)]
     pub fn normal_at_seam(&self, hit: &Hit, shape: &Shape, world: &Accepted<'_, '_>) -> Option<[f32; 3]> {
         let Hit { fraction, point, normal, child, pose, .. } = *hit;
-        self.as_shape().normal_among(shape, pose, &CastHit { fraction, point, normal, child }, world)
+        self.as_shape().normal_among(
+            Target { shape, mask: world.filter.mask },
+            pose,
+            &CastHit { fraction, point, normal, child },
+            world,
+        )
     }
 }

@@ -6,7 +6,7 @@ use super::part_culler::Criteria;
 use super::rewind::Rewind;
 use super::volume::QueryVolume;
 use crate::math::{Pose, Vec3};
-use crate::narrow;
+use crate::narrow::{self, Target};
 use crate::shape::Shape;
 use crate::tree::Cast;
 
@@ -52,7 +52,7 @@ impl Rewind<'_> {
     pub fn overlap(&self, shape: &Shape, pose: Pose, filter: &Filter<'_>, overlaps: &mut Vec<Overlap>) {
         overlaps.clear();
         self.search(QueryVolume::of_shape(shape, pose, Vec3::ZERO), filter, &mut |part| {
-            if narrow::intersects(shape, pose, part.shape, part.pose) {
+            if narrow::intersects_target(shape, pose, part.target(filter.mask), part.pose) {
                 overlaps.push(Overlap { id: part.id, part: part.part, pose: part.pose, despawned: part.despawned });
             }
             Cast::Continue
@@ -72,7 +72,10 @@ impl Rewind<'_> {
         };
         let mut nearest: Option<Nearest> = None;
         let mut visit = |&Candidate { id, part, shape, pose, despawned, .. }: &Candidate<'_>| {
-            let Some(gap) = narrow::distance(&Shape::POINT, from, shape, pose) else { return Cast::Continue };
+            let Some(gap) = narrow::distance_to_target(&Shape::POINT, from, Target { shape, mask: filter.mask }, pose)
+            else {
+                return Cast::Continue;
+            };
             let distance = gap.distance;
             if nearest
                 .map_or(distance <= max_distance, |best| (distance, id, part) < (best.distance, best.id, best.part))

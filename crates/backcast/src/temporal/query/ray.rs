@@ -1,200 +1,258 @@
-//! One ray's exact tests, and its first hit so far. Lone rays and batches share them.
+//! One ray of a tracker: its exact tests, and its first hit so far. [`ray_steps`](super::ray_steps) finds what to test.
 
 use super::candidate::Candidate;
 use super::filter::Filter;
-use super::hit::{Hit, keep_first};
-use super::part_culler::Criteria;
+use super::hit::Hit;
+use super::part_culler::PartCuller;
 use super::projectile::Projectile;
-use super::rewind::Rewind;
+use super::rewind::{Rewind, View};
 use super::seams::Accepted;
-use super::search::{Search, Visitor};
-use super::volume::QueryVolume;
 use crate::math::Ray;
-use crate::narrow::{self, CastHit, Placement, ShapeCast, SurfaceHit, SurfaceRay};
+use crate::narrow::{self, CastHit, ClearCrossing, Placement, ShapeCast, SurfaceHit, SurfaceRay};
 use crate::shape::Shape;
-use crate::simd::{CastProbe, dispatch};
-use crate::surface::Surface;
-use crate::temporal::statics::SoleSurface;
+use crate::surface::{Cursor, Triangle, scaled_triangle};
+use crate::temporal::history::Blend;
+use crate::temporal::statics::{LevelCursor, PlainStatic};
 use crate::temporal::world::World;
-use crate::tree::Cast;
+use crate::traversal::Step;
+use crate::tree::bvh::Bvh;
+use crate::tree::{Cast, Mask};
 
-/// A walk through a smaller surface is short, and gains too little from a batch to be put off for one.
-const FEWEST_TRIANGLES_TO_BATCH: u32 = 1 << 12;
-
-/// Runs one part of a search for a caster, unless it is blocked. Rays are the one query that a server makes thousands of
-/// times a tick, so each part gets a copy of its own, with the exact test inside it.
-macro_rules! search {
-    ($caster:ident, |$search:ident, $simd:pat_param, $probe:ident| $walk:expr) => {
-        dispatch!(simd => if let (false, Some(volume)) = ($caster.is_blocked, &$caster.volume()) {
-            let (world, time, criteria) = ($caster.world, $caster.time, Criteria::new(volume, $caster.filter, $caster.limit()));
-            let ($simd, $probe) = (simd, &CastProbe::new(simd, volume.aabb, volume.translation));
-            let mut $search = Search::at(world, time, criteria, $caster);
-            $walk
-        })
-    };
-}
-
-/// Finds a ray's first hit at one time, or whether it has any.
+/// Finds a finite ray's first hit, or whether it has any.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct RayCaster<'a> {
-    world: &'a World,
-    pub time: f64,
-    ray: &'a Ray,
-    pub filter: &'a Filter<'a>,
-    stops_at_any: bool,
+    /// These four say where in the world its steps are.
+    pub(super) surface: Cursor<'a>,
+    pub(super) level: LevelCursor<'a>,
+    /// False if the filter's mask matches everything.
+    pub(super) has_mask: bool,
+    pub(super) is_level_large: bool,
+    pub(super) placed: Option<&'a PlainStatic>,
+    pub(super) bodies: Option<&'a Bvh>,
+    pub(super) ray: &'a Ray,
+    pub(super) filter: &'a Filter<'a>,
+    pub(super) world: &'a World,
+    pub(super) time: f64,
+    /// `None` if it sees every part at `time`.
+    pub(super) view: Option<&'a View>,
+    pub(super) stops_at_any: bool,
     /// Whether it stops at any hit, and has found one.
     pub is_blocked: bool,
-    pub first: Option<Hit>,
-    /// The shape of `first`, if the hit may lie on a seam with another part.
-    seam_shape: Option<&'a Shape>,
-    pub batching: Batching<'a>,
+    /// The fraction of the first hit so far, or 1. Nothing beyond it matters.
+    pub(super) limit: f32,
+    first: First<'a>,
+    /// For the body in turn.
+    pub(super) culler: Option<PartCuller<'a, Blend<'a>>>,
 }
 
-/// How far a ray of a batch has come with leaving a large surface to a walk that all the rays take together.
-///
-/// Only the first part that a ray meets is put off. It is the likeliest to be hit, and so to spare the ray the others.
 #[derive(Clone, Copy)]
-pub(crate) enum Batching<'a> {
-    /// It tests every part at once.
-    Off,
-    /// It has met no part yet.
-    Open,
-    PutOff {
-        part: Candidate<'a>,
-        /// Whether it has met a second part, and broken off its search there.
-        has_more: bool,
-    },
-    /// It has had its walk through this body's part.
-    Done(u64, u32),
+enum First<'a> {
+    None,
+    /// On a static surface, with the triangle's child number.
+    Triangle(ClearCrossing, &'a PlainStatic, u32),
+    /// With its shape, if the hit may lie on a seam with another part.
+    Hit(Hit, Option<&'a Shape>),
 }
 
 impl<'a> RayCaster<'a> {
-    /// Whether a caster serves this query. Any other takes the way of a shape.
+    #[inline(always)]
+    pub fn new(
+        (world, time, view): (&'a World, f64, Option<&'a View>),
+        ray: &'a Ray,
+        filter: &'a Filter<'a>,
+        stops_at_any: bool,
+    ) -> Self {
+        debug_assert!(ray.is_finite() && world.clock.is_in_window(time));
+        Self {
+            surface: Cursor::OUTSIDE,
+            level: LevelCursor::new(&world.statics),
+            has_mask: filter.mask != Mask::EVERYTHING,
+            is_level_large: world.statics.should_prefetch(),
+            placed: None,
+            bodies: None,
+            ray,
+            filter,
+            world,
+            time,
+            view,
+            stops_at_any,
+            is_blocked: false,
+            limit: 1.0,
+            first: First::None,
+            culler: None,
+        }
+    }
+
+    /// Runs a rare case, which needs the whole view.
     #[inline]
-    pub fn can_cast(ray: &Ray, filter: &Filter<'_>) -> bool {
-        ray.is_finite() & !filter.entering_only
-    }
-
-    #[inline]
-    pub fn new(world: &'a World, time: f64, ray: &'a Ray, filter: &'a Filter<'a>, stops_at_any: bool) -> Self {
-        debug_assert!(Self::can_cast(ray, filter) && world.clock.is_in_window(time));
-        let batching = Batching::Off;
-        Self { world, time, ray, filter, stops_at_any, is_blocked: false, first: None, seam_shape: None, batching }
+    pub(super) fn with_surroundings<T>(
+        (world, time, view, filter): (&'a World, f64, Option<&View>, &Filter<'_>),
+        work: impl FnOnce(&Accepted<'_, 'a>) -> T,
+    ) -> T {
+        let rewind = view.map_or_else(|| Rewind::new(world, time), |view| Rewind { world, view: view.clone() });
+        work(&Accepted { rewind: &rewind, filter })
     }
 
     #[inline(always)]
-    pub fn volume(&self) -> Option<QueryVolume> {
-        QueryVolume::of_point(self.ray.origin, self.ray.translation)
+    pub(super) fn context(&self) -> (&'a World, f64, Option<&'a View>, &'a Filter<'a>) {
+        (self.world, self.time, self.view, self.filter)
     }
 
-    /// The fraction beyond which nothing matters.
+    /// The first hit, once every part has been tested.
     #[inline(always)]
-    pub fn limit(&self) -> f32 {
-        self.first.as_ref().map_or(1.0, |hit| hit.fraction)
-    }
-
-    /// Tests every part. The level comes first: most lines end at a wall, and the bodies beyond it then need no test.
-    #[inline(always)]
-    pub fn cast(&mut self) {
-        let World { statics, broad_phase, .. } = self.world;
-        match statics.sole_surface() {
-            Some(level) if self.accepts(level) => self.test_sole_surface(level),
-            None if statics.len() > 0 => self.search_statics(),
-            _ => {}
-        }
-        if broad_phase.sleeping().len() > 0 {
-            self.search_sleeping_bodies();
-        }
-        if !broad_phase.owners().is_empty() {
-            self.search_awake_bodies();
+    pub fn first_hit(&self) -> Option<Hit> {
+        match &self.first {
+            First::None => None,
+            First::Hit(hit, None) => Some(*hit),
+            First::Hit(_, Some(_)) => self.first_hit_at_seam(),
+            First::Triangle(crossing, placed, child) => match crossing.hit(self.ray, &placed.pose(), *child) {
+                Some(hit) => Some(Hit::new(&Candidate::of_plain_static(placed), hit, self.ray.translation)),
+                None => self.first_hit_at_seam(),
+            },
         }
     }
 
-    #[inline(never)]
-    pub fn search_statics(&mut self) {
-        search!(self, |search, simd, probe| search.statics(simd, probe));
+    #[cold]
+    fn first_hit_at_seam(&self) -> Option<Hit> {
+        let mut caster = *self;
+        caster.make_hit_of_triangle();
+        let First::Hit(hit, seam_shape) = caster.first else { return None };
+        let Some(shape) = seam_shape else { return Some(hit) };
+        let normal = Self::with_surroundings(self.context(), |around| {
+            Projectile::Ray(*self.ray).normal_at_seam(&hit, shape, around)
+        });
+        Some(Hit { normal, ..hit })
     }
 
-    #[inline(never)]
-    pub fn search_sleeping_bodies(&mut self) {
-        search!(self, |search, _, probe| search.sleeping_bodies(probe));
-    }
-
-    #[inline(never)]
-    pub fn search_awake_bodies(&mut self) {
-        let mut is_done = true;
-        search!(self, |search, simd, probe| is_done = search.few_awake_bodies(simd, probe));
-        if !is_done {
-            self.walk_awake_bodies();
+    /// Tests the first hit's triangle again, the long way.
+    #[cold]
+    fn make_hit_of_triangle(&mut self) {
+        if let First::Triangle(_, placed, child) = self.first
+            && let Some(triangle) = placed.part.shape.triangle(child)
+        {
+            self.first = First::None;
+            self.test_triangle_in_full(placed, &triangle, child);
         }
     }
 
-    #[inline(never)]
-    pub fn walk_awake_bodies(&mut self) {
-        search!(self, |search, simd, probe| search.awake_bodies(simd, probe));
-    }
-
-    #[inline]
-    pub fn accepts(&self, level: &SoleSurface) -> bool {
-        !self.filter.excludes(level.id) && self.filter.accepts_part(level.id, 0, level.category)
-    }
-
+    /// The exact test of a part that the filter accepts.
     #[inline(always)]
-    pub fn test_sole_surface(&mut self, level: &'a SoleSurface) {
-        let mut search = self.surface_ray((&level.shape, &level.surface), &level.placement);
-        search.search();
-        self.take(&sole_candidate(level), &search);
-    }
-
-    /// This ray's search of a surface, which has not yet been made.
-    #[inline(always)]
-    pub fn surface_ray<'s>(&self, surface: (&'s Shape, &'s Surface), placement: &'s Placement) -> SurfaceRay<'s>
-    where
-        'a: 's,
-    {
-        SurfaceRay::new(self.ray, surface, placement, self.limit(), self.stops_at_any)
-    }
-
-    /// Corrects the first hit's normal, once every part has been tested.
-    #[inline(always)]
-    pub fn heed_seams(&mut self) {
-        if let (Some(shape), Some(hit)) = (self.seam_shape, &mut self.first) {
-            let around = Accepted { rewind: &Rewind::new(self.world, self.time), filter: self.filter };
-            hit.normal = Projectile::Ray(*self.ray).normal_at_seam(hit, shape, &around);
+    pub(super) fn test(&mut self, part: &Candidate<'a>) -> Cast {
+        if !self.filter.entering_only {
+            match narrow::cast_ray_at_hitbox(*self.ray, part.shape, part.pose) {
+                Some(Some(hit)) => {
+                    return self.offer(part, hit, narrow::is_near_hitbox_edge(&hit, part.shape, part.pose));
+                }
+                Some(None) if !narrow::grazes_hitbox(*self.ray, part.shape, part.pose) => return Cast::Continue,
+                _ => {}
+            }
         }
+        self.test_in_full(part)
     }
 
+    /// [`Self::test`] of a static body, which is likelier to be a brush than a hitbox.
     #[inline(always)]
-    pub fn test(&mut self, part: &Candidate<'a>) -> Cast {
-        match narrow::cast_ray_at_hitbox(*self.ray, part.shape, part.pose) {
-            Some(Some(hit)) => self.offer(part, hit, narrow::is_near_hitbox_edge(&hit, part.shape, part.pose)),
-            Some(None) if !narrow::grazes_hitbox(*self.ray, part.shape, part.pose) => Cast::Continue,
-            _ => self.test_other_shape(part),
+    pub(super) fn test_static<const ORDERED: bool>(&mut self, part: &Candidate<'a>) -> Cast {
+        match narrow::cast_ray_at_hull((*self.ray).into(), part.shape, &part.pose)
+            .filter(|_| !self.filter.entering_only)
+        {
+            Some(Some(_)) if !ORDERED => {
+                self.is_blocked = true;
+                Cast::Stop
+            }
+            Some(Some(SurfaceHit { hit, is_near_edge })) => self.offer(part, hit, is_near_edge),
+            Some(None) => Cast::Continue,
+            None => self.test_out_of_line(part),
         }
     }
 
     #[inline(never)]
-    fn test_other_shape(&mut self, part: &Candidate<'a>) -> Cast {
-        let Some(surface) = part.shape.bare_surface() else {
-            let around = Accepted { rewind: &Rewind::new(self.world, self.time), filter: self.filter };
-            return ShapeCast::of_ray(*self.ray)
-                .at_among(part.shape, part.pose, 1.0, Some(&around))
-                .map_or(Cast::Continue, |hit| self.offer(part, hit, true));
+    pub(super) fn test_out_of_line(&mut self, part: &Candidate<'a>) -> Cast {
+        self.test(part)
+    }
+
+    #[inline(never)]
+    fn test_in_full(&mut self, part: &Candidate<'a>) -> Cast {
+        let (cast, target) = (ShapeCast::of_ray(*self.ray), part.target(self.filter.mask));
+        let Some(surface) = part.shape.bare_surface().filter(|_| !self.filter.entering_only) else {
+            let hit = Self::with_surroundings(self.context(), |around| match self.filter.entering_only {
+                true => cast.entering(target, part.pose, self.limit, around),
+                false => cast.at_among(target, part.pose, 1.0, Some(around)),
+            });
+            return hit.map_or(Cast::Continue, |hit| self.offer(part, hit, true));
         };
         let placement = Placement::new(part.shape, part.pose);
-        let mut search = self.surface_ray((part.shape, surface), &placement);
+        let mut search = SurfaceRay::new(self.ray, (target, surface), &placement, self.limit, self.stops_at_any);
         search.search();
         self.take(part, &search)
     }
 
+    /// The exact test of the triangles that the step before has left of a placed surface's leaf.
+    #[inline(always)]
+    pub(super) fn test_triangles<const ORDERED: bool>(&mut self, step: Step) -> Cast {
+        let placed = self.placed.expect("a surface is entered before its links are followed");
+        self.surface.apply_mask(&self.filter.mask, step);
+        if self.filter.entering_only {
+            return self.test_triangles_entering(placed, step);
+        }
+        if !ORDERED && self.surface.is_certain() {
+            self.is_blocked = true;
+            return Cast::Stop;
+        }
+        while let Some((stored, child)) = self.surface.next_triangle(step) {
+            let triangle = scaled_triangle(&stored, placed.scale);
+            match ClearCrossing::of(self.ray, &placed.pose(), &triangle) {
+                Some(None) => {}
+                Some(Some(_)) if !ORDERED => self.is_blocked = true,
+                Some(Some(crossing)) if crossing.fraction() > self.limit => {}
+                Some(Some(crossing)) if crossing.fraction() < self.limit => {
+                    (self.limit, self.first) = (crossing.fraction(), First::Triangle(crossing, placed, child));
+                }
+                _ => self.test_triangle_in_full(placed, &scaled_triangle(&stored, placed.scale), child),
+            }
+        }
+        if self.is_blocked { Cast::Stop } else { Cast::Clip(self.limit) }
+    }
+
+    /// For a ray at an edge or at its end, and for a tie.
+    #[cold]
+    fn test_triangle_in_full(&mut self, placed: &'a PlainStatic, triangle: &Triangle, child: u32) {
+        let part = &Candidate::of_plain_static(placed);
+        let surface = part.shape.bare_surface().expect("only a surface is entered");
+        let (placement, target) = (Placement::new(part.shape, part.pose), part.target(self.filter.mask));
+        let mut search = SurfaceRay::new(self.ray, (target, surface), &placement, self.limit, self.stops_at_any);
+        search.test(triangle, child);
+        self.take(part, &search);
+    }
+
+    #[inline(never)]
+    fn test_triangles_entering(&mut self, placed: &'a PlainStatic, step: Step) -> Cast {
+        let (part, limit, mut cursor) = (&Candidate::of_plain_static(placed), self.limit, self.surface);
+        let stored = std::iter::from_fn(|| cursor.next_triangle(step));
+        let triangles = &mut stored.map(|(triangle, child)| (scaled_triangle(&triangle, placed.scale), child));
+        let hit = Self::with_surroundings(self.context(), |around| {
+            ShapeCast::of_ray(*self.ray).entering_triangles(
+                (part.target(self.filter.mask), part.pose),
+                limit,
+                around,
+                triangles,
+            )
+        });
+        hit.map_or(Cast::Continue, |hit| self.offer(part, hit, true))
+    }
+
     /// Takes in what a search of a part's surface has found.
     #[inline(always)]
-    pub fn take(&mut self, part: &Candidate<'a>, search: &SurfaceRay<'_>) -> Cast {
+    fn take(&mut self, part: &Candidate<'a>, search: &SurfaceRay<'_>) -> Cast {
         if self.stops_at_any {
-            self.is_blocked = search.is_blocked;
+            self.is_blocked |= search.is_blocked;
             return if self.is_blocked { Cast::Stop } else { Cast::Continue };
         }
-        search.hit().map_or(Cast::Continue, |SurfaceHit { hit, is_near_edge }| self.offer(part, hit, is_near_edge))
+        match search.hit() {
+            Some(SurfaceHit { hit, is_near_edge }) => self.offer(part, hit, is_near_edge),
+            None => Cast::Continue,
+        }
     }
 
     #[inline(always)]
@@ -203,57 +261,22 @@ impl<'a> RayCaster<'a> {
             self.is_blocked = true;
             return Cast::Stop;
         }
-        let cast = keep_first(&mut self.first, Some(Hit::new(part, hit, self.ray.translation)));
-        if cast != Cast::Continue {
-            self.seam_shape = may_be_on_seam.then_some(part.shape);
+        let hit = Hit::new(part, hit, self.ray.translation);
+        if hit.fraction > self.limit || hit.fraction == self.limit && self.loses_tie(&hit) {
+            return Cast::Continue;
         }
-        cast
+        (self.limit, self.first) = (hit.fraction, First::Hit(hit, may_be_on_seam.then_some(part.shape)));
+        Cast::Clip(self.limit)
     }
 
-    /// What to answer instead of testing the part now, if anything.
+    /// Whether a hit at the limit comes after the first.
     #[inline(always)]
-    fn put_off(&mut self, part: &Candidate<'a>) -> Option<Cast> {
-        match &mut self.batching {
-            Batching::Off => None,
-            Batching::Open => {
-                let is_large = is_worth_a_batch(part.shape);
-                self.batching =
-                    if is_large { Batching::PutOff { part: *part, has_more: false } } else { Batching::Off };
-                is_large.then_some(Cast::Continue)
-            }
-            Batching::PutOff { has_more, .. } => {
-                *has_more = true;
-                Some(Cast::Stop)
-            }
-            Batching::Done(id, number) => ((*id, *number) == (part.id, part.part)).then_some(Cast::Continue),
-        }
-    }
-}
-
-#[inline(always)]
-pub(super) fn is_worth_a_batch(shape: &Shape) -> bool {
-    shape.bare_surface().is_some_and(|surface| surface.child_count() >= FEWEST_TRIANGLES_TO_BATCH)
-}
-
-#[inline]
-pub(super) fn sole_candidate(level: &SoleSurface) -> Candidate<'_> {
-    Candidate::of_plain_static(level.id, &level.shape, level.placement.pose, level.category)
-}
-
-/// Whether a ray cannot hit anything, as there is only the level and it passes that by.
-#[inline]
-pub(super) fn misses_everything(world: &World, ray: &Ray) -> bool {
-    world.broad_phase.is_empty() && !QueryVolume::may_reach(ray, world.statics.bounds())
-}
-
-impl<'a> Visitor<'a> for RayCaster<'a> {
-    const READS_CATEGORY: bool = false;
-
-    #[inline(always)]
-    fn visit(&mut self, part: &Candidate<'a>) -> Cast {
-        match self.put_off(part) {
-            Some(cast) => cast,
-            None => self.test(part),
-        }
+    fn loses_tie(&self, hit: &Hit) -> bool {
+        let first = match &self.first {
+            First::None => return false,
+            First::Triangle(_, placed, child) => (placed.id, 0, *child),
+            First::Hit(first, _) => (first.id, first.part, first.child),
+        };
+        (hit.id, hit.part, hit.child) >= first
     }
 }

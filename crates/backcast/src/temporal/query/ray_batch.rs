@@ -1,136 +1,168 @@
-//! Casting many rays, each at its own time.
-//!
-//! One shot is a chain of phases, and each waits for memory or for the phase before. A batch takes all of its shots
-//! through one phase before the next, so those waits overlap.
+//! Casting rays on the engine's two loops: one alone, or many together, each at its own time.
 
-use super::body_batch::test_awake_bodies;
 use super::filter::Filter;
-use super::hit::Hit;
-use super::level_batch;
-use super::ray::{RayCaster, is_worth_a_batch, misses_everything};
-use super::rewind::Rewind;
+use super::ray::RayCaster;
+use super::ray_steps::{Phase, RayState};
+use super::rewind::{Rewind, View};
 use crate::error::{Error, Result};
 use crate::math::Ray;
-use crate::surface::MOST_RAYS;
+use crate::simd::dispatch;
 use crate::temporal::world::World;
-use crate::tree::bvh::{MOST_PROBES, Storage, Worklist};
-use smallvec::SmallVec;
-
-/// The most shots in a batch.
-const SHOTS: usize = MOST_PROBES;
-
-const _: () = assert!(SHOTS <= MOST_RAYS);
+use crate::traversal::{BATCH_SIZE, traverse, traverse_batch};
+use std::cell::Cell;
 
 /// Fewer shots than this are quicker one by one.
 const FEWEST_SHOTS: usize = 4;
 
-type Shot<'f> = (f64, Ray, Filter<'f>);
-
-/// What became of a shot.
-pub(crate) enum Outcome<'a> {
-    Cast(&'a RayCaster<'a>),
-    /// Its time is in the window, and it passes by all that there is.
-    Miss,
-    /// It took part in no batch, and must be cast alone.
-    NotCast(&'a World, &'a Shot<'a>),
+/// When a shot of a batch is cast: at a time, as [`Tracker::at`](crate::Tracker::at) sees it, or in a view. Both convert
+/// into this.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum When<'a> {
+    /// A time in the window.
+    Time(f64),
+    /// Any view, with its blend and its layers.
+    View(&'a Rewind<'a>),
 }
 
-impl Outcome<'_> {
+impl From<f64> for When<'_> {
     #[inline]
-    pub fn first_hit(&self) -> Result<Option<Hit>> {
-        match *self {
-            Self::Cast(caster) => Ok(caster.first),
-            Self::Miss => Ok(None),
-            Self::NotCast(world, &(time, ray, ref filter)) => Ok(checked(world, time, &ray)?.cast_ray(ray, filter)),
-        }
-    }
-
-    #[inline]
-    pub fn is_blocked(&self) -> Result<bool> {
-        match *self {
-            Self::Cast(caster) => Ok(caster.is_blocked),
-            Self::Miss => Ok(false),
-            Self::NotCast(world, &(time, ray, ref filter)) => Ok(checked(world, time, &ray)?.cast_ray_any(ray, filter)),
-        }
+    fn from(time: f64) -> Self {
+        Self::Time(time)
     }
 }
 
-/// The view of a shot whose time is in the window, and whose ray is finite.
-#[inline]
-fn checked<'a>(world: &'a World, time: f64, ray: &Ray) -> Result<Rewind<'a>> {
-    let view = Rewind::checked(world, time)?;
-    if ray.is_finite() { Ok(view) } else { Err(Error::NotFinite { what: "ray" }) }
+impl<'a> From<&'a Rewind<'a>> for When<'a> {
+    #[inline]
+    fn from(view: &'a Rewind<'a>) -> Self {
+        Self::View(view)
+    }
 }
 
-/// Hands `finish` each shot's outcome in turn, with its place among the shots.
+type Shot<'f> = (When<'f>, Ray, Filter<'f>);
+
+/// A batch's memory, which is too large for a fiber's call stack. The lists are empty, and only lend their room.
+struct Scratch {
+    shots: Vec<Shot<'static>>,
+    casters: Vec<RayCaster<'static>>,
+    states: Box<[RayState; BATCH_SIZE]>,
+}
+
+thread_local! {
+    /// It is taken out while it is in use, so a closure may cast a batch of its own, and a fiber may move to another thread.
+    static SCRATCH: Cell<Option<Scratch>> = const { Cell::new(None) };
+}
+
+impl Scratch {
+    /// These two are calls apart so that each finds the thread-local anew. A thread that is ending has none.
+    #[inline(never)]
+    fn take() -> Self {
+        SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_else(Self::new)
+    }
+
+    #[inline(never)]
+    fn put_back(self) {
+        let _ = SCRATCH.try_with(|kept| kept.set(Some(self)));
+    }
+
+    #[cold]
+    fn new() -> Self {
+        let mut state = RayState::default();
+        state.stack.is_in_batch = true;
+        let states = vec![state; BATCH_SIZE].try_into().unwrap_or_else(|_| unreachable!("the length is right"));
+        Self { shots: Vec::with_capacity(BATCH_SIZE), casters: Vec::with_capacity(BATCH_SIZE), states }
+    }
+}
+
+/// An empty list in the memory of one whose items differ only in their lifetimes. `collect` reuses that memory.
 #[inline]
-pub(crate) fn cast_batch<'f>(
+fn recycled<T, U>(mut list: Vec<T>) -> Vec<U> {
+    list.clear();
+    list.into_iter().map(|_| unreachable!("the list is empty")).collect()
+}
+
+impl<'a> Rewind<'a> {
+    /// What a [`RayCaster`] needs to know of it.
+    #[inline(always)]
+    pub(super) fn for_ray(&self) -> (&'a World, f64, Option<&View>) {
+        (self.world, self.view.time, (!self.view.is_one_time()).then_some(&self.view))
+    }
+}
+
+impl RayCaster<'_> {
+    /// Takes all its steps in a row. It wants the closest hit if `ORDERED`, and else any.
+    #[inline(never)]
+    pub(super) fn cast_alone<const ORDERED: bool>(&mut self) {
+        dispatch!(simd => {
+            let state = &mut RayState::default();
+            for phase in Phase::of(self.world) {
+                let first = self.start(simd, state, phase);
+                traverse::<_, ORDERED, _>(simd, self, state, first);
+            }
+        });
+    }
+}
+
+/// Hands `report` each shot's caster in turn, once it is done, with its place among the shots.
+#[inline]
+pub(crate) fn cast_batch<'f, const ORDERED: bool>(
     world: &World,
     mut shots: impl Iterator<Item = Shot<'f>>,
-    stops_at_any: bool,
-    mut finish: impl FnMut(usize, Outcome<'_>),
+    mut report: impl FnMut(usize, Result<&RayCaster<'_>>),
 ) {
-    // With no bodies and a small level, there is too little waiting to overlap.
-    let is_small_level = world.broad_phase.is_empty()
-        && world.statics.sole_surface().is_some_and(|level| !is_worth_a_batch(&level.shape));
-    let mut batch = SmallVec::<[Shot<'f>; SHOTS]>::new();
-    let mut place = 0;
-    while let Some(shot) = shots.next() {
-        let is_miss = misses_everything(world, &shot.1) && world.clock.is_in_window(shot.0) && shot.1.is_finite();
-        if is_miss || is_small_level {
-            if is_miss {
-                finish(place, Outcome::Miss)
-            } else {
-                finish(place, Outcome::NotCast(world, &shot))
-            }
-            place += 1;
-            continue;
-        }
-        batch.push(shot);
-        batch.extend(shots.by_ref().take(SHOTS - 1));
-        let mut storage = Storage::<_, SHOTS>::new();
-        let mut casters = Worklist::new(&mut storage);
-        let taken =
-            if batch.len() < FEWEST_SHOTS { 0 } else { cast_together(world, &batch, stops_at_any, &mut casters) };
-        let mut casters = casters.written().iter();
-        for (number, shot) in batch.iter().enumerate() {
-            let caster = if taken >> number & 1 == 1 { casters.next() } else { None };
-            finish(place + number, caster.map_or(Outcome::NotCast(world, shot), Outcome::Cast));
-        }
-        if batch.len() < SHOTS {
-            return;
-        }
+    let Scratch { shots: room, casters: mut spare, mut states } = Scratch::take();
+    let mut batch: Vec<Shot<'f>> = recycled(room);
+    for first in (0..).step_by(BATCH_SIZE) {
         batch.clear();
-        place += SHOTS;
+        batch.extend(shots.by_ref().take(BATCH_SIZE));
+        let mut casters = recycled(spare);
+        let refused = cast_together::<ORDERED>(world, &batch, &mut casters, &mut states);
+        let mut done = casters.iter();
+        for (number, shot) in batch.iter().enumerate() {
+            let caster = if refused >> number & 1 == 0 { done.next() } else { None };
+            report(first + number, caster.ok_or_else(|| refusal(world, shot)));
+        }
+        spare = recycled(casters);
+        if batch.len() < BATCH_SIZE {
+            break;
+        }
     }
+    Scratch { shots: recycled(batch), casters: spare, states }.put_back();
 }
 
-/// Adds a caster for each shot that can take part, in order, and casts them. Returns a bit for each of those shots.
-fn cast_together<'a>(
+#[cold]
+fn refusal(world: &World, (when, ..): &Shot<'_>) -> Error {
+    let of_time = if let When::Time(time) = when { world.clock.check_in_window(*time).err() } else { None };
+    of_time.unwrap_or(Error::NotFinite { what: "ray" })
+}
+
+/// Adds a caster for each shot that is sound, in order, and casts them. Returns a bit for each other shot.
+#[inline(never)]
+fn cast_together<'a, const ORDERED: bool>(
     world: &'a World,
     shots: &'a [Shot<'a>],
-    stops_at_any: bool,
-    casters: &mut Worklist<'_, RayCaster<'a>, SHOTS>,
-) -> u32 {
-    let mut taken = 0;
-    for (number, &(time, ref ray, ref filter)) in shots.iter().enumerate() {
-        if world.clock.is_in_window(time) && RayCaster::can_cast(ray, filter) {
-            casters.push(RayCaster::new(world, time, ray, filter, stops_at_any));
-            taken |= 1 << number;
+    casters: &mut Vec<RayCaster<'a>>,
+    states: &mut [RayState; BATCH_SIZE],
+) -> u64 {
+    let (mut refused, mut is_one_world) = (0, true);
+    for (number, (when, ray, filter)) in shots.iter().enumerate() {
+        let (seen, is_in_window) = match *when {
+            When::Time(time) => ((world, time, None), world.clock.is_in_window(time)),
+            When::View(view) => (view.for_ray(), true),
+        };
+        if is_in_window && ray.is_finite() {
+            is_one_world &= std::ptr::eq(seen.0, world);
+            casters.push(RayCaster::new(seen, ray, filter, !ORDERED));
+        } else {
+            refused |= 1 << number;
         }
     }
-    let casters = casters.written();
-    match world.statics.sole_surface() {
-        Some(level) => level_batch::test_sole_surface(level, casters),
-        None if world.statics.len() > 0 => level_batch::test_statics(casters),
-        None => {}
+    if casters.len() < FEWEST_SHOTS || !is_one_world {
+        casters.iter_mut().for_each(RayCaster::cast_alone::<ORDERED>);
+        return refused;
     }
-    if world.broad_phase.sleeping().len() > 0 {
-        casters.iter_mut().for_each(RayCaster::search_sleeping_bodies);
-    }
-    if !world.broad_phase.owners().is_empty() {
-        test_awake_bodies(world, casters);
-    }
-    casters.iter_mut().for_each(RayCaster::heed_seams);
-    taken
+    dispatch!(simd => for phase in Phase::of(world) {
+        traverse_batch::<_, ORDERED, _>(simd, casters, states, #[inline(always)] |caster, state| caster.start(simd, state, phase));
+    });
+    refused
 }

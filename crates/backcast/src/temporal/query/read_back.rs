@@ -1,21 +1,24 @@
 //! Reading bodies and parts back from a rewind, as its queries see them.
 
+use super::hit::Hit;
 use super::rewind::{Rewind, View, layer_of};
 use crate::math::Pose;
 use crate::temporal::body::{Part, State, TrackedBody};
 use crate::temporal::history::{Poses, attach};
+use crate::temporal::statics::Static;
 
 impl<'a> Rewind<'a> {
     /// The bodies that are present, static ones included, in no set order. They are those that have a [`pose`](Self::pose).
     pub fn ids(&self) -> impl Iterator<Item = u64> + use<'a> {
         let view = self.view.clone();
-        self.world.iter().filter(move |body| view.root(body).is_some()).map(|body| body.id)
+        let present = self.world.bodies.all().iter().filter(move |body| view.root(body).is_some());
+        present.map(|body| body.id).chain(self.world.statics.iter().map(Static::id))
     }
 
     /// A body's root, or `None` if the id is unknown or the body is absent. Where [`and_at`](Self::and_at) gives its
     /// parts different times, this is the root of the first part that is present.
     pub fn pose(&self, id: u64) -> Option<Pose> {
-        self.view.root(self.world.find(id)?)
+        self.world.find(id).map_or_else(|| Some(self.world.find_plain(id)?.root), |body| self.view.root(body))
     }
 
     /// A part as it was, and its pose in the world, which has the bits of a [`Hit::pose`](crate::Hit::pose). `None` if
@@ -36,15 +39,24 @@ impl<'a> Rewind<'a> {
     /// # Ok::<(), backcast::Error>(())
     /// ```
     pub fn part(&self, id: u64, part: u32) -> Option<(&'a Part, Pose)> {
-        let (body, number) = (self.world.find(id)?, part as usize);
+        let (Some(body), number) = (self.world.find(id), part as usize) else {
+            return self.world.find_plain(id).filter(|_| part == 0).map(|plain| (&plain.part, plain.pose()));
+        };
         let Bone { time, root, local } = (number < body.part_count()).then(|| self.view.bone(body, number))??;
         let part = &body.timeline.at(time).parts[number];
         part.enabled.then(|| (part, part.on(attach(root, local))))
     }
 
+    /// The category of what was hit, as this view has it: the triangle's for a [`Shape::mesh_with`](crate::Shape::mesh_with),
+    /// and else the part's. `None` if the view has no such [`part`](Self::part).
+    pub fn category(&self, hit: &Hit) -> Option<u64> {
+        self.part(hit.id, hit.part).map(|(part, _)| part.category_of(hit.child))
+    }
+
     /// Whether a part counts as the level: its body is static, or it is [scenery](crate::Tracker::set_scenery) in this view.
+    /// For a [`Shape::mesh_with`](crate::Shape::mesh_with), the union of its categories decides.
     pub fn is_level(&self, id: u64, part: u32) -> bool {
-        let is_scenery = |(part, _): (&Part, Pose)| self.world.scenery.matches(part.category);
+        let is_scenery = |(part, _): (&Part, Pose)| self.world.scenery.matches(part.categories());
         self.world.is_static(id) || self.part(id, part).is_some_and(is_scenery)
     }
 }

@@ -93,7 +93,7 @@ impl View {
 /// The layer that decides when a part is seen, if any does.
 pub(super) fn layer_of(layers: &Layers, body: &TrackedBody, part: usize) -> Option<usize> {
     layers.iter().rposition(|layer| match &layer.selection {
-        Selection::Mask(mask) => mask.matches(body.timeline.at(layer.time).parts[part].category),
+        Selection::Mask(mask) => mask.matches(body.timeline.at(layer.time).parts[part].categories()),
         Selection::Ids(ids) => ids.binary_search(&body.id).is_ok(),
     })
 }
@@ -140,6 +140,14 @@ impl<'a> Rewind<'a> {
     /// The time at which it sees one part: that of the last [`and_at`](Self::and_at) or [`and_ids_at`](Self::and_ids_at)
     /// that names it, or else the [`blended_time`](Self::blended_time). `None` if the id or the number is unknown.
     pub fn part_time(&self, id: u64, part: u32) -> Option<f64> {
+        if let Some(plain) = self.world.find_plain(id) {
+            let names_it = |layer: &&Layer| match &layer.selection {
+                Selection::Mask(mask) => mask.matches(plain.part.categories()),
+                Selection::Ids(ids) => ids.binary_search(&id).is_ok(),
+            };
+            return (part == 0)
+                .then(|| self.view.layers.iter().rfind(names_it).map_or(self.blended_time(), |layer| layer.time));
+        }
         let body = self.world.find(id).filter(|body| (part as usize) < body.part_count())?;
         Some(self.view.part_time(body, part as usize))
     }

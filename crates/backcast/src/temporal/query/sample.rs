@@ -17,14 +17,19 @@ pub struct Sample {
 }
 
 pub(crate) fn pose_at(world: &World, id: u64, time: f64) -> Option<Sample> {
-    let (blend, _, in_range) = clamped_blend(world, world.find(id)?, time)?;
+    let Some(body) = world.find(id) else { return always(world.find_plain(id)?.root, time) };
+    let (blend, _, in_range) = clamped_blend(world, body, time)?;
     Some(Sample { pose: blend.root(), in_range })
 }
 
 pub(crate) fn part_pose_at(world: &World, id: u64, part: usize, time: f64) -> Option<Sample> {
-    let body = world.find(id)?;
+    let Some(body) = world.find(id) else { return always(world.find_plain(id).filter(|_| part == 0)?.pose(), time) };
     let (blend, used, in_range) = clamped_blend(world, body, time)?;
     Some(Sample { pose: body.timeline.at(used).parts.get(part)?.on(blend.bone(part)), in_range })
+}
+
+fn always(pose: Pose, time: f64) -> Option<Sample> {
+    (!time.is_nan()).then_some(Sample { pose, in_range: true })
 }
 
 /// Also returns the time used, and whether the time asked for was in range.

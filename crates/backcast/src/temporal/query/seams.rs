@@ -5,8 +5,8 @@ use super::interval::time_at;
 use super::rewind::Rewind;
 use super::volume::QueryVolume;
 use crate::math::{DVec3, Pose, Vec3};
-use crate::narrow::{MovingSurroundings, Surroundings};
-use crate::shape::{Shape, outward};
+use crate::narrow::{MovingSurroundings, Surroundings, Target};
+use crate::shape::outward;
 use crate::temporal::world::World;
 use crate::tree::Cast;
 use std::cell::Cell;
@@ -18,11 +18,11 @@ pub(crate) struct Accepted<'r, 'a> {
 }
 
 impl<'a: 's, 's> Surroundings<'s> for Accepted<'_, 'a> {
-    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), &'s Shape, Pose)) {
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), Target<'s>, Pose)) {
         let volume =
             QueryVolume::of_box(outward([point - DVec3::splat(radius), point + DVec3::splat(radius)]), Vec3::ZERO);
         self.rewind.search(volume, self.filter, &mut |part| {
-            visit((part.id, part.part), part.shape, part.pose);
+            visit((part.id, part.part), part.target(self.filter.mask), part.pose);
             Cast::Continue
         });
     }
@@ -32,7 +32,7 @@ impl<'a: 's, 's> Surroundings<'s> for Accepted<'_, 'a> {
 pub(super) struct AcceptedBut<'r, 'a>(pub &'r Accepted<'r, 'a>, pub (u64, u32));
 
 impl<'a: 's, 's> Surroundings<'s> for AcceptedBut<'_, 'a> {
-    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), &'s Shape, Pose)) {
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), Target<'s>, Pose)) {
         self.0.parts_near(point, radius, &mut |key, shape, pose| {
             if key != self.1 {
                 visit(key, shape, pose);
@@ -57,7 +57,7 @@ impl<'a> AcceptedDuring<'a> {
 }
 
 impl<'a> Surroundings<'a> for AcceptedDuring<'a> {
-    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), &'a Shape, Pose)) {
+    fn parts_near(&self, point: DVec3, radius: f64, visit: &mut dyn FnMut((u64, u32), Target<'a>, Pose)) {
         let rewind = Rewind::new(self.world, time_at(self.times, self.fraction.get()));
         Accepted { rewind: &rewind, filter: self.filter }.parts_near(point, radius, visit);
     }

@@ -4,9 +4,10 @@ use super::brackets::{INLINE_CROSSINGS, Inside, Insides, pair_up};
 use super::filter::Filter;
 use super::hit::Hit;
 use super::rewind::Rewind;
-use super::through::Crossing;
+use super::through::{Crossing, CrossingList};
 use crate::math::{DVec3, Ray, Vec3};
 use smallvec::SmallVec;
+use std::ops::{Deref, DerefMut};
 
 /// A translation of at least 2⁵⁴ on some axis reaches from any recorded pose beyond every shape.
 const WHOLE_WORLD: f64 = (1u64 << 54) as f64;
@@ -73,26 +74,52 @@ impl Rewind<'_> {
         // A power of two changes no bit of a crossing but its fraction's exponent.
         let longest = f64::from(ray.translation.abs().max_element());
         let stretch = (WHOLE_WORLD / f64::from_bits(longest.to_bits() & f64::INFINITY.to_bits())).max(1.0);
-        let mut half = Crossings::new();
         for factor in [-stretch, stretch] {
-            half.clear();
-            self.list_crossings(
-                Ray { translation: (DVec3::from(ray.translation) * factor).into(), ..ray },
-                filter,
-                &mut half,
-            );
-            let on_ray = |&Crossing { hit, entering, .. }: &Crossing| {
-                let (fraction, distance) =
-                    ((f64::from(hit.fraction) * factor) as f32, hit.distance.copysign(factor as f32));
-                Crossing { hit: Hit { fraction, distance, ..hit }, entering: entering == (factor > 0.0), turn: 0 }
-            };
+            let mut half = Tail { start: crossings.len(), list: crossings };
+            let translation = (DVec3::from(ray.translation) * factor).into();
+            self.list_crossings(Ray { translation, ..ray }, filter, &mut half);
+            for Crossing { hit, entering, .. } in half.iter_mut() {
+                hit.fraction = (f64::from(hit.fraction) * factor) as f32;
+                (hit.distance, *entering) = (hit.distance.copysign(factor as f32), *entering == (factor > 0.0));
+            }
             if factor < 0.0 {
                 // What lies at the origin is in both halves.
-                crossings.extend(half.iter().rev().filter(|crossing| crossing.hit.fraction > 0.0).map(on_ray));
-            } else {
-                crossings.extend(half.iter().map(on_ray));
+                crossings.retain(|crossing| crossing.hit.fraction < 0.0);
+                crossings.reverse();
             }
         }
+    }
+}
+
+/// The end of a list, as a list of its own. A second one would take too much of a fiber's call stack.
+struct Tail<'l> {
+    list: &'l mut Crossings,
+    start: usize,
+}
+
+impl Deref for Tail<'_> {
+    type Target = [Crossing];
+
+    fn deref(&self) -> &[Crossing] {
+        &self.list[self.start..]
+    }
+}
+
+impl DerefMut for Tail<'_> {
+    fn deref_mut(&mut self) -> &mut [Crossing] {
+        &mut self.list[self.start..]
+    }
+}
+
+impl Extend<Crossing> for Tail<'_> {
+    fn extend<I: IntoIterator<Item = Crossing>>(&mut self, crossings: I) {
+        self.list.extend(crossings);
+    }
+}
+
+impl CrossingList for Tail<'_> {
+    fn truncate(&mut self, length: usize) {
+        self.list.truncate(self.start + length);
     }
 }
 

@@ -15,13 +15,11 @@ use crate::error::{Result, check_finite, check_range};
 use crate::math::{DVec3, Glide, Pose, Vec3};
 use crate::narrow::{CastHit, Context, Encounter, ImpactAt, Movement};
 use crate::shape::Shape;
-use crate::simd::{CastProbe, dispatch};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::history::share;
-use crate::temporal::statics::{Chunk, PlainStatic};
+use crate::temporal::statics::Static;
 use crate::temporal::world::World;
 use crate::tree::Cast;
-use crate::tree::bvh::Leaf;
 use std::ops::Range;
 
 /// A leg remembers this many bodies that it has tested, as an interval may reach through many buckets.
@@ -107,19 +105,14 @@ impl<'a> Sweep<'_, '_, 'a> {
     fn search(&mut self) {
         let (world, mask, times) = (self.world, self.filter.mask, self.leg.times);
         let Some(whole) = self.leg.volume(times) else { return };
-        if world.statics.len() > 0 || world.broad_phase.sleeping().len() > 0 {
-            dispatch!(simd => {
-                let probe = CastProbe::new(simd, whole.aabb, whole.translation);
-                world.statics.walk_chunks(&probe, self.limit(times), mask, #[inline(always)] |chunk| {
-                    chunk.bvh().walk(&probe, self.limit(times), mask, |leaf| self.test_static(chunk, leaf.key()));
-                    Cast::Clip(self.limit(times))
-                });
-                world.broad_phase.sleeping().walk(&probe, self.limit(times), mask, |leaf| {
-                    self.test_body(&world.bodies[leaf.key()], times, f64::NEG_INFINITY);
-                    Cast::Clip(self.limit(times))
-                });
-            });
-        }
+        world
+            .statics
+            .cast_box((&whole.aabb, whole.translation), self.limit(times), mask, &mut |body| self.test_static(body));
+        let limit = self.limit(times);
+        world.broad_phase.sleeping().cast_box((&whole.aabb, whole.translation), limit, mask, &mut |slot| {
+            self.test_body(&world.bodies[slot], times, f64::NEG_INFINITY);
+            Cast::Clip(self.limit(times))
+        });
         let mut tested = [(u32::MAX, 0.0); REMEMBERED];
         for (bucket, start, end) in world.broad_phase.buckets_between(times[0], times[1]) {
             if start > self.impacts.deadline() || start == times[1] && !self.leg.is_last() {
@@ -129,16 +122,15 @@ impl<'a> Sweep<'_, '_, 'a> {
                 continue;
             };
             let limit = self.limit([start, end]);
-            let visit: &mut dyn FnMut(Leaf<'_>) -> Cast = &mut |leaf| {
+            bucket.cast_box((&volume.aabb, volume.translation), limit, mask, &mut |key| {
                 let (owner, (slot, until)) =
-                    (&world.broad_phase.owners()[leaf.key() as usize], &mut tested[leaf.key() as usize % REMEMBERED]);
+                    (&world.broad_phase.owners()[key as usize], &mut tested[key as usize % REMEMBERED]);
                 if !self.filter.excludes(owner.id) {
                     let done = if *slot == owner.slot { *until } else { f64::NEG_INFINITY };
                     (*slot, *until) = (owner.slot, self.test_body(&world.bodies[owner.slot], [start, end], done));
                 }
                 Cast::Clip(self.limit([start, end]))
-            };
-            dispatch!(simd => bucket.walk(&CastProbe::new(simd, volume.aabb, volume.translation), limit, mask, visit));
+            });
         }
     }
 
@@ -149,19 +141,17 @@ impl<'a> Sweep<'_, '_, 'a> {
     }
 
     #[inline(never)]
-    fn test_static(&mut self, chunk: &'a Chunk, index: u32) -> Cast {
-        match chunk.plain(index) {
-            None => drop(self.test_body(&chunk.bodies()[index as usize], self.leg.times, f64::NEG_INFINITY)),
-            Some(&PlainStatic { id, ref shape, pose })
-                if !self.filter.excludes(id) && self.filter.predicate.accepts(id, 0) =>
-            {
-                let movement = Movement::rigid(Glide::straight(&pose, DVec3::ZERO));
-                let part = Candidate::of_plain_static(id, shape, pose, 0);
+    fn test_static(&mut self, body: &'a Static) -> Cast {
+        match body.plain() {
+            Err(body) => _ = self.test_body(body, self.leg.times, f64::NEG_INFINITY),
+            Ok(plain) if self.filter.accepts_plain(plain) => {
+                let part = Candidate::of_plain_static(plain);
+                let movement = Movement::rigid(Glide::straight(&part.pose, DVec3::ZERO));
                 if let Some(found) = self.test_part(&part, movement, self.leg.times) {
                     self.impacts.add(found);
                 }
             }
-            Some(_) => {}
+            Ok(_) => {}
         }
         Cast::Clip(self.limit(self.leg.times))
     }
@@ -196,14 +186,21 @@ impl<'a> Sweep<'_, '_, 'a> {
             if deadline < times[0]
                 || entry > limit(times, deadline)
                 || !part.enabled
-                || !self.filter.accepts_part(id, number as u32, part.category)
+                || !self.filter.accepts_part(id, number as u32, part.categories())
             {
                 return;
             }
             let (shape, pose, despawned) =
                 (&part.shape, interval.pose(number, times[0]), interval.body.life.has_died_since(times[0]));
-            let candidate =
-                Candidate { id, part: number as u32, shape, pose, category: part.category, despawned, enabled: true };
+            let candidate = Candidate {
+                id,
+                part: number as u32,
+                shape,
+                pose,
+                category: part.categories(),
+                despawned,
+                enabled: true,
+            };
             let found = self.test_part(&candidate, interval.movement(number), times);
             if let Some(mut found) = found.filter(|found| !(interval.ends_in_break && found.impact.time == times[1])) {
                 found.impact.hit.pose = interval.pose(number, found.impact.time);
@@ -221,7 +218,8 @@ impl<'a> Sweep<'_, '_, 'a> {
         let surroundings = AcceptedDuring::new(self.world, self.filter, times);
         let magnitude = || leg.magnitude.max(steady_magnitude(&part.pose, self.world.is_static(part.id)));
         let context = Context { surroundings: &surroundings, entering_only: self.filter.entering_only.then(magnitude) };
-        let encounter = Encounter { mover, target: (part.shape, movement), target_pose: part.pose };
+        let encounter =
+            Encounter { mover, target: (part.shape, movement), mask: self.filter.mask, target_pose: part.pose };
         let ImpactAt { fraction, hit, relative } = encounter.first_impact(limit(times, deadline), Some(context))?;
 
         let time = time_at(times, fraction);

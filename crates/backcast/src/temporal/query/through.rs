@@ -3,7 +3,6 @@
 use super::candidate::Candidate;
 use super::filter::Filter;
 use super::hit::Hit;
-use super::ray::misses_everything;
 use super::rewind::Rewind;
 use super::seams::{Accepted, AcceptedBut};
 use super::volume::QueryVolume;
@@ -11,7 +10,7 @@ use crate::math::{Ray, Vec3};
 use crate::narrow::{self, CastHit, NearMiss, Nudge, SheetCrossing};
 use crate::surface::Surface;
 use crate::tree::Cast;
-use smallvec::{Array, SmallVec};
+use smallvec::SmallVec;
 use std::ops::DerefMut;
 
 /// The [turn](Crossing::turn) of an exit from what was entered at an earlier fraction, and of any other crossing. The
@@ -46,12 +45,6 @@ pub(super) trait CrossingList: DerefMut<Target = [Crossing]> + Extend<Crossing> 
 impl CrossingList for Vec<Crossing> {
     fn truncate(&mut self, length: usize) {
         Vec::truncate(self, length);
-    }
-}
-
-impl<A: Array<Item = Crossing>> CrossingList for SmallVec<A> {
-    fn truncate(&mut self, length: usize) {
-        SmallVec::truncate(self, length);
     }
 }
 
@@ -91,7 +84,7 @@ impl Rewind<'_> {
     /// [`Self::cast_ray_through`], into a list that is empty.
     #[inline]
     pub(super) fn list_crossings(&self, ray: Ray, filter: &Filter<'_>, crossings: &mut impl CrossingList) {
-        if ray.translation == Vec3::ZERO || misses_everything(self.world, &ray) {
+        if ray.translation == Vec3::ZERO || self.is_out_of_reach(&ray) {
             return;
         }
         let (mut near_misses, around) = (NearMisses::new(), &Accepted { rewind: self, filter });
@@ -100,7 +93,7 @@ impl Rewind<'_> {
                 Some(surface) => {
                     add_sheets(&ray, (part, surface), (Nudge::default(), around), crossings, &mut near_misses)
                 }
-                None => narrow::cross_pieces(&ray, part.shape, part.pose, around, &mut |entry, exit| {
+                None => narrow::cross_pieces(&ray, part.target(filter.mask), part.pose, around, &mut |entry, exit| {
                     crossings.extend(entry.map(|entry| Crossing::new(part, entry, &ray, true, IN_ORDER)));
                     crossings.extend(exit.map(|exit| {
                         let is_graze = entry.is_some_and(|entry| entry.fraction == exit.fraction);
@@ -132,7 +125,7 @@ fn add_sheets<'a>(
     let (first, others) = (crossings.len(), &AcceptedBut(around, (part.id, part.part)));
     narrow::cross_sheets(
         ray,
-        (part.shape, surface),
+        (part.target(around.filter.mask), surface),
         part.pose,
         (nudge, others),
         |SheetCrossing { hit, is_front, near_miss }| {

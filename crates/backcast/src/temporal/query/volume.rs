@@ -39,6 +39,12 @@ impl QueryVolume {
         Self::new(Aabb { min: point, max: point }, point, 0.0, translation)
     }
 
+    /// How much the box of a query that starts at a point is grown.
+    #[inline(always)]
+    pub fn slack_at(point: Vec3) -> f32 {
+        (point * QUERY_SLACK).sum_of_magnitudes() + SHORTEST
+    }
+
     /// Whether the volume of a ray may reach into a box. That is far cheaper than making the volume.
     #[inline]
     pub fn may_reach(ray: &Ray, bounds: &Aabb) -> bool {
@@ -76,7 +82,7 @@ impl QueryVolume {
     #[inline(always)]
     fn new(aabb: Aabb, center: Vec3, radius: f32, translation: Vec3) -> Option<Self> {
         let grain = SHORTEST * max(translation.abs().max_element() * (1.0 / LONGEST_EXACT), 1.0);
-        let slack = (center * QUERY_SLACK).sum_of_magnitudes() + grain;
+        let slack = Self::slack_at(center) + grain;
         let length = DVec3::from(translation).length_squared().sqrt();
         let inverse = if length > SHORTEST.into() { 1.0 / length } else { 0.0 };
         let direction = Vec3::from_array((DVec3::from(translation) * inverse).to_f32());

@@ -67,7 +67,7 @@ impl Writer {
     }
 
     pub fn set_body(&mut self, id: u64, new: Body, time: f64) -> Result<()> {
-        let body = self.world.find(id).ok_or(Error::UnknownId(id))?;
+        let body = self.world.find_any(id).ok_or(Error::UnknownId(id))?;
         if body.life.state() != State::Static {
             body.life.check_movable(id)?;
         }
@@ -124,7 +124,7 @@ impl Writer {
     /// Makes a body as if it had always had its present parts, as it is once the window has passed its changes.
     pub fn forget_past_bodies(&mut self, id: u64) -> Result<()> {
         let Some(slot) = self.world.bodies.slot_of(id) else {
-            let old = self.world.find(id).ok_or(Error::UnknownId(id))?;
+            let old = self.world.find_any(id).ok_or(Error::UnknownId(id))?;
             let (body, pose) = (old.timeline.current().clone(), old.history.root(0).pose);
             return self.untrack(id).and_then(|()| self.track_static(id, body, pose));
         };
@@ -153,7 +153,7 @@ impl Writer {
     }
 
     fn check_new(&self, id: u64, body: &Body) -> Result<()> {
-        if self.world.find(id).is_some() { Err(Error::DuplicateId(id)) } else { body.validate() }
+        if self.world.contains(id) { Err(Error::DuplicateId(id)) } else { body.validate() }
     }
 
     pub(super) fn movable_slot(&self, id: u64) -> Result<u32> {

@@ -1,23 +1,25 @@
 //! A few hundred static bodies that stand near each other: the unit that clones share, copy and rebuild.
 
-use super::plain::PlainStatic;
+use super::body::Static;
 use crate::error::Result;
-use crate::math::{Aabb, Vec3};
+use crate::math::{Aabb, Pose, Vec3};
 use crate::memory::{Census, heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, prefetch};
-use crate::temporal::body::{Body, TrackedBody};
-use crate::temporal::broad_phase::resting_bounds;
+use crate::simd::{Bounds, LANES};
+use crate::temporal::body::{Body, Layout, SHAPE_SLACK, TrackedBody};
+use crate::temporal::broad_phase::{POSITION_SLACK, resting_bounds};
 use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, require};
 
 /// Copying or rebuilding a chunk of this many bodies takes some tens of microseconds.
-const MOST_BODIES: usize = 256;
+pub(super) const MOST_BODIES: usize = 256;
 
-/// A body's index in these lists is also the key of its leaf.
+/// The list of bodies grows by this many. Doubling it would waste a third of a level's memory.
+const GROWTH: usize = 8;
+
+/// A body's index in the list is also the key of its leaf.
 #[derive(Clone, Default)]
 pub(crate) struct Chunk {
     bvh: Bvh,
-    plain: Vec<Option<PlainStatic>>,
-    bodies: Vec<TrackedBody>,
+    bodies: Vec<Static>,
     /// How many leaves were inserted since the hierarchy was built.
     inserts: usize,
 }
@@ -30,23 +32,7 @@ impl Chunk {
     }
 
     #[inline]
-    pub fn plain(&self, index: u32) -> Option<&PlainStatic> {
-        self.plain[index as usize].as_ref()
-    }
-
-    #[inline]
-    pub fn prefetch_plain(&self, index: u32) {
-        prefetch::<1, _>(self.plain.as_ptr().wrapping_add(index as usize));
-    }
-
-    /// The union of a body's categories.
-    #[inline]
-    pub fn categories(&self, index: u32) -> u64 {
-        self.bvh.place(index).map_or(0, |place| self.bvh.category(place))
-    }
-
-    #[inline]
-    pub fn bodies(&self) -> &[TrackedBody] {
+    pub fn bodies(&self) -> &[Static] {
         &self.bodies
     }
 
@@ -61,8 +47,7 @@ impl Chunk {
     }
 
     pub(super) fn count_bytes(&self, census: &mut Census) {
-        census.bytes += self.bvh.byte_count() + heap_bytes(&self.plain) + heap_bytes(&self.bodies);
-        self.plain.iter().flatten().for_each(|plain| plain.shape.count_bytes(census));
+        census.bytes += self.bvh.byte_count() + heap_bytes(&self.bodies);
         self.bodies.iter().for_each(|body| body.count_bytes(census));
     }
 
@@ -78,9 +63,12 @@ impl Chunk {
     /// Adds a body, whose box is `bounds`, and returns its index.
     pub(super) fn add(&mut self, body: TrackedBody, bounds: Bounds) -> u32 {
         let index = self.bodies.len() as u32;
+        self.bvh.reserve_for_insert();
         self.bvh.insert(Entry::leaf(index, bounds, body.timeline.categories()));
-        self.plain.push(PlainStatic::of(&body));
-        self.bodies.push(body);
+        if self.bodies.len() == self.bodies.capacity() {
+            self.bodies.reserve_exact(GROWTH.min(self.bodies.len() + 1));
+        }
+        self.bodies.push(Static::new(body));
         self.note_insert();
         index
     }
@@ -88,7 +76,6 @@ impl Chunk {
     /// Removes a body. The last one takes its index.
     pub(super) fn remove(&mut self, index: u32) {
         self.bvh.swap_remove(index, self.bodies.len() as u32 - 1);
-        swap_remove(&mut self.plain, index);
         swap_remove(&mut self.bodies, index);
         if self.bvh.is_oversized(self.bodies.len()) {
             self.bvh.compact(self.bodies.len());
@@ -96,30 +83,22 @@ impl Chunk {
     }
 
     pub(super) fn set_body(&mut self, index: u32, new: Body, time: f64) {
-        let body = &mut self.bodies[index as usize];
-        body.timeline.set(new, time);
-        body.life.note_set_body(time);
         let held = self.bvh.leaf(index).map_or(Bounds::EMPTY, |leaf| leaf.bounds());
-        let bounds = held.union(&bounds_since(body, time));
-        self.update(index, bounds);
+        self.edit(index, |body| {
+            body.timeline.set(new, time);
+            body.life.note_set_body(time);
+            Some(held.union(&bounds_since(body, time)))
+        });
     }
 
     /// Frees a body's shapes that ended by `oldest`.
     pub(super) fn expire(&mut self, index: u32, oldest: f64) {
-        let body = &mut self.bodies[index as usize];
-        if body.timeline.expire(oldest) {
-            let bounds = bounds_since(body, oldest);
-            self.update(index, bounds);
-        }
+        self.edit(index, |body| body.timeline.expire(oldest).then(|| bounds_since(body, oldest)));
     }
 
     /// Undoes a body's changes after `time`.
     pub(super) fn roll_back(&mut self, index: u32, time: f64) {
-        let body = &mut self.bodies[index as usize];
-        if body.roll_back(time) {
-            let bounds = bounds_since(body, f64::NEG_INFINITY);
-            self.update(index, bounds);
-        }
+        self.edit(index, |body| body.roll_back(time).then(|| bounds_since(body, f64::NEG_INFINITY)));
     }
 
     /// Moves the farther half of the bodies, along the axis on which they spread most, to a new chunk.
@@ -127,35 +106,35 @@ impl Chunk {
         let Aabb { min, max } = self.centers();
         let sides = (max - min).to_array();
         let axis = (0..3).max_by(|&a, &b| sides[a].total_cmp(&sides[b])).unwrap_or(0);
-        let Self { bvh, plain, bodies, .. } = std::mem::take(self);
+        let Self { bvh, bodies, .. } = std::mem::take(self);
         let leaves: Vec<Leaf<'_>> = (0..).map_while(|index| bvh.leaf(index)).collect();
         let mut order: Vec<(f32, usize)> =
             leaves.iter().map(|leaf| leaf.bounds().double_center(axis)).zip(0..).collect();
         let by_center = |a: &(f32, usize), b: &(f32, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
         let median = *order.select_nth_unstable_by(bodies.len() / 2, by_center).1;
 
-        let mut halves = [(); 2].map(|()| (Self::with_full_capacity(), Vec::with_capacity(MOST_BODIES / 2)));
-        for (index, ((body, plain), leaf)) in bodies.into_iter().zip(plain).zip(leaves).enumerate() {
+        let mut halves = [(); 2].map(|()| (Vec::with_capacity(MOST_BODIES / 2), Vec::with_capacity(MOST_BODIES / 2)));
+        for (index, (body, leaf)) in bodies.into_iter().zip(leaves).enumerate() {
             let is_far = by_center(&(leaf.bounds().double_center(axis), index), &median).is_ge();
             let (half, entries) = &mut halves[usize::from(is_far)];
-            entries.push(Entry::leaf(half.bodies.len() as u32, leaf.bounds(), bvh.category(leaf.place)));
-            half.plain.push(plain);
-            half.bodies.push(body);
+            entries.push(Entry::leaf(half.len() as u32, leaf.bounds(), bvh.category(leaf.place)));
+            half.push(body);
         }
-        let [near, far] = halves.map(|(half, entries)| Self { bvh: Bvh::build(entries.into_iter()), ..half });
+        let [near, far] = halves.map(|(bodies, entries)| {
+            let mut half = Self { bvh: Bvh::build_by(Builder::thorough(), entries.into_iter()), bodies, inserts: 0 };
+            half.bvh.shrink_to_fit();
+            half
+        });
         *self = near;
         far
     }
 
-    fn with_full_capacity() -> Self {
-        Self { plain: Vec::with_capacity(MOST_BODIES), bodies: Vec::with_capacity(MOST_BODIES), ..Self::default() }
-    }
-
-    /// Follows a change to a body's timeline.
-    fn update(&mut self, index: u32, bounds: Bounds) {
-        let body = &self.bodies[index as usize];
-        self.plain[index as usize] = PlainStatic::of(body);
-        if self.bvh.set_leaf(Entry::leaf(index, bounds, body.timeline.categories())) {
+    /// Changes a body's timeline. `change` gives the body's new box, if it has one.
+    fn edit(&mut self, index: u32, change: impl FnOnce(&mut TrackedBody) -> Option<Bounds>) {
+        let body = &mut self.bodies[index as usize];
+        if let Some(bounds) = body.edit(change)
+            && self.bvh.set_leaf(Entry::leaf(index, bounds, body.categories()))
+        {
             self.note_insert();
         }
     }
@@ -165,15 +144,31 @@ impl Chunk {
         self.inserts += 1;
         if self.inserts > self.bodies.len() / 3 + LANES {
             self.inserts = 0;
-            self.bvh.rebuild_all(&mut Builder::default());
+            self.bvh.rebuild_all(&mut Builder::thorough());
+            self.bvh.shrink_to_fit();
         }
     }
 }
 
 /// A box around all shapes that a static body has from `time` on.
 pub(super) fn bounds_since(body: &TrackedBody, time: f64) -> Bounds {
-    let boxes = body.timeline.since(time).map(|(layout, _)| resting_bounds(layout, &[], &body.history.root(0).pose));
+    let boxes = body.timeline.since(time).map(|(layout, _)| static_bounds(layout, &body.history.root(0).pose));
     boxes.fold(Bounds::EMPTY, |all, one| all.union(&one))
+}
+
+/// Rotating a mesh's box can double its volume, and many more rays would then enter the mesh. So one that stands alone gets
+/// a box around its rotated triangles.
+fn static_bounds(layout: &Layout, root: &Pose) -> Bounds {
+    let loose = resting_bounds(layout, &[], root);
+    let [part] = &*layout.parts else { return loose };
+    let pose = part.on(*root);
+    let Some(rotated) = part.shape.bare_surface().and_then(|surface| surface.rotated_bounds(pose.rotation)) else {
+        return loose;
+    };
+    let padding = SHAPE_SLACK * part.reach() + POSITION_SLACK * root.position.sum_of_magnitudes() + f32::MIN_POSITIVE;
+    let (tight, loose) =
+        (Aabb { min: rotated.min + pose.position, max: rotated.max + pose.position }.padded(padding), loose.aabb());
+    Bounds::new(Aabb { min: tight.min.max(loose.min), max: tight.max.min(loose.max) })
 }
 
 pub(super) fn center(bounds: &Bounds) -> Vec3 {

@@ -3,25 +3,28 @@
 //! A clone shares every chunk, and a change copies only the chunk that it touches. No call rebuilds more than one
 //! chunk and the small hierarchy above them.
 
+use super::body::Static;
 use super::changes::Changes;
 use super::chunk::{Chunk, bounds_since, center};
 use super::directory::{Address, Directory};
-use super::plain::SoleSurface;
 use crate::error::Result;
 use crate::math::{Aabb, Vec3};
 use crate::memory::{Census, heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, NearestProbe, Probe, Simd, dispatch};
+use crate::simd::{Bounds, LANES, NearestProbe, dispatch};
 use crate::temporal::body::{Body, TrackedBody};
 use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, require};
 use crate::tree::{Cast, Mask, check_index};
 use std::sync::Arc;
 
+/// It keeps the hierarchy over the chunks low enough for a query's stack. So many would take over 16 GB.
+pub(super) const MOST_CHUNKS: usize = (1 << 24) - 1;
+
 /// A chunk's number is also the key of its leaf in both hierarchies. No chunk is empty.
 #[derive(Clone)]
 pub(crate) struct Statics {
-    chunks: Vec<Arc<Chunk>>,
+    pub(super) chunks: Vec<Arc<Chunk>>,
     /// Around each chunk's bodies, for queries.
-    bvh: Bvh,
+    pub(super) bvh: Bvh,
     /// Around the centres of each chunk's bodies, to choose the chunk for a new one. Large bodies do not blur these.
     homes: Bvh,
     /// How many leaves were inserted into `bvh` since it was built.
@@ -29,13 +32,12 @@ pub(crate) struct Statics {
     directory: Directory,
     changes: Changes,
     bounds: Aabb,
-    sole: Option<SoleSurface>,
 }
 
 impl Default for Statics {
     fn default() -> Self {
         let (chunks, bvh, homes, directory, changes) = Default::default();
-        Self { chunks, bvh, homes, inserts: 0, directory, changes, bounds: Aabb::NOWHERE, sole: None }
+        Self { chunks, bvh, homes, inserts: 0, directory, changes, bounds: Aabb::NOWHERE }
     }
 }
 
@@ -46,18 +48,21 @@ impl Statics {
         self.directory.len()
     }
 
+    /// Whether they are too many for a core's own cache.
+    #[inline]
+    pub fn should_prefetch(&self) -> bool {
+        /// With their nodes, these take 800 KB.
+        const MOST_CACHED: usize = 4096;
+        self.len() > MOST_CACHED
+    }
+
     /// Around every static body.
     #[inline]
     pub fn bounds(&self) -> &Aabb {
         &self.bounds
     }
 
-    #[inline]
-    pub fn sole_surface(&self) -> Option<&SoleSurface> {
-        self.sole.as_ref()
-    }
-
-    pub fn get(&self, id: u64) -> Option<&TrackedBody> {
+    pub fn get(&self, id: u64) -> Option<&Static> {
         self.directory.get(id).map(|Address { chunk, index }| &self.chunks[chunk as usize].bodies()[index as usize])
     }
 
@@ -67,7 +72,7 @@ impl Statics {
         self.chunks[chunk as usize].bvh().leaf(index).map(Leaf::bounds)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &TrackedBody> {
+    pub fn iter(&self) -> impl Iterator<Item = &Static> {
         self.chunks.iter().flat_map(|chunk| chunk.bodies())
     }
 
@@ -76,22 +81,20 @@ impl Statics {
         self.changes.any_after(time)
     }
 
-    /// [`Bvh::walk`], over the chunks.
-    #[inline(always)]
-    pub fn walk_chunks<'a, S: Simd>(
-        &'a self,
-        probe: &impl Probe<S>,
-        limit: f32,
-        mask: Mask,
-        mut visit: impl FnMut(&'a Chunk) -> Cast,
-    ) {
-        self.bvh.walk(
-            probe,
-            limit,
-            mask,
-            #[inline(always)]
-            |leaf| visit(&self.chunks[leaf.key() as usize]),
-        );
+    /// Offers `visit` the bodies whose boxes lie within a squared distance of a point, nearer ones mostly first.
+    pub fn around<'a>(&'a self, point: Vec3, mut limit: f32, mask: Mask, visit: &mut dyn FnMut(&'a Static) -> Cast) {
+        let walk = |bvh: &Bvh, limit: f32, visit: &mut dyn FnMut(Leaf<'_>) -> Cast| {
+            dispatch!(simd => bvh.walk(&NearestProbe::new(simd, point), limit, mask, visit));
+        };
+        walk(&self.bvh, limit, &mut |leaf| {
+            let (chunk, mut is_stopped) = (&self.chunks[leaf.key() as usize], false);
+            walk(chunk.bvh(), limit, &mut |leaf| {
+                let verdict = visit(&chunk.bodies()[leaf.key() as usize]);
+                is_stopped = verdict.apply(&mut limit).is_break();
+                verdict
+            });
+            if is_stopped { Cast::Stop } else { Cast::Clip(limit) }
+        });
     }
 
     pub fn count_bytes(&self, census: &mut Census) {
@@ -100,10 +103,6 @@ impl Statics {
         self.changes.count_bytes(census);
         for chunk in &self.chunks {
             census.claim(chunk).into_iter().for_each(|chunk| chunk.count_bytes(census));
-        }
-        if let Some(SoleSurface { shape, surface, .. }) = &self.sole {
-            shape.count_bytes(census);
-            surface.count_bytes(census);
         }
     }
 
@@ -114,9 +113,8 @@ impl Statics {
             chunk.validate()?;
             let held = self.bvh.leaf(number).zip(chunk.bvh().root_bounds());
             require(held.is_some_and(|(leaf, bounds)| leaf.bounds().contains(&bounds)), "a leaf holds its chunk")?;
-            let is_listed = |(index, body): (u32, &TrackedBody)| {
-                self.directory.get(body.id) == Some(Address { chunk: number, index })
-            };
+            let is_listed =
+                |(index, body): (u32, &Static)| self.directory.get(body.id()) == Some(Address { chunk: number, index });
             require((0..).zip(chunk.bodies()).all(is_listed), "a static body is found by its id")?;
         }
         Ok(())
@@ -142,7 +140,7 @@ impl Statics {
 impl Statics {
     pub fn add(&mut self, body: TrackedBody) -> Result<()> {
         debug_assert!(self.get(body.id).is_none(), "an id is tracked once");
-        check_index(self.len())?;
+        check_index(if self.chunks.len() < MOST_CHUNKS { self.len() } else { usize::MAX })?;
         let (id, bounds) = (body.id, bounds_since(&body, f64::NEG_INFINITY));
         let home = Bounds::new(Aabb { min: center(&bounds), max: center(&bounds) });
         let number = self.nearest_chunk(center(&bounds)).unwrap_or_else(|| self.add_chunk(Chunk::default(), home));
@@ -163,11 +161,10 @@ impl Statics {
     }
 
     pub fn remove(&mut self, id: u64) {
-        self.changes.set(id, self.last_change(id), f64::NEG_INFINITY);
+        self.changes.set(id, self.get(id).map_or(f64::NEG_INFINITY, last_change), f64::NEG_INFINITY);
         let (address, chunk) = self.edit(id);
         chunk.remove(address.index);
-        let (moved, is_empty) =
-            (chunk.bodies().get(address.index as usize).map(|body| body.id), chunk.bodies().is_empty());
+        let (moved, is_empty) = (chunk.bodies().get(address.index as usize).map(Static::id), chunk.bodies().is_empty());
         self.directory.remove(id);
         if let Some(moved) = moved {
             self.directory.set(moved, address);
@@ -191,16 +188,12 @@ impl Statics {
 
     fn edit_timeline(&mut self, id: u64, change: impl FnOnce(&mut Chunk, u32)) {
         let (address, chunk) = self.edit(id);
-        let last_change = |chunk: &Chunk| chunk.bodies()[address.index as usize].timeline.last_change();
-        let before = last_change(chunk);
+        let changed_at = |chunk: &Chunk| last_change(&chunk.bodies()[address.index as usize]);
+        let before = changed_at(chunk);
         change(chunk, address.index);
-        let after = last_change(chunk);
+        let after = changed_at(chunk);
         self.changes.set(id, before, after);
         self.update(address.chunk);
-    }
-
-    fn last_change(&self, id: u64) -> f64 {
-        self.get(id).map_or(f64::NEG_INFINITY, |body| body.timeline.last_change())
     }
 
     /// Finds a body, in a chunk that no clone shares.
@@ -235,7 +228,7 @@ impl Statics {
 
     fn list_bodies(&mut self, chunk: u32) {
         for (index, body) in (0..).zip(self.chunks[chunk as usize].bodies()) {
-            self.directory.set(body.id, Address { chunk, index });
+            self.directory.set(body.id(), Address { chunk, index });
         }
     }
 
@@ -246,14 +239,16 @@ impl Statics {
         // As within a chunk, rebuilding now and then makes a good tree at a constant cost for each insert.
         if self.inserts > self.chunks.len() / 3 + LANES {
             self.inserts = 0;
-            self.bvh.rebuild_all(&mut Builder::default());
+            self.bvh.rebuild_all(&mut Builder::thorough());
         }
         self.summarize();
     }
 
     fn summarize(&mut self) {
         self.bounds = self.bvh.root_bounds().map_or(Aabb::NOWHERE, |bounds| bounds.aabb());
-        let only = self.chunks.first().filter(|_| self.len() == 1);
-        self.sole = only.and_then(|chunk| SoleSurface::of(chunk.plain(0)?, chunk.bodies()[0].timeline.categories()));
     }
+}
+
+fn last_change(body: &Static) -> f64 {
+    body.general().map_or(f64::NEG_INFINITY, |body| body.timeline.last_change())
 }

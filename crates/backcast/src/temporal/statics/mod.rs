@@ -1,11 +1,12 @@
 //! The level: the bodies that never move. No frame touches them, and clones of a tracker share them.
 
+mod body;
 mod changes;
 mod chunk;
 mod directory;
 mod level;
-mod plain;
+mod steps;
 
-pub(crate) use chunk::Chunk;
+pub(crate) use body::{PlainStatic, Static};
 pub(crate) use level::Statics;
-pub(crate) use plain::{PlainStatic, SoleSurface};
+pub(crate) use steps::LevelCursor;

@@ -4,7 +4,7 @@ use super::whole::Tracker;
 use crate::error::{Result, check_finite};
 use crate::math::{Pose, Ray, Vec3};
 use crate::shape::Shape;
-use crate::temporal::query::{self, Filter, Hit, Hits, Impact, Rewind, Sample};
+use crate::temporal::query::{self, Filter, Hit, Hits, Impact, Rewind, Sample, When};
 use crate::tree::Tree;
 use std::ops::Range;
 
@@ -67,10 +67,11 @@ impl Tracker {
 
     /// Casts a tick's shots, each given as its time, ray and filter. It calls `report` for each, in order, with its
     /// place in that order and what `self.at(time)?.cast_ray(ray, &filter)` gives, bit for bit. A ray that is not
-    /// finite gives [`Error::NotFinite`].
+    /// finite gives [`Error::NotFinite`]. In place of a time a shot may give a `&Rewind`, such as its client's own
+    /// [`between`](Self::between).
     ///
-    /// This is the fastest way to resolve more than a few shots, above all among many bodies. It allocates nothing, and
-    /// reads a few shots ahead of the one that it reports.
+    /// This is the fastest way to resolve more than a few shots. It reads up to 64 ahead of the one that it reports. A
+    /// thread's first batch allocates 200 KB, which the thread keeps, and later ones allocate nothing.
     ///
     /// ```
     /// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
@@ -89,17 +90,20 @@ impl Tracker {
     /// ```
     pub fn cast_ray_many<'f>(
         &self,
-        shots: impl IntoIterator<Item = (f64, Ray, Filter<'f>)>,
+        shots: impl IntoIterator<Item = (impl Into<When<'f>>, Ray, Filter<'f>)>,
         mut report: impl FnMut(usize, Result<Option<Hit>>),
     ) {
-        query::cast_batch(self.world(), shots.into_iter(), false, |place, outcome| report(place, outcome.first_hit()));
+        let shots = shots.into_iter().map(|(when, ray, filter)| (when.into(), ray, filter));
+        query::cast_batch::<true>(self.world(), shots, |place, caster| {
+            report(place, caster.map(|caster| caster.first_hit()))
+        });
     }
 
     /// Tests a tick's lines of sight, each given as its time, ray and filter. It calls `report` for each, in order, with
     /// its place in that order and what `self.at(time)?.cast_ray_any(ray, &filter)` gives. A ray that is not finite gives
     /// [`Error::NotFinite`].
     ///
-    /// Like [`cast_ray_many`](Self::cast_ray_many), it allocates nothing and reads a few lines ahead.
+    /// Like [`cast_ray_many`](Self::cast_ray_many), it takes views as well as times, and reads up to 64 lines ahead.
     ///
     /// ```
     /// use backcast::{Config, Filter, Pose, Ray, Shape, Tracker};
@@ -116,10 +120,13 @@ impl Tracker {
     /// ```
     pub fn cast_ray_any_many<'f>(
         &self,
-        lines: impl IntoIterator<Item = (f64, Ray, Filter<'f>)>,
+        lines: impl IntoIterator<Item = (impl Into<When<'f>>, Ray, Filter<'f>)>,
         mut report: impl FnMut(usize, Result<bool>),
     ) {
-        query::cast_batch(self.world(), lines.into_iter(), true, |place, outcome| report(place, outcome.is_blocked()));
+        let lines = lines.into_iter().map(|(when, ray, filter)| (when.into(), ray, filter));
+        query::cast_batch::<false>(self.world(), lines, |place, caster| {
+            report(place, caster.map(|caster| caster.is_blocked))
+        });
     }
 
     /// Flies `shape` from the pose `from` by `translation` during `times`, both ends included, while the targets move

@@ -133,7 +133,7 @@ impl Tracker {
 
     /// Whether this id is tracked.
     pub fn contains(&self, id: u64) -> bool {
-        self.world().find(id).is_some()
+        self.world().contains(id)
     }
 
     /// Whether this id was given to [`track_static`](Self::track_static).
@@ -143,7 +143,7 @@ impl Tracker {
 
     /// The tracked ids, in no set order.
     pub fn ids(&self) -> impl Iterator<Item = u64> {
-        self.world().iter().map(|body| body.id)
+        self.world().ids()
     }
 
     /// The bytes that dropping the tracker would free, spare room included. What it shares with a clone, or with a

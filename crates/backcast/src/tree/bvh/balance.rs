@@ -9,7 +9,7 @@ use crate::simd::{Lanes, dispatch};
 
 /// About twice the height of a perfect tree, which ordinary scenes never reach.
 #[inline(always)]
-pub(super) const fn height_limit(leaves: usize) -> u32 {
+pub(crate) const fn height_limit(leaves: usize) -> u32 {
     2 + 2 * (leaves | 1).ilog2() / 3
 }
 

@@ -1,38 +1,48 @@
-//! Building nodes over a list of entries.
-//!
-//! The list is first halved by cost, again and again, down to clusters that fit one node. Which of those binary splits
-//! become nodes is then chosen to minimise the nodes' summed cost, by the dynamic programme of Ylitie, Karras and Laine
-//! ("Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs").
+//! Filling a hierarchy's nodes with what the [builder](BinaryTree) chooses.
 
-use super::split::{Spread, cheapest};
 use super::{Bvh, Entry, Link, Place};
-use crate::math::min;
 use crate::memory::heap_bytes;
-use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch, prelude::*};
+use crate::simd::{Bounds, Boxes, LANES, Simd, dispatch};
+use crate::traversal::{BinaryTree, Cut, Splitter, Summary, number_of, numbered, select};
 use std::ops::Range;
 
 /// Below this depth lists are cut in the middle, which bounds the recursion and the work on any input.
 const MAX_DEPTH_BY_COST: u32 = 48;
 
-/// An item's spare lane holds the index of its link. This bit keeps that from reading as a subnormal number.
-const TAG: u32 = 1 << 30;
+/// A thorough build charges each node this share of the root's area. That saves a sixth of the nodes, at no cost in speed.
+const MEMORY_COST: f32 = 0.03;
 
 /// The entries to build over, and memory to do it in, which is kept from one build to the next.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Builder {
-    items: Vec<Bounds>,
+    /// An item's number is the index of its link.
+    binary: BinaryTree,
     links: Vec<Link>,
-    splits: Vec<Split>,
+    is_thorough: bool,
 }
 
-/// A range of items, which is a cluster if it fits one node and otherwise has two halves.
-#[derive(Clone, Debug)]
-struct Split {
-    bounds: Bounds,
-    /// The least summed cost of the nodes that these items need if they are given 1 to 8 lanes.
-    costs: [f32; LANES],
-    items: Range<u32>,
-    halves: Option<(u32, u32)>,
+/// Cuts by cost on 1 or 3 axes, down to clusters of this size.
+struct ByCost<const AXES: usize, const CLUSTER: usize> {
+    memory_cost: f32,
+}
+
+impl<const AXES: usize, const CLUSTER: usize> Splitter for ByCost<AXES, CLUSTER> {
+    const CLUSTER: usize = CLUSTER;
+    const IS_CLUSTER_A_LEAF: bool = false;
+
+    #[inline(always)]
+    fn memory_cost(&self) -> f32 {
+        self.memory_cost
+    }
+
+    #[inline(always)]
+    fn cut<S: Simd>(&mut self, simd: S, items: &mut [Bounds], summary: Summary, depth: u32) -> (Cut, Option<u32>) {
+        if depth < MAX_DEPTH_BY_COST && items.len() > 2 {
+            (Cut::cheapest::<S, AXES, CLUSTER>(simd, items, &summary), None)
+        } else {
+            (Cut::even::<S, CLUSTER>(simd, items, &summary), None)
+        }
+    }
 }
 
 /// The children of a node under construction.
@@ -42,39 +52,49 @@ struct Children {
 }
 
 impl Builder {
+    /// One that takes several times as long for a better hierarchy, which suits leaves that never move.
+    pub fn thorough() -> Self {
+        Self { is_thorough: true, ..Self::default() }
+    }
+
     pub fn reserve(&mut self, entries: usize) {
-        self.items.reserve(entries);
+        self.binary.items.reserve(entries);
         self.links.reserve(entries);
-        self.splits.reserve(entries / 2 + 1);
+        self.binary.halves.reserve(entries / 2 + 1);
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, mut entry: Entry) {
-        entry.bounds.0[3] = f32::from_bits(TAG | self.links.len() as u32);
-        self.items.push(entry.bounds);
+    pub(super) fn push(&mut self, entry: Entry) {
+        self.binary.items.push(numbered(entry.bounds, self.links.len()));
         self.links.push(Link { stale: false, ..entry.link });
     }
 
     pub(super) fn len(&self) -> usize {
-        self.items.len()
+        self.links.len()
     }
 
     pub fn byte_count(&self) -> usize {
-        heap_bytes(&self.items) + heap_bytes(&self.links) + heap_bytes(&self.splits)
+        self.binary.byte_count() + heap_bytes(&self.links)
     }
 
     #[inline(always)]
     fn entry(&self, item: usize) -> Entry {
-        let bounds = self.items[item];
-        Entry { bounds, link: self.links[(bounds.0[3].to_bits() & !TAG) as usize] }
+        let bounds = self.binary.items[item];
+        Entry { bounds, link: self.links[number_of(&bounds)] }
     }
 
     /// Fills the empty node `top` with the cheapest hierarchy over the entries, and forgets them. Returns their number.
     pub(super) fn build(&mut self, bvh: &mut Bvh, top: u32) -> usize {
         dispatch!(simd => {
-            let whole = self.split(simd, 0..self.len(), 0);
-            self.emit(simd, bvh, top, whole);
-        });
+                    let whole = match self.is_thorough {
+                        true => {
+         let memory_cost = MEMORY_COST * Summary::of(simd, &self.binary.items).union.cost();
+         self.binary.build(simd, &mut ByCost::<3, 1> { memory_cost })
+        }
+                        false => self.binary.build(simd, &mut ByCost::<1, LANES> { memory_cost: 0.0 }),
+                    };
+                    self.emit(simd, bvh, top, whole);
+                });
         self.finish()
     }
 
@@ -86,81 +106,33 @@ impl Builder {
 
     fn finish(&mut self) -> usize {
         let count = self.len();
-        self.items.clear();
+        self.binary.items.clear();
+        self.binary.halves.clear();
         self.links.clear();
-        self.splits.clear();
         count
     }
 
-    fn split<S: Simd>(&mut self, simd: S, range: Range<usize>, depth: u32) -> u32 {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let items = &mut self.items[range.clone()];
-                let mut union = Bounds::EMPTY.load(simd);
-                let (mut costs, mut halves) = ([0.0; LANES], None);
-                if items.len() <= LANES {
-                    items.iter().for_each(|item| union = union.min(item.load(simd)));
-                    let cost = node_cost(&Bounds::store(union));
-                    costs = std::array::from_fn(|lane| if lane + 1 < items.len() { cost } else { 0.0 });
-                } else {
-                    let spread = Spread::of(simd, items);
-                    let cut = if depth < MAX_DEPTH_BY_COST { spread.cut_by_cost(simd, items) } else { None };
-                    let cut = cut.unwrap_or_else(|| {
-                        let half = (items.len() / 2).next_multiple_of(LANES);
-                        spread.cut_at(items, half);
-                        half
-                    });
-                    let left = self.split(simd, range.start..range.start + cut, depth + 1);
-                    let right = self.split(simd, range.start + cut..range.end, depth + 1);
-                    halves = Some((left, right));
-                    let (left, right) = (&self.splits[left as usize], &self.splits[right as usize]);
-                    union = left.bounds.load(simd).min(right.bounds.load(simd));
-                    let shared = shared_costs(&left.costs, &right.costs);
-                    let own_node = node_cost(&Bounds::store(union)) + shared[LANES - 1];
-                    for (cost, shared) in costs.iter_mut().zip(shared) {
-                        *cost = min(shared, own_node);
-                    }
-                }
-                let items = range.start as u32..range.end as u32;
-                self.splits.push(Split { bounds: Bounds::store(union), costs, items, halves });
-                self.splits.len() as u32 - 1
-            },
-        )
-    }
-
-    /// Fills a node with a split's items.
-    fn emit<S: Simd>(&self, simd: S, bvh: &mut Bvh, index: u32, split: u32) {
+    /// Fills a node with a half's items.
+    fn emit<S: Simd>(&self, simd: S, bvh: &mut Bvh, index: u32, half: u32) {
         simd.vectorize(
             #[inline(always)]
             || {
                 let mut children = Children { bounds: [Bounds::EMPTY; LANES], len: 0 };
-                let (mut pending, mut count) = ([(split, LANES); LANES], 1);
-                while count > 0 {
-                    count -= 1;
-                    let (next, lanes) = pending[count];
-                    let part = &self.splits[next as usize];
-                    let fits = part.items.len() <= lanes;
-                    match part.halves {
-                        None if fits => {
-                            for item in part.items.clone() {
-                                children.add(bvh, index, self.entry(item as usize));
-                            }
-                        }
-                        Some((left, right)) if next == split || part.costs[lanes - 1] < part.costs[0] => {
-                            let costs = |split: u32| &self.splits[split as usize].costs;
-                            let left_lanes = best_share(costs(left), costs(right), lanes);
-                            pending[count] = (right, lanes - left_lanes);
-                            pending[count + 1] = (left, left_lanes);
-                            count += 2;
-                        }
-                        _ => {
+                self.binary.children(
+                    half,
+                    [self.is_thorough, false],
+                    #[inline(always)]
+                    |next, lanes| {
+                        let half = &self.binary.halves[next as usize];
+                        if half.halves.is_none() && half.items.len() <= lanes {
+                            half.items.clone().for_each(|item| children.add(bvh, index, self.entry(item as usize)));
+                        } else {
                             let child = bvh.allocate();
                             self.emit(simd, bvh, child, next);
                             children.add(bvh, index, bvh.summary(simd, child));
                         }
-                    }
-                }
+                    },
+                );
                 bvh.node_mut(index).boxes = Boxes::from_lanes(simd, &children.bounds);
             },
         )
@@ -176,8 +148,8 @@ impl Builder {
         if lanes.len() > 1 {
             let left_lanes = lanes.len() / 2;
             let cut = range.len() * left_lanes / lanes.len();
-            let items = &mut self.items[range.clone()];
-            dispatch!(simd => Spread::of(simd, items)).cut_at(items, cut);
+            let items = &mut self.binary.items[range.clone()];
+            select(items, dispatch!(simd => Summary::of(simd, items)).widest_axis(), cut);
             self.share_evenly(bvh, index, range.start..range.start + cut, lanes.start..lanes.start + left_lanes);
             return self.share_evenly(bvh, index, range.start + cut..range.end, lanes.start + left_lanes..lanes.end);
         }
@@ -205,28 +177,4 @@ impl Children {
         }
         self.len += 1;
     }
-}
-
-/// Even a node around a point costs something, so that fewer nodes win a tie.
-#[inline(always)]
-pub(crate) fn node_cost(bounds: &Bounds) -> f32 {
-    bounds.cost() + 1e-30
-}
-
-/// The least cost of two halves that share 1 to 8 lanes. One lane cannot be shared.
-#[inline(always)]
-pub(crate) fn shared_costs(left: &[f32; LANES], right: &[f32; LANES]) -> [f32; LANES] {
-    let mut shared = [f32::INFINITY; LANES];
-    for (l, left_cost) in left.iter().enumerate() {
-        for (r, right_cost) in right[..LANES - 1 - l].iter().enumerate() {
-            shared[l + r + 1] = min(shared[l + r + 1], left_cost + right_cost);
-        }
-    }
-    shared
-}
-
-/// How many of `lanes` the left half should get, given each half's least costs.
-#[inline(always)]
-pub(crate) fn best_share(left: &[f32; LANES], right: &[f32; LANES], lanes: usize) -> usize {
-    cheapest(1..lanes, |share| left[share - 1] + right[lanes - share - 1]) % LANES
 }

@@ -2,7 +2,7 @@
 
 use super::{Builder, Bvh, Entry, Link, Place, ROOT};
 use crate::memory::is_oversized;
-use crate::simd::dispatch;
+use crate::simd::{LANES, dispatch};
 
 impl Bvh {
     /// Removes the leaf of `key`, if there is one, and gives that key to the leaf of `last`, the highest key.
@@ -36,6 +36,19 @@ impl Bvh {
         let Entry { bounds, link: Link { category, .. } } =
             (self.len > 0).then(|| dispatch!(simd => self.summary(simd, ROOT)))?;
         Some(Entry::leaf(key, bounds, category))
+    }
+
+    /// Makes room for what an insert is likely to add. Unlike the doubling of an insert itself, that wastes little.
+    pub fn reserve_for_insert(&mut self) {
+        /// An insert seldom splits more nodes.
+        const SPLITS: usize = 2;
+        if self.nodes.capacity() < self.nodes.len() + SPLITS {
+            self.nodes.reserve_exact(2 * SPLITS);
+            self.categories.reserve_exact(2 * SPLITS);
+        }
+        if self.places.capacity() == self.places.len() {
+            self.places.reserve_exact(2 * LANES);
+        }
     }
 
     /// Whether it holds far more memory than its leaves need, if every key is below `keys`.

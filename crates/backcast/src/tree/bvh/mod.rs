@@ -9,7 +9,6 @@
 //! - The height stays within [`balance::height_limit`].
 
 mod balance;
-mod batch;
 mod build;
 mod insert;
 mod keys;
@@ -17,22 +16,20 @@ mod node;
 mod rebuild;
 mod refit;
 mod remove;
-mod shortlist;
-mod split;
+mod steps;
 mod validate;
 mod walk;
 mod worklist;
 
-pub(crate) use batch::{BatchProbe, Found, MOST_PROBES, walk_batch};
-pub(crate) use build::{Builder, best_share, node_cost, shared_costs};
-pub(crate) use node::{Entry, Link, Node, Place};
+pub(crate) use balance::height_limit;
+pub(crate) use build::Builder;
+pub(crate) use node::{Entry, Link};
 pub(crate) use rebuild::Upkeep;
 pub(crate) use refit::Cost;
-pub(crate) use shortlist::Shortlist;
-pub(crate) use split::cheapest_cut;
 pub(crate) use validate::require;
 pub(crate) use walk::Leaf;
-pub(crate) use worklist::{Storage, Worklist};
+
+pub(crate) use crate::traversal::{Node, Place};
 
 use crate::memory::heap_bytes;
 use crate::simd::{Bounds, LANES, Lanes, Simd, dispatch};

@@ -1,56 +1,9 @@
-//! A node, and the values that move in and out of its lanes.
+//! The values that move in and out of a node's lanes.
 
-use crate::simd::{Bounds, Boxes, LANES};
-
-/// Up to eight children: three cache lines of boxes, and one of everything else.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(crate) struct Node {
-    pub boxes: Boxes,
-    /// A leaf's key, or a node's index.
-    pub children: [u32; LANES],
-    /// The levels of nodes below each lane; 0 for a leaf.
-    pub heights: [u8; LANES],
-    pub parent: Place,
-    /// The lanes in use. They need not be the lowest ones.
-    pub occupied: u8,
-    pub leaves: u8,
-    /// The lanes whose boxes, or whose ancestors' boxes, await a refit.
-    pub stale: u8,
-    /// Whether anything below was inserted, moved or removed since this node was built.
-    pub changed: bool,
-}
-
-const _: () = assert!(size_of::<Node>() == 256);
+use crate::simd::Bounds;
+use crate::traversal::Node;
 
 impl Node {
-    pub const EMPTY: Self = Self {
-        boxes: Boxes::EMPTY,
-        children: [0; LANES],
-        heights: [0; LANES],
-        parent: Place::NONE,
-        occupied: 0,
-        leaves: 0,
-        stale: 0,
-        changed: false,
-    };
-
-    /// The lanes that hold nodes.
-    #[inline(always)]
-    pub fn branches(&self) -> u8 {
-        self.occupied & !self.leaves
-    }
-
-    #[inline(always)]
-    pub fn free_lane(&self) -> Option<usize> {
-        (self.occupied != u8::MAX).then(|| self.occupied.trailing_ones() as usize)
-    }
-
-    #[inline(always)]
-    pub fn height(&self) -> u8 {
-        1 + self.heights.into_iter().fold(0, u8::max)
-    }
-
     #[inline(always)]
     pub fn link(&mut self, lane: usize, link: Link) {
         let with = |lanes: u8, set: bool| lanes & !(1 << lane) | u8::from(set) << lane;
@@ -68,30 +21,6 @@ impl Node {
         for lanes in [&mut self.occupied, &mut self.leaves, &mut self.stale] {
             *lanes &= !(1 << lane);
         }
-    }
-}
-
-/// A lane of a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place(u32);
-
-impl Place {
-    /// The root's parent, and the place of a key that has no leaf.
-    pub const NONE: Self = Self(u32::MAX);
-
-    #[inline(always)]
-    pub fn new(node: u32, lane: usize) -> Self {
-        Self(node * LANES as u32 + lane as u32)
-    }
-
-    #[inline(always)]
-    pub fn node(self) -> u32 {
-        self.0 / LANES as u32
-    }
-
-    #[inline(always)]
-    pub fn lane(self) -> usize {
-        self.0 as usize % LANES
     }
 }
 

@@ -58,7 +58,11 @@ impl Upkeep {
 impl Bvh {
     /// A hierarchy over leaves with distinct keys.
     pub fn build(leaves: impl Iterator<Item = Entry>) -> Self {
-        let (mut bvh, mut builder) = (Self::default(), Builder::default());
+        Self::build_by(Builder::default(), leaves)
+    }
+
+    pub fn build_by(mut builder: Builder, leaves: impl Iterator<Item = Entry>) -> Self {
+        let mut bvh = Self::default();
         builder.reserve(leaves.size_hint().0);
         for leaf in leaves {
             bvh.admit(leaf.link.child);

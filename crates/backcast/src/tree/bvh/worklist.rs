@@ -14,26 +14,26 @@ const WALK_ROOM: usize = BREADTH + (LANES - 1) * height_limit(MAX_LEAVES) as usi
 /// Memory for a [`Worklist`], apart from it so that its indices can live in registers.
 ///
 /// It starts uninitialised: zeroing it doubles the time of a short ray in the `tree` benchmark.
-pub(crate) struct Storage<T, const ROOM: usize = WALK_ROOM>([MaybeUninit<T>; ROOM]);
+pub(super) struct Storage<T>([MaybeUninit<T>; WALK_ROOM]);
 
-impl<T: Copy, const ROOM: usize> Storage<T, ROOM> {
+impl<T: Copy> Storage<T> {
     #[inline(always)]
     pub const fn new() -> Self {
-        Self([const { MaybeUninit::uninit() }; ROOM])
+        Self([const { MaybeUninit::uninit() }; WALK_ROOM])
     }
 }
 
 /// A queue and a stack in one. Its user sees to it that there is room.
-pub(crate) struct Worklist<'a, T, const ROOM: usize = WALK_ROOM> {
+pub(super) struct Worklist<'a, T> {
     /// Initialised below `end`.
-    items: &'a mut [MaybeUninit<T>; ROOM],
+    items: &'a mut [MaybeUninit<T>; WALK_ROOM],
     start: usize,
     end: usize,
 }
 
-impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
+impl<'a, T: Copy> Worklist<'a, T> {
     #[inline(always)]
-    pub fn new(storage: &'a mut Storage<T, ROOM>) -> Self {
+    pub fn new(storage: &'a mut Storage<T>) -> Self {
         Self { items: &mut storage.0, start: 0, end: 0 }
     }
 
@@ -42,26 +42,6 @@ impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
     pub fn extend<const N: usize>(&mut self, items: [T; N], count: usize) {
         self.items[self.end..][..N].copy_from_slice(&items.map(MaybeUninit::new));
         self.end += count.min(N);
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, item: T) -> &mut T {
-        let pushed = self.items[self.end].write(item);
-        self.end += 1;
-        pushed
-    }
-
-    /// Keeps these items, in order, without a branch. None may have been popped from the front.
-    #[inline(always)]
-    pub fn retain_mut(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
-        let (items, mut kept) = (self.written(), 0);
-        for index in 0..items.len() {
-            let mut item = items[index];
-            let is_kept = keep(&mut item);
-            items[kept] = item;
-            kept += usize::from(is_kept);
-        }
-        self.end = kept;
     }
 
     /// How much of the storage is used up.
@@ -87,12 +67,6 @@ impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
         Some(item)
     }
 
-    /// Drops up to `count` items from the back, without a branch.
-    #[inline(always)]
-    pub fn drop_back(&mut self, count: usize) {
-        self.end = self.end.saturating_sub(count);
-    }
-
     #[inline(always)]
     pub fn pop_back(&mut self) -> Option<T> {
         let item = self.get(self.end.wrapping_sub(1)).filter(|_| !self.is_empty())?;
@@ -107,9 +81,9 @@ impl<'a, T: Copy, const ROOM: usize> Worklist<'a, T, ROOM> {
 
     /// Every item below the end, popped from the front or not.
     #[inline(always)]
-    pub fn written(&mut self) -> &mut [T] {
-        // SAFETY: `end` grows only in `extend` and `push`, and only past items that they have just written. So every index below
-        // `end` is within the array and initialised.
+    fn written(&mut self) -> &mut [T] {
+        // SAFETY: `end` grows only in `extend`, and only past items that it has just written. So every index below `end`
+        // is within the array and initialised.
         unsafe { self.items.get_unchecked_mut(..self.end).assume_init_mut() }
     }
 }

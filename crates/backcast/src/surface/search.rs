@@ -1,0 +1,131 @@
+//! One query's search of one surface, on the engine's lone loop.
+
+use super::probes::{CastProbe, MovingBox, NearestProbe, Region, SurfaceProbe};
+use super::steps::Cursor;
+use super::{Surface, Triangle};
+use crate::simd::{Simd, dispatch};
+use crate::traversal::{Kind, Link, Stack, Step, Traversal, kind, traverse};
+use crate::tree::{Cast, Mask};
+use std::ops::RangeInclusive;
+
+/// What a query does with the triangles that it may touch.
+pub(crate) trait Visitor {
+    fn visit(&mut self, triangle: &Triangle, child: u32) -> Cast;
+
+    /// Is told that a ray passes through some triangle within the limit, beyond any doubt. Returning true ends the search.
+    fn on_certain_hit(&mut self) -> bool {
+        false
+    }
+}
+
+impl<F: FnMut(&Triangle, u32) -> Cast> Visitor for F {
+    fn visit(&mut self, triangle: &Triangle, child: u32) -> Cast {
+        self(triangle, child)
+    }
+}
+
+/// Each skips the triangles whose own categories `mask` refuses.
+impl Surface {
+    /// Offers `visitor` the triangles that a ray may meet, nearer ones mostly first. The region's box is the ray's
+    /// tolerance, and the limit is a fraction of its translation.
+    #[inline(never)]
+    pub fn cast_ray(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
+        self.cast::<false, true>(region, limit, mask, visitor);
+    }
+
+    /// [`Self::cast_ray`] for a visitor that never shortens the ray, in no set order.
+    #[inline(never)]
+    pub fn cast_ray_any(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
+        self.cast::<false, false>(region, limit, mask, visitor);
+    }
+
+    /// [`Self::cast_ray`] for a box of any size, which need not move.
+    #[inline(never)]
+    pub fn cast_box(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
+        self.cast::<true, true>(region, limit, mask, visitor);
+    }
+
+    /// Offers `visitor` the triangles that may lie near a box that does not move. Its limit is a distance.
+    pub fn around_box(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
+        dispatch!(simd => {
+            let probe = NearestProbe::new(MovingBox::new(simd, region, self.scale(), self.stored_reach()).0, self.scale);
+            self.search::<_, true>(simd, &probe, (limit, NearestProbe::squared), mask, visitor)
+        })
+    }
+
+    #[inline(always)]
+    fn cast<const THICK: bool, const ORDERED: bool>(
+        &self,
+        region: &Region,
+        limit: f32,
+        mask: Mask,
+        visitor: &mut dyn Visitor,
+    ) {
+        dispatch!(simd => {
+            let (mover, motion) = MovingBox::new(simd, region, self.scale(), self.stored_reach());
+            if THICK || mover.is_thin() {
+                let probe = CastProbe::<THICK>::new(simd, mover);
+                self.search::<_, ORDERED>(simd, &probe, (limit, |fraction| motion.length_at(fraction)), mask, visitor)
+            } else {
+                self.cast_box(region, limit, mask, visitor)
+            }
+        })
+    }
+
+    /// `measure` turns a visitor's limit into the probe's unit.
+    #[inline(always)]
+    fn search<S: Simd, const ORDERED: bool>(
+        &self,
+        simd: S,
+        probe: &impl SurfaceProbe,
+        (limit, measure): (f32, impl Fn(f32) -> f32),
+        mask: Mask,
+        visitor: &mut dyn Visitor,
+    ) {
+        let ((cursor, root), mut stack) = (Cursor::of(self), Stack::default());
+        stack.limit = measure(limit);
+        let mut search = Search { surface: self, cursor, probe, measure, mask, visitor };
+        traverse::<S, ORDERED, _>(simd, &mut search, &mut stack, Step::first(root));
+    }
+}
+
+struct Search<'s, P, M> {
+    surface: &'s Surface,
+    cursor: Cursor<'s>,
+    probe: &'s P,
+    measure: M,
+    mask: Mask,
+    visitor: &'s mut dyn Visitor,
+}
+
+impl<const ORDERED: bool, P: SurfaceProbe, M: Fn(f32) -> f32> Traversal<ORDERED> for Search<'_, P, M> {
+    type State = Stack;
+    const KINDS: RangeInclusive<Kind> = kind::MESH_NODE..=kind::EXACT;
+
+    #[inline(always)]
+    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, stack: &mut Stack, step: Step) -> Step {
+        if KIND != kind::EXACT {
+            return self.cursor.step::<S, ORDERED, KIND>(simd, self.probe, stack, step);
+        }
+        self.cursor.apply_mask(&self.mask, step);
+        if !ORDERED && self.cursor.is_certain() && self.visitor.on_certain_hit() {
+            return Step::DONE;
+        }
+        let mut limit = stack.limit;
+        while let Some((triangle, child)) = self.cursor.next_triangle(step) {
+            match self.visitor.visit(&self.surface.as_scaled(triangle), child) {
+                Cast::Continue => {}
+                Cast::Stop => return Step::DONE,
+                Cast::Clip(nearer) => limit = (self.measure)(nearer),
+            }
+        }
+        if ORDERED && limit < stack.limit { stack.pop_within(simd, step, limit) } else { stack.pop(step) }
+    }
+
+    #[inline(always)]
+    fn prefetch<const AFTER: Kind>(&self, link: Link) {
+        if AFTER == kind::MESH_NODE && self.cursor.should_prefetch() {
+            self.cursor.prefetch::<AFTER>(link);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Eight triangles in rows, and the `f32` tests that rule them out for a ray or a moving box.
+//!
+//! Both tests shear space so that the motion runs along one axis, which leaves a test in the plane across it.
+
+use super::Triangle;
+use crate::simd::{LANES, Simd, f32x4, f32x8, mask32x8, prelude::*};
+
+/// Keeps a tolerance from underflowing before the product that it guards.
+const LEAST_TOLERANCE: f32 = 1e-25;
+
+/// A ray that is thicker than this may lie so far out that a product of three of its lengths overflows.
+pub(crate) const THICKEST_RAY: f32 = 1e3;
+
+/// Eight triangles, by axis, then by vertex, then by lane. A mesh's unused lanes hold NaN, which fails every test.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub(super) struct Rows(pub [[[f32; LANES]; 3]; 3]);
+
+/// Where an axis starts in [`Rows`]. As an enum it needs neither a multiplication nor a bounds check.
+#[derive(Clone, Copy, Default)]
+#[repr(u8)]
+enum Axis {
+    #[default]
+    X = 0,
+    Y = 3 * LANES as u8,
+    Z = 6 * LANES as u8,
+}
+
+impl Rows {
+    pub const UNUSED: Self = Self([[[f32::NAN; LANES]; 3]; 3]);
+
+    /// One coordinate of each vertex.
+    #[inline(always)]
+    fn along<S: Simd>(&self, simd: S, axis: Axis) -> [f32x8<S>; 3] {
+        let rows = &self.0.as_flattened().as_flattened()[axis as usize..][..3 * LANES];
+        let (a, b, c) = (&rows[..LANES], &rows[LANES..2 * LANES], &rows[2 * LANES..]);
+        [f32x8::from_slice(simd, a), f32x8::from_slice(simd, b), f32x8::from_slice(simd, c)]
+    }
+
+    #[inline(always)]
+    pub fn used_lanes<S: Simd>(&self, simd: S) -> u8 {
+        !f32x8::load_array_ref(simd, &self.0[0][0]).is_nan().to_bitmask() as u8
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> Triangle {
+        let [x, y, z] = &self.0;
+        let vertex = |index: usize| [x[index][lane], y[index][lane], z[index][lane]];
+        [vertex(0), vertex(1), vertex(2)]
+    }
+}
+
+/// The triangles that a query may hit, and those that it is certain to.
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    pub possible: u8,
+    pub certain: u8,
+}
+
+/// A motion in sheared space. Its arrays hold the two axes across the motion, and then its longest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shear {
+    center: [f32; 4],
+    /// How far it moves across for each step along, and then the inverse of its longest component.
+    slopes: [f32; 4],
+    axes: [Axis; 4],
+}
+
+impl Shear {
+    #[inline(always)]
+    pub fn new<S: Simd>(center: f32x4<S>, direction: f32x4<S>) -> Self {
+        use Axis::{X, Y, Z};
+        const fn bytes([i, j, k]: [u32; 3]) -> [u32; 4] {
+            const fn lane(index: u32) -> u32 {
+                index * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3])
+            }
+            [lane(i), lane(j), lane(k), lane(k)]
+        }
+        static CYCLES: [([u32; 4], [Axis; 4]); 4] = [
+            (bytes([1, 2, 0]), [Y, Z, X, X]),
+            (bytes([2, 0, 1]), [Z, X, Y, Y]),
+            (bytes([0, 1, 2]), [X, Y, Z, Z]),
+            (bytes([0, 1, 2]), [X, Y, Z, Z]),
+        ];
+        let (simd, sizes) = (center.simd, direction.abs());
+        let (cycle, axes) = CYCLES[(sizes.simd_ge(sizes.reduce_max()).to_bitmask() | 8).trailing_zeros() as usize % 4];
+        let cycle = crate::simd::u32x4::load_array(simd, cycle).to_bytes();
+        let [across, up, along, _] = direction.swizzle_dyn(cycle).to_array();
+        let slopes = f32x4::load_array(simd, [across, up, 1.0, 1.0]) / along;
+        Self { center: center.swizzle_dyn(cycle).to_array(), slopes: slopes.to_array(), axes }
+    }
+
+    /// The first vertex as seen from the centre, and the two edges from it, each sheared.
+    #[inline(always)]
+    fn project<S: Simd>(&self, simd: S, rows: &Rows) -> [[f32x8<S>; 3]; 3] {
+        let mut vectors = [[f32x8::splat(simd, 0.0); 3]; 3];
+        for axis in [2, 0, 1] {
+            let [a, b, c] = rows.along(simd, self.axes[axis]);
+            for (vector, raw) in vectors.iter_mut().zip([a - self.center[axis], b - a, c - a]) {
+                vector[axis] = if axis == 2 { raw } else { (-vector[2]).mul_add(self.slopes[axis], raw) };
+            }
+        }
+        vectors
+    }
+
+    /// Tests a ray that stands for every ray within `thickness` of it on each axis.
+    ///
+    /// The thickness must also be at least eight epsilons of the ray's coordinates plus the triangles'. Then every rounding
+    /// here is smaller than what a move by that much does, and it is enough to bound the effect of such a move:
+    ///
+    /// - No slope exceeds 1, so the ray moves across by at most twice its thickness, `2g`.
+    /// - A vertex's weight is the cross product of the ray's place with the opposite edge. So it changes by at most `2g`
+    ///   times that edge's width plus height, which `size` exceeds. That is `doubt`.
+    /// - `depth` is the area times the distance to where the ray meets the plane. It sums weights times the edges' depths,
+    ///   which `size` also exceeds, and the area times the first vertex's depth. So it changes by at most `doubt` times
+    ///   `size` plus that depth. Judging depth there, and not at the vertices, makes a ray certain even of a large wall.
+    /// - If the area is lost in rounding, so are all the weights of a ray that hits, and the triangle stays possible.
+    #[inline(always)]
+    pub fn test_ray<S: Simd>(&self, simd: S, rows: &Rows, thickness: f32, limit: f32) -> Verdict {
+        let [a, u, v] = self.project(simd, rows);
+        let area = u[0].mul_sub(v[1], u[1] * v[0]);
+        let (sign, area) = (area.to_bits() & (-0f32).to_bits(), area.abs());
+        let at_b = f32x8::from_bits(a[1].mul_sub(v[0], a[0] * v[1]).to_bits() ^ sign);
+        let at_c = f32x8::from_bits(a[0].mul_sub(u[1], a[1] * u[0]).to_bits() ^ sign);
+        let inwardness = (area - at_b - at_c).min(at_b.min(at_c));
+        let size = (u[0].abs() + u[1].abs() + u[2].abs()) + (v[0].abs() + v[1].abs() + v[2].abs());
+        let doubt = size.mul_add(2.0 * thickness, LEAST_TOLERANCE);
+
+        let depth = area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2];
+        let within = depth.min(area.mul_sub(limit, depth));
+        let depth_doubt = doubt.mul_add(size + a[2].abs(), LEAST_TOLERANCE) * self.slopes[2].abs();
+        Verdict {
+            possible: (inwardness.simd_ge(-doubt) & within.simd_ge(-depth_doubt)).to_bitmask() as u8,
+            certain: (inwardness.simd_gt(doubt) & within.simd_gt(depth_doubt)).to_bitmask() as u8,
+        }
+    }
+
+    /// The triangles that a box may touch. Seen along the motion, it must reach the same side of all three edges.
+    ///
+    /// The half extents must allow for rounding, as a ray's thickness does. The direction's longest component must be 1.
+    #[inline(always)]
+    pub fn test_box<S: Simd>(&self, simd: S, rows: &Rows, half_extents: &[f32; 4], limit: f32) -> u8 {
+        let [x, y, z] = [0, 1, 2].map(|axis| half_extents[self.axes[axis] as usize / (3 * LANES)]);
+        let shadow = [x + self.slopes[0].abs() * z, y + self.slopes[1].abs() * z];
+        let [a, u, v] = self.project(simd, rows);
+        let (b, c) = ([a[0] + u[0], a[1] + u[1], a[2] + u[2]], [a[0] + v[0], a[1] + v[1], a[2] + v[2]]);
+        let (ab, bc, ca) = (reaches_sides(a, b, shadow), reaches_sides(b, c, shadow), reaches_sides(c, a, shadow));
+        let (xs, ys, sign) = (range(a[0], b[0], c[0]), range(a[1], b[1], c[1]), self.slopes[2]);
+        let depths = range(a[2] * sign, b[2] * sign, c[2] * sign);
+        let is_abreast =
+            xs.1.simd_ge(-shadow[0]) & xs.0.simd_le(shadow[0]) & ys.1.simd_ge(-shadow[1]) & ys.0.simd_le(shadow[1]);
+        let is_in_reach = depths.1.simd_ge(-z) & depths.0.simd_le(limit + z);
+        (((ab.0 & bc.0 & ca.0) | (ab.1 & bc.1 & ca.1)) & is_abreast & is_in_reach).to_bitmask() as u8
+    }
+}
+
+/// Whether some of a box's shadow lies on the left of an edge, and whether some lies on its right.
+#[inline(always)]
+fn reaches_sides<S: Simd>(from: [f32x8<S>; 3], to: [f32x8<S>; 3], shadow: [f32; 2]) -> (mask32x8<S>, mask32x8<S>) {
+    let (x, y) = (to[0] - from[0], to[1] - from[1]);
+    let (side, reach) = (from[0].mul_sub(y, from[1] * x), y.abs().mul_add(shadow[0], x.abs() * shadow[1]));
+    (side.simd_ge(-reach), side.simd_le(reach))
+}
+
+/// The least and the greatest in each lane.
+#[inline(always)]
+pub(super) fn range<S: Simd>(a: f32x8<S>, b: f32x8<S>, c: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    (a.min(b).min(c), a.max(b).max(c))
+}

@@ -1,0 +1,160 @@
+//! One static body. The commonest kind holds all that a ray needs of it, and nothing else.
+
+use crate::math::{Pose, Vec3};
+use crate::memory::Census;
+use crate::narrow::Placement;
+use crate::shape::Shape;
+use crate::surface::{CULLING_ROUNDING, LEAST_GROWTH, Mesh, Triangles};
+use crate::temporal::body::{Part, TrackedBody};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// Beyond these factors a ray's direction may overflow or vanish in a scaled surface's frame.
+const USUAL_SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
+
+#[derive(Clone)]
+pub(crate) enum Static {
+    Plain(PlainStatic),
+    General(Box<GeneralStatic>),
+}
+
+/// A static body with several parts or a disabled one, or one that has been changed.
+#[derive(Clone)]
+pub(crate) struct GeneralStatic {
+    body: TrackedBody,
+    /// What it has become, once the window has passed its changes.
+    plain: Option<PlainStatic>,
+}
+
+const _: () = assert!(size_of::<Static>() == 128);
+
+/// A static body of one enabled part that is the same throughout the window.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub(crate) struct PlainStatic {
+    pub id: u64,
+    /// The part's, if it is a mesh without a margin. Through the shape it would be one more dependent load away.
+    pub mesh: Option<Arc<Mesh>>,
+    pub root: Pose,
+    /// These three are for a surface. In the frame of its stored triangles, a ray is culled as if it were `thickness`
+    /// thick, plus `blur` times its distance. The thickness is infinite where a ray must be prepared with more care.
+    pub scale: Vec3,
+    pub thickness: f32,
+    pub blur: f32,
+    pub part: Part,
+}
+
+impl PlainStatic {
+    fn new(id: u64, part: Part, root: Pose) -> Self {
+        let mut plain = Self { id, mesh: None, root, scale: Vec3::ZERO, thickness: f32::INFINITY, blur: 0.0, part };
+        let Some(surface) = plain.part.shape.bare_surface() else { return plain };
+        plain.scale = surface.scale;
+        if surface.scale.abs().to_array().iter().all(|factor| USUAL_SCALES.contains(factor)) {
+            let (placement, stretch) = (Placement::new(&plain.part.shape, plain.pose()), plain.stretch());
+            plain.thickness = placement.radius * stretch + CULLING_ROUNDING * surface.stored_reach() + LEAST_GROWTH;
+            // A rotation can make the largest coordinate √3 times as large.
+            plain.blur = (placement.blur + 2.0 * CULLING_ROUNDING) * stretch;
+        }
+        if let Triangles::Mesh(mesh) = &surface.triangles {
+            plain.mesh = Some(mesh.clone());
+        }
+        plain
+    }
+
+    /// The part's pose in the world.
+    #[inline(always)]
+    pub fn pose(&self) -> Pose {
+        self.part.on(self.root)
+    }
+
+    /// [`Part::categories`], without a wait for its shape.
+    #[inline(always)]
+    pub fn categories(&self) -> u64 {
+        match &self.mesh {
+            Some(mesh) => mesh.categories.as_ref().map_or(self.part.category, |own| own.union),
+            None => self.part.categories(),
+        }
+    }
+
+    /// The most that undoing a surface's scale lengthens anything.
+    #[inline]
+    pub fn stretch(&self) -> f32 {
+        self.scale.map(|factor| factor.abs().recip()).max_element()
+    }
+}
+
+impl Static {
+    pub(super) fn new(body: TrackedBody) -> Self {
+        let plain = match &*body.timeline.current().0.parts {
+            [part] if part.enabled && body.timeline.expiry().is_none() => {
+                Some(PlainStatic::new(body.id, part.clone(), body.history.root(0).pose))
+            }
+            _ => None,
+        };
+        match plain {
+            Some(plain) if body.life.latest() == f64::NEG_INFINITY => Self::Plain(plain),
+            _ => Self::General(Box::new(GeneralStatic { body, plain })),
+        }
+    }
+
+    /// Its plain form, or else the body.
+    #[inline(always)]
+    pub fn plain(&self) -> Result<&PlainStatic, &TrackedBody> {
+        match self {
+            Self::Plain(plain) => Ok(plain),
+            Self::General(general) => general.plain.as_ref().ok_or(&general.body),
+        }
+    }
+
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.plain().map_or_else(|body| body.id, |plain| plain.id)
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.plain().map_or_else(TrackedBody::part_count, |_| 1)
+    }
+
+    /// The union of its parts' categories over the window.
+    pub fn categories(&self) -> u64 {
+        self.plain().map_or_else(|body| body.timeline.categories(), |plain| plain.part.categories())
+    }
+
+    /// The body with its timeline and its history, unless it has never needed them.
+    pub fn general(&self) -> Option<&TrackedBody> {
+        if let Self::General(general) = self { Some(&general.body) } else { None }
+    }
+
+    /// The same for any, which may allocate.
+    pub fn tracked(&self) -> Cow<'_, TrackedBody> {
+        match self {
+            Self::Plain(plain) => Cow::Owned(TrackedBody::new_static(plain.id, plain.part.clone().into(), plain.root)),
+            Self::General(general) => Cow::Borrowed(&general.body),
+        }
+    }
+
+    /// Changes its timeline, and gives what `change` does.
+    pub(super) fn edit<T>(&mut self, change: impl FnOnce(&mut TrackedBody) -> T) -> T {
+        // A timeline may be long, so it is moved and not copied.
+        let vacant = Self::Plain(PlainStatic::new(0, Part::new(Shape::POINT), Pose::IDENTITY));
+        let mut body = match std::mem::replace(self, vacant) {
+            Self::General(general) => general.body,
+            plain => plain.tracked().into_owned(),
+        };
+        let result = change(&mut body);
+        *self = Self::new(body);
+        result
+    }
+
+    /// Counts what it points to.
+    pub(super) fn count_bytes(&self, census: &mut Census) {
+        if let Ok(plain) = self.plain() {
+            plain.part.shape.count_bytes(census);
+            census.bytes += plain.mesh.as_ref().and_then(|mesh| census.claim(mesh)).map_or(0, Mesh::heap_bytes);
+        }
+        if let Some(body) = self.general() {
+            census.bytes += size_of::<GeneralStatic>();
+            body.count_bytes(census);
+        }
+    }
+}

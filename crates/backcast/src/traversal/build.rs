@@ -1,0 +1,185 @@
+//! Building nodes over a list of boxes, for a tree, the level or a mesh.
+//!
+//! The list is first halved by cost, again and again, down to clusters. Which of those halves become nodes is then chosen to
+//! minimise the nodes' summed cost, by the dynamic programme of Ylitie, Karras and Laine ("Efficient Incoherent Ray
+//! Traversal on GPUs Through Compressed Wide BVHs").
+
+use super::split::{Cut, Summary, cheapest};
+use crate::math::min;
+use crate::memory::heap_bytes;
+use crate::simd::{Bounds, LANES, Simd};
+use std::ops::Range;
+
+/// A node can always take in this many levels of halves, by sharing its lanes evenly.
+pub(crate) const LEVELS_PER_NODE: u32 = LANES.ilog2();
+
+/// A half that must be a node of its own may leave this many levels of the node above unused.
+pub(crate) const LEVELS_PER_FORCED_NODE: u32 = LEVELS_PER_NODE - 1;
+
+/// Keeps an item's number from reading as a subnormal float.
+const TAG: u32 = 1 << 30;
+
+/// What differs from one kind of hierarchy to the next.
+pub(crate) trait Splitter {
+    /// A list no longer than this is a cluster, and is not cut.
+    const CLUSTER: usize;
+    /// Whether a cluster is one leaf. If not, each of its items takes a lane.
+    const IS_CLUSTER_A_LEAF: bool;
+
+    /// What a node costs for its memory, beside what it costs a query, which is the area of its box.
+    fn memory_cost(&self) -> f32 {
+        0.0
+    }
+
+    /// Cuts a list that lies `depth` levels down. With a label, the list must become a node of its own.
+    fn cut<S: Simd>(&mut self, simd: S, items: &mut [Bounds], summary: Summary, depth: u32) -> (Cut, Option<u32>);
+}
+
+/// Boxes, and the binary tree over them. Its memory can be kept from one build to the next.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BinaryTree {
+    /// Each is [`numbered`].
+    pub items: Vec<Bounds>,
+    pub halves: Vec<Half>,
+}
+
+/// A range of items, which is a cluster or has two halves.
+#[derive(Clone, Debug)]
+pub(crate) struct Half {
+    pub bounds: Bounds,
+    /// The least summed cost of the nodes that these items need if they are given 1 to 8 lanes.
+    costs: [f32; LANES],
+    pub items: Range<u32>,
+    pub halves: Option<[u32; 2]>,
+    pub label: Option<u32>,
+    /// The levels below it, with those that labels may waste.
+    pub levels: u32,
+}
+
+/// A box with a number in its first spare lane.
+#[inline(always)]
+pub(crate) fn numbered(mut bounds: Bounds, number: usize) -> Bounds {
+    bounds.0[3] = f32::from_bits(TAG | number as u32);
+    bounds
+}
+
+#[inline(always)]
+pub(crate) fn number_of(item: &Bounds) -> usize {
+    (item.0[3].to_bits() & !TAG) as usize
+}
+
+impl BinaryTree {
+    pub fn byte_count(&self) -> usize {
+        heap_bytes(&self.items) + heap_bytes(&self.halves)
+    }
+
+    /// Halves all items down to clusters, and gives the index of the whole.
+    #[inline(always)]
+    pub fn build<S: Simd>(&mut self, simd: S, splitter: &mut impl Splitter) -> u32 {
+        self.halve(simd, splitter, 0..self.items.len(), Summary::of(simd, &self.items), 0)
+    }
+
+    /// Adds the half for a range that lies `depth` levels down, after all those below it, and gives its index.
+    fn halve<S: Simd, P: Splitter>(
+        &mut self,
+        simd: S,
+        splitter: &mut P,
+        range: Range<usize>,
+        summary: Summary,
+        depth: u32,
+    ) -> u32 {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (bounds, items) = (summary.union, range.start as u32..range.end as u32);
+                let mut half = Half { bounds, costs: [0.0; LANES], items, halves: None, label: None, levels: 0 };
+                if range.len() > P::CLUSTER {
+                    let cut;
+                    (cut, half.label) = cut_apart(simd, splitter, &mut self.items[range.clone()], summary, depth);
+                    let levels = 1 + if half.label.is_some() { LEVELS_PER_FORCED_NODE } else { 0 };
+                    let left =
+                        self.halve(simd, splitter, range.start..range.start + cut.count, cut.sides[0], depth + levels);
+                    let right =
+                        self.halve(simd, splitter, range.start + cut.count..range.end, cut.sides[1], depth + levels);
+                    half.halves = Some([left, right]);
+
+                    let (left, right) = (&self.halves[left as usize], &self.halves[right as usize]);
+                    let shared = shared_costs(&left.costs, &right.costs);
+                    let own_node = node_cost(&bounds) + splitter.memory_cost() + shared[LANES - 1];
+                    for (cost, shared) in half.costs.iter_mut().zip(shared) {
+                        *cost = if half.label.is_some() { own_node } else { min(shared, own_node) };
+                    }
+                    half.levels = levels + left.levels.max(right.levels);
+                } else if !P::IS_CLUSTER_A_LEAF {
+                    let cost = node_cost(&bounds) + splitter.memory_cost();
+                    half.costs = std::array::from_fn(|lane| if lane + 1 < range.len() { cost } else { 0.0 });
+                }
+                self.halves.push(half);
+                self.halves.len() as u32 - 1
+            },
+        )
+    }
+
+    /// Calls `child` with the halves that the node for a half gets, each with the number of lanes that it may fill.
+    ///
+    /// A node that `must_fill` its lanes takes in halves that would be cheaper as nodes. One that `must_be_low` also shares
+    /// its lanes evenly.
+    #[inline(always)]
+    pub fn children(&self, index: u32, [must_fill, must_be_low]: [bool; 2], mut child: impl FnMut(u32, usize)) {
+        let (mut pending, mut count) = ([(index, LANES); LANES], 1);
+        while count > 0 {
+            count -= 1;
+            let (next, lanes) = pending[count];
+            let half = &self.halves[next as usize];
+            let opens = lanes > 1 && half.label.is_none() && (must_fill || half.costs[lanes - 1] < half.costs[0]);
+            match half.halves {
+                Some([left, right]) if next == index || opens => {
+                    let costs = [left, right].map(|side| &self.halves[side as usize].costs);
+                    let left_lanes = if must_be_low { lanes / 2 } else { best_share(costs[0], costs[1], lanes) };
+                    (pending[count], pending[count + 1]) = ((right, lanes - left_lanes), (left, left_lanes));
+                    count += 2;
+                }
+                _ => child(next, lanes),
+            }
+        }
+    }
+}
+
+/// A cut's bins take kilobytes. In a call of its own they are on the call stack once, and not once for each level.
+#[inline(never)]
+fn cut_apart<S: Simd>(
+    simd: S,
+    splitter: &mut impl Splitter,
+    items: &mut [Bounds],
+    summary: Summary,
+    depth: u32,
+) -> (Cut, Option<u32>) {
+    simd.vectorize(
+        #[inline(always)]
+        || splitter.cut(simd, items, summary, depth),
+    )
+}
+
+/// Even a node around a point costs something, so that fewer nodes win a tie.
+#[inline(always)]
+fn node_cost(bounds: &Bounds) -> f32 {
+    bounds.cost() + 1e-30
+}
+
+/// The least cost of two halves that share 1 to 8 lanes. One lane cannot be shared.
+#[inline(always)]
+fn shared_costs(left: &[f32; LANES], right: &[f32; LANES]) -> [f32; LANES] {
+    let mut shared = [f32::INFINITY; LANES];
+    for (l, left_cost) in left.iter().enumerate() {
+        for (r, right_cost) in right[..LANES - 1 - l].iter().enumerate() {
+            shared[l + r + 1] = min(shared[l + r + 1], left_cost + right_cost);
+        }
+    }
+    shared
+}
+
+/// How many of `lanes` the left half should get, given each half's least costs.
+#[inline(always)]
+fn best_share(left: &[f32; LANES], right: &[f32; LANES], lanes: usize) -> usize {
+    cheapest(1..lanes, |share| left[share - 1] + right[lanes - share - 1]) % LANES
+}

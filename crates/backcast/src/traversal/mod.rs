@@ -1,0 +1,25 @@
+//! The ray engine: one node, one builder and one step for it, and two loops that take steps. It knows no shape.
+//!
+//! A query has a [`Stack`] of links. Each link names its [`kind`] of step, and each step gives the next. A lone query takes
+//! its steps in a row. A batch takes all steps of one kind before the next kind, so no branch depends on a ray, and the
+//! processor overlaps the steps of several rays.
+
+mod build;
+pub(crate) mod kind;
+mod link;
+mod loops;
+mod node;
+mod order;
+mod probe;
+mod split;
+mod stack;
+
+pub(crate) use build::{BinaryTree, Half, LEVELS_PER_FORCED_NODE, LEVELS_PER_NODE, Splitter, number_of, numbered};
+pub(crate) use kind::Kind;
+pub(crate) use link::Link;
+pub(crate) use loops::{BATCH_SIZE, Traversal, traverse, traverse_batch};
+pub(crate) use node::{Node, Place};
+pub(crate) use order::Orders;
+pub(crate) use probe::{Intervals, Motion, Probe};
+pub(crate) use split::{Cut, Summary, move_to_front, select};
+pub(crate) use stack::{MAX_DEPTH, Stack, Step};

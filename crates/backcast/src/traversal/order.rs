@@ -1,0 +1,71 @@
+//! The order in which a ray visits the children of a node that never changes. It is stored for each octant, so that no step sorts.
+
+use crate::simd::{Boxes, LANES, Simd, f32x8, prelude::*, u32x8};
+
+/// For each octant that points towards +Z: the lanes from the farthest to the nearest, a nibble each. The opposite octant
+/// reads them backwards.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Orders([u32; 4]);
+
+impl Orders {
+    pub const BY_LANE: Self = Self([0x7654_3210; 4]);
+
+    /// Of two boxes, the nearer is decided on the axis that separates them best. A box's rank is how many it lies behind.
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, boxes: &Boxes) -> Self {
+        let (mut centers, mut sizes) = ([f32x8::splat(simd, 0.0); 3], [f32x8::splat(simd, 0.0); 3]);
+        for axis in 0..3 {
+            let (lower, negated_upper) = (boxes.row(simd, axis), boxes.row(simd, axis + 3));
+            (centers[axis], sizes[axis]) =
+                (lower - negated_upper, f32x8::splat(simd, f32::MIN_POSITIVE) - (lower + negated_upper));
+        }
+        let (zero, lanes) = (u32x8::splat(simd, 0), u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
+        // A byte for each octant.
+        let mut ranks = zero;
+        for other in (0..LANES).filter(|&lane| boxes.0[0][lane] != f32::INFINITY) {
+            let (mut widest, mut is_behind) = (f32x8::splat(simd, 0.0), zero);
+            for (axis, forwards) in [0x0001_0001, 0x0000_0101, 0x0101_0101].into_iter().enumerate() {
+                let offset = centers[axis] - centers[axis].as_array()[other];
+                let separation = offset.abs() / (sizes[axis] + sizes[axis].as_array()[other]);
+                let octants = offset
+                    .simd_gt(0.0)
+                    .select(u32x8::splat(simd, forwards), u32x8::splat(simd, forwards ^ 0x0101_0101));
+                let is_wider = separation.simd_gt(widest);
+                (widest, is_behind) = (is_wider.select(separation, widest), is_wider.select(octants, is_behind));
+            }
+            ranks += is_behind;
+        }
+        let mut orders = [0; 4];
+        for (octant, order) in orders.iter_mut().enumerate() {
+            // With its lane in its low bits, no key equals another.
+            let keys = ((ranks >> (8 * octant as u32)) & 0xff) << 3 | lanes;
+            for (lane, key) in (0..).zip(keys.to_array()) {
+                *order |= lane << (4 * keys.simd_gt(key).to_bitmask().count_ones());
+            }
+        }
+        Self(orders)
+    }
+
+    /// The lanes from the farthest to the nearest, in the low three bits.
+    #[inline(always)]
+    pub fn far_to_near<S: Simd>(&self, simd: S, Octant { stored, is_reversed }: Octant) -> u32x8<S> {
+        static SHIFTS: [[u32; LANES]; 2] = [[0, 4, 8, 12, 16, 20, 24, 28], [28, 24, 20, 16, 12, 8, 4, 0]];
+        u32x8::splat(simd, self.0[usize::from(stored % 4)])
+            >> u32x8::load_array_ref(simd, &SHIFTS[usize::from(is_reversed)])
+    }
+}
+
+/// Which of a node's orders a direction takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Octant {
+    stored: u8,
+    is_reversed: bool,
+}
+
+impl Octant {
+    /// `backwards` has a bit for each axis on which the direction is negative.
+    pub(super) const fn new(backwards: u8) -> Self {
+        let is_reversed = backwards & 4 != 0;
+        Self { stored: if is_reversed { !backwards & 3 } else { backwards }, is_reversed }
+    }
+}

@@ -1,0 +1,150 @@
+//! A ray or a moving box, prepared for the slab test against eight boxes.
+
+use super::order::{Octant, Orders};
+use crate::math::{Aabb, Vec3, min};
+use crate::simd::{Boxes, Row, Simd, f32x4, f32x8, prelude::*, u32x8, widen};
+
+/// A translation that is shorter than this counts as this long. Every probe is thicker.
+const SHORTEST: f32 = 1e-20;
+
+/// The inverse of a direction's component is cut off here, which keeps its product with a coordinate finite.
+const LARGEST_INVERSE: f32 = 1e20;
+
+/// A box that reaches beyond this on some axis is not culled on that axis.
+const FARTHEST: f32 = 1e17;
+
+/// A translation, as a direction whose longest component is 1 and a length. Steps measure in lengths along that direction,
+/// which unlike fractions neither overflow nor underflow.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Motion {
+    /// The fourth lane repeats the third.
+    pub direction: [f32; 4],
+    length: f32,
+}
+
+impl Motion {
+    #[inline(always)]
+    pub fn new<S: Simd>(translation: f32x4<S>) -> Self {
+        let length = translation.abs().reduce_max();
+        if length < SHORTEST {
+            return Self { direction: [1.0, 0.0, 0.0, 0.0], length: SHORTEST };
+        }
+        Self { direction: (translation / length).to_array(), length }
+    }
+
+    /// The length up to which hits may still round to this fraction.
+    #[inline(always)]
+    pub fn length_at(&self, fraction: f32) -> f32 {
+        min(f32::from_bits(fraction.abs().to_bits() + 1) * self.length, f32::MAX)
+    }
+}
+
+/// The rows of the faces through which a direction enters and leaves a box.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+struct Signs {
+    entry_rows: [Row; 3],
+    exit_rows: [Row; 3],
+    octant: Octant,
+}
+
+static SIGNS: [Signs; 8] = {
+    const fn signs(backwards: u8) -> Signs {
+        Signs {
+            entry_rows: Row::of_axes(backwards),
+            exit_rows: Row::of_axes(!backwards),
+            octant: Octant::new(backwards),
+        }
+    }
+    [signs(0), signs(1), signs(2), signs(3), signs(4), signs(5), signs(6), signs(7)]
+};
+
+/// On each axis, a box is entered at `row * inverse - entry_offset` and left at `exit_offset - row * inverse`.
+///
+/// That rounds a face by an epsilon of its own coordinate and of the probe's. The caller's half extents or the boxes must
+/// allow for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    inverse: [f32; 4],
+    entry_offsets: [f32; 4],
+    exit_offsets: [f32; 4],
+    signs: Signs,
+}
+
+impl Default for Probe {
+    fn default() -> Self {
+        Self { inverse: [0.0; 4], entry_offsets: [0.0; 4], exit_offsets: [0.0; 4], signs: SIGNS[0] }
+    }
+}
+
+/// Where a probe enters and leaves each of eight boxes. It meets those that it enters no later than it leaves them.
+#[derive(Clone, Copy)]
+pub(crate) struct Intervals<S: Simd> {
+    pub entry: f32x8<S>,
+    pub exit: f32x8<S>,
+}
+
+impl Probe {
+    /// For a box within [`FARTHEST`].
+    #[inline(always)]
+    pub fn new<S: Simd>(center: f32x4<S>, half_extents: f32x4<S>, direction: f32x4<S>) -> Self {
+        let inverse = (f32x4::splat(center.simd, 1.0) / direction.abs()).min(LARGEST_INVERSE);
+        let is_backwards = direction.simd_lt(0.0);
+        let along = is_backwards.select(-center, center);
+        Self {
+            inverse: inverse.to_array(),
+            entry_offsets: ((along + half_extents) * inverse).to_array(),
+            exit_offsets: ((half_extents - along) * inverse).to_array(),
+            signs: SIGNS[is_backwards.to_bitmask() as usize % 8],
+        }
+    }
+
+    /// For a box of any size at any place. Neither may be NaN.
+    #[inline(always)]
+    pub fn aim<S: Simd>(&mut self, simd: S, center: Vec3, half_extents: Vec3, motion: &Motion) {
+        let (center, half_extents) = (widen(simd, center), widen(simd, half_extents));
+        *self = Self::new(center, half_extents, f32x4::load_array(simd, motion.direction));
+        let is_near = (center.abs() + half_extents).simd_le(FARTHEST);
+        if !is_near.all_true() {
+            self.ignore_axes(!is_near.to_bitmask());
+        }
+    }
+
+    /// For a finite box that moves.
+    #[inline(always)]
+    pub fn of_box<S: Simd>(simd: S, aabb: &Aabb, translation: Vec3) -> (Self, Motion) {
+        /// Covers the rounding of the centre and the half extents, and of the offsets that are made of them.
+        const ROUNDING: f32 = 8.0 * f32::EPSILON;
+        let (low, high, motion) = (aabb.min * 0.5, aabb.max * 0.5, Motion::new(widen(simd, translation)));
+        let mut probe = Self::default();
+        probe.aim(simd, low + high, (high - low) + (low.abs() + high.abs()) * ROUNDING, &motion);
+        (probe, motion)
+    }
+
+    /// Makes every box that is not empty span all lengths on some axes.
+    #[cold]
+    fn ignore_axes(&mut self, axes: u64) {
+        for axis in (0..3).filter(|axis| axes >> axis & 1 == 1) {
+            (self.inverse[axis], self.entry_offsets[axis], self.exit_offsets[axis]) = (1e-30, f32::MAX, f32::MAX);
+        }
+    }
+
+    #[inline(always)]
+    pub fn intersect<S: Simd>(&self, simd: S, boxes: &Boxes, limit: f32) -> Intervals<S> {
+        let (mut entries, mut exits) = ([f32x8::splat(simd, 0.0); 3], [f32x8::splat(simd, 0.0); 3]);
+        for axis in 0..3 {
+            let inverse = self.inverse[axis];
+            entries[axis] = boxes.row_at(simd, self.signs.entry_rows[axis]).mul_sub(inverse, self.entry_offsets[axis]);
+            exits[axis] = (-boxes.row_at(simd, self.signs.exit_rows[axis])).mul_add(inverse, self.exit_offsets[axis]);
+        }
+        Intervals {
+            entry: entries[0].max(entries[1]).max(entries[2].max(0.0)),
+            exit: exits[0].min(exits[1]).min(exits[2].min(limit)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn far_to_near<S: Simd>(&self, simd: S, orders: &Orders) -> u32x8<S> {
+        orders.far_to_near(simd, self.signs.octant)
+    }
+}

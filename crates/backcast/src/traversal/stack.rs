@@ -1,0 +1,159 @@
+//! A query's stack of links, and the node step that fills it. In a batch, nothing here branches on what a ray meets.
+
+use super::link::Link;
+use super::probe::Intervals;
+use crate::simd::{LANES, Simd, f32x8, mask32x8, permute, prelude::*, sorted_descending, u32x8};
+
+/// The most nodes on a path from the level's root to a triangle. Each leaves up to seven links on the stack.
+pub(crate) const MAX_DEPTH: usize = (u8::MAX as usize - 1) / (LANES - 1);
+
+/// A whole vector can be stored above any `u8`, so the stack needs no bounds check.
+const ROOM: usize = 1 + u8::MAX as usize + LANES;
+
+/// What a query does next.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub link: Link,
+    /// Where the link after this one lies on the stack.
+    top: u8,
+}
+
+impl Step {
+    pub const DONE: Self = Self::first(Link::DONE);
+
+    #[inline(always)]
+    pub const fn first(link: Link) -> Self {
+        Self { link, top: 0 }
+    }
+
+    /// A step that takes this one's place.
+    #[inline(always)]
+    pub fn then(self, link: Link) -> Self {
+        Self { link, ..self }
+    }
+}
+
+#[derive(Clone)]
+#[repr(C)]
+pub(crate) struct Stack {
+    /// The length beyond which nothing matters.
+    pub limit: f32,
+    pub is_in_batch: bool,
+    /// The first is always [`Link::DONE`].
+    links: [u32; ROOM],
+    /// Where the query enters each link's box. Only an ordered query keeps these.
+    entries: [f32; ROOM],
+}
+
+impl Default for Stack {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { limit: 0.0, is_in_batch: false, links: [Link::DONE.0; ROOM], entries: [0.0; ROOM] }
+    }
+}
+
+impl AsRef<Self> for Stack {
+    #[inline(always)]
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+impl Stack {
+    /// The node step: pushes the children that are met with one store, and pops the next step.
+    ///
+    /// If `ORDERED`, the nearest is pushed last. `far_to_near` has the lanes in that order if the node stores it, which
+    /// is quicker than sorting. Sorting is better where boxes overlap, as those of whole bodies do.
+    #[inline(always)]
+    pub fn push_children<S: Simd, const ORDERED: bool>(
+        &mut self,
+        step: Step,
+        Intervals { entry, exit }: Intervals<S>,
+        links: u32x8<S>,
+        far_to_near: Option<u32x8<S>>,
+    ) -> Step {
+        let (mut met, above) = (entry.simd_le(exit), usize::from(step.top) + 1);
+        if !self.is_in_batch {
+            // Nothing else can run while a lone query waits for this step, so guessing its common outcomes pays.
+            match met.to_bitmask() {
+                0 => return self.pop(step),
+                lanes if lanes.is_power_of_two() => {
+                    return step.then(Link(links.as_array()[lanes.trailing_zeros() as usize % LANES]));
+                }
+                _ => {}
+            }
+        }
+        let (links, entries) = match far_to_near {
+            _ if !ORDERED => (links.compress(met), entry),
+            Some(order) => {
+                let entry = f32x8::from_bits(permute(entry.to_bits(), order));
+                met = entry.simd_le(f32x8::from_bits(permute(exit.to_bits(), order)));
+                (permute(links, order).compress(met), entry.compress(met))
+            }
+            None => {
+                // Sort key: the entry's bits, with the lane index in the low three. The sign bit marks the lanes that are met.
+                const LANE_BITS: u32 = LANES as u32 - 1;
+                const MET: u32 = 1 << 31;
+                let lanes = u32x8::load_array(links.simd, [0, 1, 2, 3, 4, 5, 6, 7]) | MET;
+                let keys =
+                    sorted_descending(met.select((entry.to_bits() & !LANE_BITS) | lanes, u32x8::splat(links.simd, 0)));
+                (permute(links, keys), f32x8::from_bits(keys & !(MET | LANE_BITS)))
+            }
+        };
+        links.store_slice(&mut self.links[above..][..LANES]);
+        if ORDERED {
+            entries.store_slice(&mut self.entries[above..][..LANES]);
+        }
+        self.pop_at(step.top.wrapping_add(met.to_bitmask().count_ones() as u8))
+    }
+
+    /// The step after this one.
+    #[inline(always)]
+    pub fn pop(&self, step: Step) -> Step {
+        self.pop_at(step.top)
+    }
+
+    /// A step with this link if `is_taken`, and else the step after this one.
+    #[inline(always)]
+    pub fn take_or_pop(&mut self, step: Step, link: Link, is_taken: bool) -> Step {
+        if !self.is_in_batch {
+            return if is_taken { step.then(link) } else { self.pop(step) };
+        }
+        // Compilers turn a choice between a value and a load into a branch, but not a choice of where to load from.
+        self.links[usize::from(step.top) + 1] = link.0;
+        self.pop_at(step.top.wrapping_add(is_taken.into()))
+    }
+
+    /// Makes a link the next after this step, if `is_pushed`. No limit drops it.
+    #[inline(always)]
+    pub fn push_if(&mut self, step: Step, link: Link, is_pushed: bool) -> Step {
+        (self.links[usize::from(step.top) + 1], self.entries[usize::from(step.top) + 1]) = (link.0, 0.0);
+        Step { top: step.top.wrapping_add(is_pushed.into()), ..step }
+    }
+
+    /// [`Self::pop`] after a hit: it lowers the limit, and drops all that lies beyond from the stack, eight at a time.
+    #[inline(always)]
+    pub fn pop_within<S: Simd>(&mut self, simd: S, step: Step, limit: f32) -> Step {
+        self.limit = limit;
+        let (mut read, mut kept) = (0u8, 0u8);
+        loop {
+            let (from, to, left) = (usize::from(read) + 1, usize::from(kept) + 1, step.top - read);
+            let links = u32x8::from_slice(simd, &self.links[from..][..LANES]);
+            let entries = f32x8::from_slice(simd, &self.entries[from..][..LANES]);
+            let is_on_stack: mask32x8<S> = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(u32::from(left));
+            let is_kept = entries.simd_le(limit) & is_on_stack;
+            links.compress(is_kept).store_slice(&mut self.links[to..][..LANES]);
+            entries.compress(is_kept).store_slice(&mut self.entries[to..][..LANES]);
+            kept += is_kept.to_bitmask().count_ones() as u8;
+            if usize::from(left) <= LANES {
+                return self.pop_at(kept);
+            }
+            read += LANES as u8;
+        }
+    }
+
+    #[inline(always)]
+    fn pop_at(&self, top: u8) -> Step {
+        Step { link: Link(self.links[usize::from(top)]), top: top.wrapping_sub(1) }
+    }
+}

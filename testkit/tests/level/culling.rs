@@ -1,0 +1,122 @@
+//! Culling in `f32` never loses a hit, and is never certain of one that the exact test refuses.
+//!
+//! The twin is the same ray cast at one triangle after another, each in a mesh whose other triangles are too far away to be
+//! hit. They make it so large that its tolerances cull nothing nearby, so the exact test alone decides.
+
+use crate::{Level, ray_between};
+use backcast::{Capture, Config, Filter, Hits, Playback, Pose, Ray, Recorder, Shape, Tracker, narrow};
+use backcast_testkit::shapes::{Terrain, narrowed, widened};
+use backcast_testkit::{Rng, add_scaled, saved};
+
+type Triangle = [[f32; 3]; 3];
+
+const FAR_AWAY: Triangle = [[1e14, 1e14, 1e14], [1e14, 1.1e14, 1e14], [1.1e14, 1e14, 1e14]];
+
+fn mesh_of(triangles: &[Triangle]) -> Shape {
+    let indices = (0..triangles.len() as u32).map(|first| [3 * first, 3 * first + 1, 3 * first + 2]);
+    Shape::mesh(triangles.as_flattened().iter().copied(), indices).unwrap()
+}
+
+/// Through an edge, a vertex or the inside, or a hair beside those; steeply or grazing; and ending far beyond, or at it.
+fn hard_ray(rng: &mut Rng, triangle: Triangle) -> Ray {
+    let [a, b, c] = triangle.map(widened);
+    let mut weight = || {
+        f64::from(if rng.chance(0.5) { rng.range(0.0, 0.5) } else { rng.pick(&[0.0, 0.0, 1e-7, -1e-7, 1e-5, -1e-5]) })
+    };
+    let target = a + (b - a) * weight() + (c - a) * weight();
+    let (along, normal) =
+        ((b - a) * f64::from(rng.range(-1.0, 1.0)) + (c - a) * f64::from(rng.range(-1.0, 1.0)), (b - a).cross(c - a));
+    let slope = rng.pick(&[1.0, -1.0, 1e-2, 1e-4, -1e-6, 0.0]);
+    let direction = (along.normalize() + normal.normalize() * slope) * rng.pick(&[0.01, 1.0, 100.0]);
+    let (from, to) = (narrowed(target - direction), narrowed(target));
+    let stretch = rng.pick(&[1.0, 1.0 + 1e-6, 1.0 - 1e-6, 2.0, 2.0, 1e6]);
+    if rng.chance(0.1) { ray_between(to, from, stretch) } else { ray_between(from, to, stretch) }
+}
+
+#[test]
+fn rays_at_edges_at_grazing_angles_and_10_km_out_equal_the_exact_test() {
+    let (mut rng, mut hits, mut rays) = (Rng::new(1), 0, 0);
+    for round in 0..160 {
+        let (far, size) = (add_scaled([0.0; 3], 1e4, rng.direction()), rng.pick(&[0.05, 1.0, 50.0]));
+        let (middle, position) =
+            [([0.0; 3], [0.0; 3]), (far, [0.0; 3]), ([0.0; 3], far), (far, far.map(|c| -c))][round % 4];
+        let pose = if round % 3 == 0 { Pose::new(position, rng.rotation()) } else { Pose::from_position(position) };
+        let scale = if round % 5 == 0 { [-2.0, 0.25, 3.0] } else { [1.0; 3] };
+        let triangles = Vec::from_iter((0..20).map(|_| {
+            let (first, thinness) = (add_scaled(middle, 4.0 * size, rng.point(-1.0, 1.0)), rng.pick(&[1.0, 1.0, 0.1]));
+            [first, add_scaled(first, size, rng.direction()), add_scaled(first, size * thinness, rng.direction())]
+        }));
+        let mesh = mesh_of(&triangles).scaled(scale).unwrap();
+        let unculled = Vec::from_iter(triangles.iter().map(|&one| mesh_of(&[one, FAR_AWAY]).scaled(scale).unwrap()));
+        let mut shots = Vec::new();
+        while shots.len() < 64 {
+            let ray = mesh.triangle(rng.below(20) as u32).unwrap().map(|vertex| pose.transform_point(vertex));
+            shots.extend(Some(hard_ray(&mut rng, ray)).filter(|ray| ray.translation().iter().all(|c| c.is_finite())));
+        }
+        let first = |&ray: &Ray| {
+            let all = (0..)
+                .zip(&unculled)
+                .filter_map(|(child, one)| Some((narrow::cast_ray(ray, one, pose)?.fraction, child)));
+            all.min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let (right, level) = (Vec::from_iter(shots.iter().map(first)), Level::new([(mesh.clone(), pose)]));
+        let batch = || shots.iter().map(|&ray| (0.0, ray, Filter::ALL));
+        for simd in backcast::__simd_levels() {
+            backcast::__with_simd_level(simd, || {
+                level.0.cast_ray_many(batch(), |index, hit| {
+                    let (ray, named) = (shots[index], |hit: backcast::Hit| (hit.fraction, hit.child));
+                    let direct = narrow::cast_ray(ray, &mesh, pose).map(|hit| (hit.fraction, hit.child));
+                    let found = [hit.unwrap().map(named), level.ray(ray, &Filter::ALL).map(named), direct];
+                    assert_eq!(found, [right[index]; 3], "round {round} on {simd}: {ray:?}");
+                });
+                level
+                    .0
+                    .cast_ray_any_many(batch(), |index, is_blocked| assert_eq!(is_blocked, Ok(right[index].is_some())));
+            });
+        }
+        (hits, rays) = (hits + right.iter().flatten().count(), rays + right.len());
+    }
+    assert!(hits > rays / 4 && hits < rays * 9 / 10, "{hits} of {rays}");
+}
+
+/// The fibers of a job system often have no more.
+#[test]
+fn building_playing_and_every_query_fit_a_stack_of_64_kb() {
+    let work = || {
+        let (ground, ball) = (Terrain::flat(70, 1.0).mesh().whole, Shape::cuboid([0.3; 3]).unwrap());
+        let mut tracker = Tracker::new(Config::new(16.0, 1.0)).unwrap();
+        tracker.track_static(0, ground, Pose::IDENTITY).unwrap();
+        for id in 1..600 {
+            tracker
+                .track_static(id, ball.clone(), crate::at((id % 30) as f32 * 0.6, 0.3, (id / 30) as f32 * 0.6))
+                .unwrap();
+        }
+        tracker.track(600, ball.clone()).and_then(|()| tracker.snapshot(600, crate::at(40.0, 0.3, 40.0), 0.0)).unwrap();
+        tracker.snapshot(600, Pose::new([40.0, 0.3, 41.0], [0.0, 0.3, 0.0, 1.0]), 1.0).unwrap();
+        let tracker = Capture::load(&saved(&Capture::new(&tracker))[..]).unwrap().tracker().clone();
+        let mut recorder = Recorder::new(Vec::new()).unwrap();
+        recorder.update(&tracker).unwrap();
+        let file = recorder.finish().unwrap();
+        let mut playback = Playback::new(&file[..]).unwrap();
+        while playback.advance().unwrap().is_some() {}
+        let view = tracker.between(0.0, 1.0, 0.5).unwrap();
+        for from in [[0.9, 3.0, 0.9], [30.0, 3.0, 30.0], [40.0, 3.0, 40.5]] {
+            let (ray, pose, filter) = (Ray::new(from, [0.0, -5.0, 0.0]), Pose::from_position(from), &Filter::ALL);
+            for filter in [filter, &filter.clone().entering_only()] {
+                tracker.cast_ray_many(vec![(&view, ray, filter.clone()); 70], |_, hit| assert!(hit.unwrap().is_some()));
+                tracker.cast_ray_any_many(vec![(0.5, ray, filter.clone()); 70], |_, is_blocked| {
+                    assert!(is_blocked.unwrap())
+                });
+                assert!(view.cast_shape(&ball, pose, ray.translation(), filter).is_some());
+                assert!(tracker.sweep(&ball, pose, ray.translation(), 0.0..1.0, filter).unwrap().is_some());
+                assert!(view.explain(ray, filter).hit.is_some() && view.nearest(from, 9.0, filter).is_some());
+            }
+            let (mut hits, mut spans, mut overlaps) = (Vec::new(), Vec::new(), Vec::new());
+            view.cast_ray_all(ray, filter, Hits::EveryPart, &mut hits);
+            view.cast_ray_spans(ray, filter, 0.1, &mut spans);
+            view.overlap(&ball, Pose::from_position(ray.point_at(0.6)), filter, &mut overlaps);
+            assert!(!hits.is_empty() && !spans.is_empty() && !overlaps.is_empty());
+        }
+    };
+    std::thread::Builder::new().stack_size(64 << 10).spawn(work).unwrap().join().unwrap();
+}
