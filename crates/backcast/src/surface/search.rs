@@ -46,10 +46,12 @@ impl Surface {
     }
 
     /// Offers `visitor` the triangles that may lie near a box that does not move. Its limit is a distance.
+    #[inline(never)]
     pub fn around_box(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
+        let stack = &mut Stack::default();
         dispatch!(simd => {
             let probe = NearestProbe::new(MovingBox::new(simd, region, self.scale(), self.stored_reach()).0, self.scale);
-            self.search::<_, true>(simd, &probe, (limit, NearestProbe::squared), mask, visitor)
+            self.search::<_, true>(simd, (&probe, stack), (limit, NearestProbe::squared), mask, visitor)
         })
     }
 
@@ -61,11 +63,12 @@ impl Surface {
         mask: Mask,
         visitor: &mut dyn Visitor,
     ) {
+        let stack = &mut Stack::default();
         dispatch!(simd => {
             let (mover, motion) = MovingBox::new(simd, region, self.scale(), self.stored_reach());
             if THICK || mover.is_thin() {
                 let probe = CastProbe::<THICK>::new(simd, mover);
-                self.search::<_, ORDERED>(simd, &probe, (limit, |fraction| motion.length_at(fraction)), mask, visitor)
+                self.search::<_, ORDERED>(simd, (&probe, stack), (limit, |fraction| motion.length_at(fraction)), mask, visitor)
             } else {
                 self.cast_box(region, limit, mask, visitor)
             }
@@ -77,15 +80,15 @@ impl Surface {
     fn search<S: Simd, const ORDERED: bool>(
         &self,
         simd: S,
-        probe: &impl SurfaceProbe,
+        (probe, stack): (&impl SurfaceProbe, &mut Stack),
         (limit, measure): (f32, impl Fn(f32) -> f32),
         mask: Mask,
         visitor: &mut dyn Visitor,
     ) {
-        let ((cursor, root), mut stack) = (Cursor::of(self), Stack::default());
+        let (cursor, root) = Cursor::of(self);
         stack.limit = measure(limit);
         let mut search = Search { surface: self, cursor, probe, measure, mask, visitor };
-        traverse::<S, ORDERED, _>(simd, &mut search, &mut stack, Step::first(root));
+        traverse::<S, ORDERED, _>(simd, &mut search, stack, Step::first(root));
     }
 }
 

@@ -93,8 +93,8 @@ impl RayCaster<'_> {
     /// Takes all its steps in a row. It wants the closest hit if `ORDERED`, and else any.
     #[inline(never)]
     pub(super) fn cast_alone<const ORDERED: bool>(&mut self) {
+        let state = &mut RayState::default();
         dispatch!(simd => {
-            let state = &mut RayState::default();
             for phase in Phase::of(self.world) {
                 let first = self.start(simd, state, phase);
                 traverse::<_, ORDERED, _>(simd, self, state, first);

@@ -9,6 +9,7 @@ use crate::narrow::ShapeCast;
 use crate::simd::{Simd, prefetch, widen};
 use crate::surface::RayProbe;
 use crate::temporal::body::TrackedBody;
+use crate::temporal::statics::PlainStatic;
 use crate::temporal::world::World;
 use crate::traversal::{Kind, Link, Motion, Probe, Stack, Step, Traversal, kind};
 use crate::tree::Cast;
@@ -57,6 +58,7 @@ impl AsRef<Stack> for RayState {
     }
 }
 
+/// The long steps are calls of their own. All four loops share them, which saves much of the time that the library takes to compile.
 impl<'a> RayCaster<'a> {
     /// The first step of a phase.
     #[inline(always)]
@@ -100,7 +102,7 @@ impl<'a> RayCaster<'a> {
                     (self.surface, self.placed) = (cursor, Some(plain));
                     return step.then(root);
                 }
-                self.test_static::<ORDERED>(&Candidate::of_plain_static(plain))
+                self.test_solid::<S, ORDERED>(simd, plain)
             }
             Err(body) => self.search_view(Some(body)),
         };
@@ -135,7 +137,7 @@ impl<'a> RayCaster<'a> {
     }
 
     /// Starts loading a body's samples, and prepares the ray for culling its parts.
-    #[inline(always)]
+    #[inline(never)]
     fn body_step(&self, state: &mut RayState, step: Step) -> Step {
         let body = &self.world.bodies.all()[step.link.index()];
         state.guess = body.guess(self.time);
@@ -148,33 +150,60 @@ impl<'a> RayCaster<'a> {
         step.then(Link::new(kind::PARTS, step.link.index()))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn parts_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
-        let (criteria, body) = (self.criteria(&state.volume), &self.world.bodies.all()[step.link.index()]);
-        self.culler = PartCuller::at(&criteria, body, state.guess, self.time);
-        let Some(culler) = &mut self.culler else { return state.stack.pop(step) };
-        culler.start(simd, &criteria);
-        culler.prefetch_next_part();
-        state.stack.take_or_pop(step, Link::new(kind::POSE, 0), culler.has_more(self.limit))
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (criteria, body) = (self.criteria(&state.volume), &self.world.bodies.all()[step.link.index()]);
+                self.culler = PartCuller::at(&criteria, body, state.guess, self.time);
+                let Some(culler) = &mut self.culler else { return state.stack.pop(step) };
+                culler.start(simd, &criteria);
+                culler.prefetch_next_part();
+                state.stack.take_or_pop(step, Link::new(kind::POSE, 0), culler.has_more(self.limit))
+            },
+        )
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn pose_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
-        let (criteria, culler) = (self.criteria(&state.volume), self.culler.as_mut().expect("parts are culled first"));
-        let Some(number) = culler.next_part(simd, &criteria) else {
-            return state.stack.take_or_pop(step, step.link, culler.has_more(self.limit));
-        };
-        state.pose = culler.pose(number);
-        step.then(Link::new(kind::HITBOX, number))
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (criteria, culler) =
+                    (self.criteria(&state.volume), self.culler.as_mut().expect("parts are culled first"));
+                let Some(number) = culler.next_part(simd, &criteria) else {
+                    return state.stack.take_or_pop(step, step.link, culler.has_more(self.limit));
+                };
+                state.pose = culler.pose(number);
+                step.then(Link::new(kind::HITBOX, number))
+            },
+        )
     }
 
     #[inline(always)]
     fn hitbox_step<S: Simd, const ORDERED: bool>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
-        let culler = self.culler.as_ref().expect("parts are culled first");
-        let verdict = self.test(&culler.candidate_at(step.link.index(), state.pose, self.time));
+        let verdict = self.test_posed_part(simd, step.link.index(), &state.pose);
         let has_more = self.culler.as_ref().is_some_and(|culler| culler.has_more(self.limit));
         let step = state.stack.push_if(step, Link::new(kind::POSE, 0), has_more);
         after::<S, ORDERED>(simd, state, step, verdict)
+    }
+
+    #[inline(never)]
+    fn test_posed_part<S: Simd>(&mut self, simd: S, number: usize, pose: &Pose) -> Cast {
+        let part = self.culler.as_ref().expect("parts are culled first").candidate_at(number, *pose, self.time);
+        simd.vectorize(
+            #[inline(always)]
+            || self.test(&part),
+        )
+    }
+
+    #[inline(never)]
+    fn test_solid<S: Simd, const ORDERED: bool>(&mut self, simd: S, plain: &'a PlainStatic) -> Cast {
+        simd.vectorize(
+            #[inline(always)]
+            || self.test_static::<ORDERED>(&Candidate::of_plain_static(plain)),
+        )
     }
 
     #[inline(always)]

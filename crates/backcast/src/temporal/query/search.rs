@@ -13,7 +13,7 @@ use crate::temporal::history::Poses;
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
 use crate::tree::Cast;
-use crate::tree::bvh::{Bvh, Leaf};
+use crate::tree::bvh::Bvh;
 use std::ops::ControlFlow;
 
 /// A layer of no more bodies than this visits each, which costs less than a walk through the world.
@@ -144,13 +144,13 @@ impl<'a> Search<'_, 'a> {
             (self.world, self.pass.blend, self.criteria);
         let mut visit = |key: u32| self.visit_body(&world.bodies[slot_of(key)], blend);
         if is_around_point {
-            let visit: &mut dyn FnMut(Leaf<'_>) -> Cast = &mut |leaf| visit(leaf.key());
-            dispatch!(simd => bvh.walk(&NearestProbe::new(simd, volume.aabb.min), limit, filter.mask, visit));
+            bvh.around(volume.aabb.min, limit, filter.mask, &mut |leaf| visit(leaf.key()));
         } else {
             bvh.cast_box((&volume.aabb, volume.translation), limit, filter.mask, &mut visit);
         }
     }
 
+    #[inline(never)]
     fn awake_bodies_between(&mut self, to: f64) {
         if self.is_stopped {
             return;

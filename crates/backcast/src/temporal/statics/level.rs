@@ -10,7 +10,7 @@ use super::directory::{Address, Directory};
 use crate::error::Result;
 use crate::math::{Aabb, Vec3};
 use crate::memory::{Census, heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, NearestProbe, dispatch};
+use crate::simd::{Bounds, LANES};
 use crate::temporal::body::{Body, TrackedBody};
 use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, require};
 use crate::tree::{Cast, Mask, check_index};
@@ -82,13 +82,11 @@ impl Statics {
     }
 
     /// Offers `visit` the bodies whose boxes lie within a squared distance of a point, nearer ones mostly first.
+    #[inline(never)]
     pub fn around<'a>(&'a self, point: Vec3, mut limit: f32, mask: Mask, visit: &mut dyn FnMut(&'a Static) -> Cast) {
-        let walk = |bvh: &Bvh, limit: f32, visit: &mut dyn FnMut(Leaf<'_>) -> Cast| {
-            dispatch!(simd => bvh.walk(&NearestProbe::new(simd, point), limit, mask, visit));
-        };
-        walk(&self.bvh, limit, &mut |leaf| {
+        self.bvh.around(point, limit, mask, &mut |leaf| {
             let (chunk, mut is_stopped) = (&self.chunks[leaf.key() as usize], false);
-            walk(chunk.bvh(), limit, &mut |leaf| {
+            chunk.bvh().around(point, limit, mask, &mut |leaf| {
                 let verdict = visit(&chunk.bodies()[leaf.key() as usize]);
                 is_stopped = verdict.apply(&mut limit).is_break();
                 verdict
@@ -131,7 +129,7 @@ impl Statics {
             }
             if least == 0.0 { Cast::Stop } else { Cast::Clip(least) }
         };
-        dispatch!(simd => self.homes.walk(&NearestProbe::new(simd, point), f32::INFINITY, Mask::EVERYTHING, visit));
+        self.homes.around(point, f32::INFINITY, Mask::EVERYTHING, visit);
         nearest
     }
 }

@@ -147,8 +147,9 @@ impl Statics {
         if self.len() == 0 {
             return;
         }
+        let mut stack = Stack::default();
         dispatch!(simd => {
-            let ((probe, motion), mut stack) = (Probe::of_box(simd, aabb, translation), Stack::default());
+            let (probe, motion) = Probe::of_box(simd, aabb, translation);
             let mut cast = BoxCast { cursor: LevelCursor::new(self), probe, motion, mask, visit };
             stack.limit = motion.length_at(limit);
             let first = cast.cursor.first_step();

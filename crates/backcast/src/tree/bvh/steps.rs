@@ -65,8 +65,9 @@ impl Bvh {
         if self.len == 0 {
             return;
         }
+        let mut stack = Stack::default();
         dispatch!(simd => {
-            let ((probe, motion), mut stack) = (Probe::of_box(simd, aabb, translation), Stack::default());
+            let (probe, motion) = Probe::of_box(simd, aabb, translation);
             let mut cast = BoxCast { bvh: self, probe, motion, mask, visit };
             stack.limit = motion.length_at(limit);
             traverse::<_, true, _>(simd, &mut cast, &mut stack, self.first_body_step());

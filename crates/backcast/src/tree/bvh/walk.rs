@@ -1,11 +1,14 @@
-//! The traversal that serves every query for one probe.
+//! The traversal of a `Tree`'s own queries, and of searches around a point.
 //!
 //! Its time goes into mispredicted branches and waiting for nodes, not into arithmetic. So each step handles its common
 //! cases without asking how many lanes were met.
 
 use super::worklist::{BREADTH, Storage, Worklist};
 use super::{Bvh, Node, Place, ROOT};
-use crate::simd::{Bounds, LANES, Lanes, Probe, Simd, f32x8, least_lane, mask32x8, prefetch, prelude::*, u32x8};
+use crate::math::Vec3;
+use crate::simd::{
+    Bounds, LANES, Lanes, NearestProbe, Probe, Simd, dispatch, f32x8, least_lane, mask32x8, prefetch, prelude::*, u32x8,
+};
 use crate::tree::{Cast, Mask, Stats};
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
@@ -31,7 +34,7 @@ impl Leaf<'_> {
 
 /// A hierarchy's nodes, as a query with one mask sees them.
 #[derive(Clone, Copy)]
-pub(super) struct MaskedNodes<'a> {
+struct MaskedNodes<'a> {
     pub all: &'a [Node],
     categories: &'a [[u64; LANES]],
     /// `None` if every leaf matches.
@@ -85,8 +88,14 @@ impl Bvh {
         walk.stats
     }
 
+    /// [`Self::walk`] outward from a point, where limits are squared distances.
+    #[inline(never)]
+    pub fn around(&self, point: Vec3, limit: f32, mask: Mask, visit: &mut dyn FnMut(Leaf<'_>) -> Cast) {
+        dispatch!(simd => self.walk(&NearestProbe::new(simd, point), limit, mask, visit));
+    }
+
     #[inline(always)]
-    pub(super) fn nodes_for(&self, mask: Mask) -> MaskedNodes<'_> {
+    fn nodes_for(&self, mask: Mask) -> MaskedNodes<'_> {
         let mask = (!mask.matches(self.common_bits)).then_some(mask);
         MaskedNodes { all: &self.nodes, categories: &self.categories, mask }
     }
