@@ -7,16 +7,13 @@ use super::mesh::Axes;
 use super::triangles::{Rows, Shear, THICKEST_RAY, Verdict, range};
 use crate::math::{MAX_LENGTH, Vec3, max, min};
 use crate::simd::{Boxes, Simd, f32x4, f32x8, load_rows, prelude::*, u32x8, widen};
-use crate::traversal::{Intervals, Motion, Orders, Probe};
+use crate::traversal::{FARTHEST, Intervals, Motion, Orders, Probe};
 
 /// The longest chain of roundings, from a scaled vertex to an edge test, adds up to about six epsilons.
 pub(crate) const CULLING_ROUNDING: f32 = 8.0 * f32::EPSILON;
 
 /// Every query grows by at least this, which is more than a translation that counts as none.
 pub(crate) const LEAST_GROWTH: f32 = 1e-18;
-
-/// A query that reaches beyond this on some axis, as any does where a scale is 0, is not culled on that axis.
-const FARTHEST: f32 = 1e17;
 
 /// A box that moves, in the frame of a scaled surface. Its numbers may be rounded, and may have overflowed.
 #[derive(Clone, Copy)]
@@ -61,6 +58,7 @@ impl MovingBox {
             half_extents = (half_extents + f32::MIN_POSITIVE) * inverse.abs();
             (center, translation) = (center * inverse, translation * inverse);
         }
+        // Where a scale is 0, every query reaches beyond `FARTHEST`, and so is not culled on that axis.
         let is_moderate = (center.abs() + half_extents).simd_le(FARTHEST) & translation.abs().simd_le(f32::MAX);
         if !is_moderate.all_true() {
             let zero = f32x4::splat(simd, 0.0);

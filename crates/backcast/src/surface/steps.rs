@@ -146,7 +146,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// Whether a mesh is too large for a core's own cache.
+    /// Whether a mesh is too large to stay in the caches.
     #[inline(always)]
     pub fn should_prefetch(&self) -> bool {
         self.is_large

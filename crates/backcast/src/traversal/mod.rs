@@ -20,6 +20,6 @@ pub(crate) use link::Link;
 pub(crate) use loops::{BATCH_SIZE, Traversal, traverse, traverse_batch};
 pub(crate) use node::{Node, Place};
 pub(crate) use order::Orders;
-pub(crate) use probe::{Intervals, Motion, Probe};
+pub(crate) use probe::{FARTHEST, Intervals, Motion, Probe};
 pub(crate) use split::{Cut, Summary, move_to_front, select};
 pub(crate) use stack::{MAX_DEPTH, Stack, Step};

@@ -11,7 +11,7 @@ const SHORTEST: f32 = 1e-20;
 const LARGEST_INVERSE: f32 = 1e20;
 
 /// A box that reaches beyond this on some axis is not culled on that axis.
-const FARTHEST: f32 = 1e17;
+pub(crate) const FARTHEST: f32 = 1e17;
 
 /// A translation, as a direction whose longest component is 1 and a length. Steps measure in lengths along that direction,
 /// which unlike fractions neither overflow nor underflow.

@@ -22,7 +22,7 @@ use crate::tree::{Cast, Mask};
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct RayCaster<'a> {
-    /// These four say where in the world its steps are.
+    /// With `level`, `placed` and `bodies`, this says where in the world its steps are.
     pub(super) surface: Cursor<'a>,
     pub(super) level: LevelCursor<'a>,
     /// False if the filter's mask matches everything.
