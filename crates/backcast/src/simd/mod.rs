@@ -14,12 +14,12 @@ mod spheres;
 
 pub(crate) use aabbs::{Aabbs, Row};
 pub(crate) use bounds::Bounds;
-pub(crate) use fearless_simd::{Simd, f32x4, f32x8, f32x16, f64x8, mask32x8, prelude, u8x64, u32x4, u32x8, u64x8};
+pub(crate) use fearless_simd::{Simd, f32x4, f32x8, f32x16, f64x8, mask32x8, prelude, u8x16, u8x64, u32x8, u64x8};
 pub(crate) use packets::{Packet, for_lanes, with_wide_packets};
 pub(crate) use probes::{CastProbe, NearestProbe, OverlapProbe, Probe, widen};
 pub(crate) use spheres::Beam;
 
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Ray, Vec3};
 use fearless_simd::{Level, prelude::*};
 
 /// The number of AABBs, or parts, that one kernel tests at once.
@@ -134,6 +134,23 @@ pub(crate) fn splat<S: Simd>(simd: S, v: Vec3) -> [f32x8<S>; 3] {
 #[inline(always)]
 pub(crate) fn load_position<S: Simd>(simd: S, pose: &Pose) -> f32x4<S> {
     f32x4::load_array_ref(simd, pose.first_four())
+}
+
+/// A ray's origin and its translation, each [widened](widen).
+#[inline(always)]
+pub(crate) fn load_ray<S: Simd>(simd: S, ray: &Ray) -> [f32x4<S>; 2] {
+    let (first, last) = (f32x4::from_slice(simd, &ray.numbers()[..4]), f32x4::from_slice(simd, &ray.numbers()[2..]));
+    [first.swizzle_dyn(u8x16::load_array(simd, const { shuffle([0, 1, 2, 2]) })), last.swizzle_dyn(u8x16::load_array(simd, const { shuffle([1, 2, 3, 3]) }))]
+}
+
+/// The bytes that `swizzle_dyn` takes to pick these lanes of four.
+pub(crate) const fn shuffle(lanes: [u8; 4]) -> [u8; 16] {
+    let (mut bytes, mut byte) = ([0; 16], 0);
+    while byte < 16 {
+        bytes[byte] = 4 * lanes[byte / 4] + byte as u8 % 4;
+        byte += 1;
+    }
+    bytes
 }
 
 #[inline(always)]

@@ -52,7 +52,7 @@ impl<S: Simd> Listing<S> for AllTriangles<'_> {
     fn test_node(&mut self, simd: S, node: u32) -> [Children<S>; 2] {
         let (Intervals { entry, exit }, links) =
             with_hierarchy!(self.surface, hierarchy => hierarchy.test_node(simd, Link(node), &self.probe, self.limit));
-        let (is_met, is_leaf) = (entry.simd_le(exit), (links & Link::new(1, 0).0).simd_gt(0));
+        let (is_met, is_leaf) = (entry.simd_le(exit), Link::are_leaves(links));
         [(links, is_met & !is_leaf), (links, is_met & is_leaf)]
     }
 

@@ -98,7 +98,8 @@ impl Surface {
         mask: Mask,
         visitor: &mut dyn Visitor,
     ) {
-        let (cursor, root) = Cursor::of(self);
+        let mut cursor = Cursor::OUTSIDE;
+        let root = cursor.enter(self);
         stack.limit = measure(limit);
         let mut search = Search { surface: self, cursor, probe, measure, mask, visitor };
         traverse::<S, ORDERED, _>(simd, &mut search, stack, Step::first(root));

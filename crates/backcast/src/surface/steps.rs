@@ -5,7 +5,7 @@ use super::mesh::{Leaf, Mesh};
 use super::probes::{NodeView, SurfaceProbe};
 use super::triangles::Verdict;
 use super::{Surface, Triangle, Triangles};
-use crate::simd::{LANES, Lanes, Simd, prefetch, prelude::*, u32x8};
+use crate::simd::{LANES, Lanes, Simd, prefetch};
 use crate::traversal::{Kind, Link, Node, Stack, Step, kind};
 use crate::tree::Mask;
 use std::hint::select_unpredictable;
@@ -40,37 +40,30 @@ impl<'a> Cursor<'a> {
         ends_if_certain: false,
     };
 
-    /// Also gives the root's link.
+    /// Moves on to a surface, and gives its root's link.
     #[inline(always)]
-    pub fn of(surface: &'a Surface) -> (Self, Link) {
+    pub fn enter(&mut self, surface: &'a Surface) -> Link {
         match &surface.triangles {
-            Triangles::Mesh(mesh) => Self::of_mesh(mesh),
+            Triangles::Mesh(mesh) => self.enter_mesh(mesh),
             Triangles::Heightfield(field) => {
-                (Self { source: Source::Heightfield(field), ..Self::OUTSIDE }, field.root())
+                (self.source, self.is_large) = (Source::Heightfield(field), false);
+                field.root()
             }
         }
     }
 
     #[inline(always)]
-    pub fn of_mesh(mesh: &'a Mesh) -> (Self, Link) {
-        (
-            Self {
-                nodes: &mesh.nodes,
-                leaves: &mesh.leaves,
-                source: Source::Mesh(mesh),
-                is_large: mesh.is_large,
-                ..Self::OUTSIDE
-            },
-            mesh.root,
-        )
+    pub fn enter_mesh(&mut self, mesh: &'a Mesh) -> Link {
+        (self.nodes, self.leaves, self.source) = (&mesh.nodes, &mesh.leaves, Source::Mesh(mesh));
+        self.is_large = mesh.is_large;
+        mesh.root
     }
 
-    /// For a query that any hit ends: it needs no exact test where a leaf is certain, unless its mask may refuse that
-    /// triangle.
+    /// Sets whether a leaf that is certain of a hit ends the query, which then needs no exact test. It forgets the last
+    /// leaf.
     #[inline(always)]
-    pub fn ending_if_certain(self, stops_at_any: bool, has_mask: bool) -> Self {
-        let may_refuse = has_mask && matches!(self.source, Source::Mesh(Mesh { categories: Some(_), .. }));
-        Self { ends_if_certain: stops_at_any & !may_refuse, ..self }
+    pub fn end_if_certain(&mut self, ends: bool) {
+        (self.ends_if_certain, self.verdict.certain) = (ends, 0);
     }
 
     /// Whether a certain hit in a leaf has ended the query.
@@ -95,9 +88,9 @@ impl<'a> Cursor<'a> {
                     Source::Mesh(mesh) if KIND == kind::ORIENTED_NODE => Some(mesh.axes_of(index)),
                     _ => None,
                 };
-                let Node { aabbs, children, orders, .. } = &self.nodes[index];
+                let node @ Node { aabbs, orders, .. } = &self.nodes[index];
                 let (intervals, order) = probe.test_node(simd, NodeView { aabbs, orders, axes }, stack.limit);
-                stack.push_children::<S, ORDERED>(step, intervals, u32x8::load_array_ref(simd, children), order)
+                stack.push_children::<S, ORDERED>(step, intervals, node.links(simd), order)
             }
             kind::MESH_LEAF => {
                 self.after_leaf::<ORDERED>(probe.test_leaf(simd, &self.leaves[index].rows, stack.limit), stack, step)
@@ -119,7 +112,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn after_leaf<const ORDERED: bool>(&mut self, verdict: Verdict, stack: &mut Stack, step: Step) -> Step {
-        self.verdict = verdict;
+        self.verdict = Verdict { certain: if ORDERED { 0 } else { verdict.certain }, ..verdict };
         let next = stack.take_or_pop(step, Link::new(kind::EXACT, step.link.index()), verdict.possible != 0);
         stack.done_or(!ORDERED && self.has_ended(), next)
     }

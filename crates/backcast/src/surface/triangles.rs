@@ -3,7 +3,7 @@
 //! Both tests shear space so that the motion runs along one axis, which leaves a test in the plane across it.
 
 use super::Triangle;
-use crate::simd::{LANES, Simd, f32x4, f32x8, mask32x8, prelude::*};
+use crate::simd::{LANES, Simd, f32x4, f32x8, mask32x8, prelude::*, shuffle, u8x16};
 
 /// Keeps a tolerance from underflowing before the product that it guards.
 const MIN_TOLERANCE: f32 = 1e-25;
@@ -70,21 +70,15 @@ impl Shear {
     #[inline(always)]
     pub fn new<S: Simd>(center: f32x4<S>, direction: f32x4<S>) -> Self {
         use Axis::{X, Y, Z};
-        const fn bytes([i, j, k]: [u32; 3]) -> [u32; 4] {
-            const fn lane(index: u32) -> u32 {
-                index * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3])
-            }
-            [lane(i), lane(j), lane(k), lane(k)]
-        }
-        static CYCLES: [([u32; 4], [Axis; 4]); 4] = [
-            (bytes([1, 2, 0]), [Y, Z, X, X]),
-            (bytes([2, 0, 1]), [Z, X, Y, Y]),
-            (bytes([0, 1, 2]), [X, Y, Z, Z]),
-            (bytes([0, 1, 2]), [X, Y, Z, Z]),
+        static CYCLES: [([u8; 16], [Axis; 4]); 4] = [
+            (shuffle([1, 2, 0, 0]), [Y, Z, X, X]),
+            (shuffle([2, 0, 1, 1]), [Z, X, Y, Y]),
+            (shuffle([0, 1, 2, 2]), [X, Y, Z, Z]),
+            (shuffle([0, 1, 2, 2]), [X, Y, Z, Z]),
         ];
         let (simd, sizes) = (center.simd, direction.abs());
         let (cycle, axes) = CYCLES[(sizes.simd_ge(sizes.reduce_max()).to_bitmask() | 8).trailing_zeros() as usize % 4];
-        let cycle = crate::simd::u32x4::load_array(simd, cycle).to_bytes();
+        let cycle = u8x16::load_array(simd, cycle);
         let [across, up, along, _] = direction.swizzle_dyn(cycle).to_array();
         let slopes = f32x4::load_array(simd, [across, up, 1.0, 1.0]) / along;
         Self { center: center.swizzle_dyn(cycle).to_array(), slopes: slopes.to_array(), axes }

@@ -73,7 +73,8 @@ impl Clock {
 
     #[inline]
     pub fn is_in_window(&self, time: f64) -> bool {
-        time.is_finite() & (self.oldest <= time) & (time <= self.now)
+        // Only a finite time passes, as `now` is never +∞.
+        (dmax(self.oldest, f64::MIN) <= time) & (time <= self.now)
     }
 
     /// Refuses a time that cannot be rewound to.

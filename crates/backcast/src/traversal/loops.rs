@@ -103,7 +103,7 @@ fn step_alone<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<ORDER
     step: Step,
 ) -> Step {
     T::before_steps::<S, KIND>(simd, std::slice::from_mut(query), 1);
-    let next = query.step::<S, KIND>(simd, state, step);
+    let next = query.step::<S, KIND>(simd, state, Step { mode: Mode::Alone, ..step });
     if query.should_prefetch::<KIND>() {
         // The next step starts at once, so the two after it load as well.
         let second = state.as_mut().pop(next);
@@ -125,20 +125,20 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
     states: &mut [T::State; BATCH_SIZE],
     start: impl Fn(&mut T, &mut T::State) -> Step,
 ) {
-    let steps = &mut Steps { kinds: [kind::DONE; BATCH_SIZE], links: [Link::DONE; BATCH_SIZE], tops: [0; BATCH_SIZE] };
+    let steps = &mut Steps { low_bytes: [kind::DONE; BATCH_SIZE], links: [Link::DONE; BATCH_SIZE], tops: [0; BATCH_SIZE] };
     for (index, (query, state)) in queries.iter_mut().zip(states.iter_mut()).enumerate() {
         steps.set(index, start(query, state));
     }
     // Waiting for one queue's results before the next starts would leave the processor idle. So a queue is taken from
     // what was known before the last one ran, and the rays of that one, which are `busy`, wait for the next round.
-    let (mut known, mut busy) = (u8x64::load_array_ref(simd, &steps.kinds), 0);
+    let (mut known, mut busy) = (steps.kinds(simd), 0);
     macro_rules! take_queues {
         ($first:ident..=$last:ident: $($name:ident)*) => {
             if const { overlaps(T::KINDS, kind::$first, kind::$last) } && among(known, kind::$first..=kind::$last) & !busy != 0 {$(
                 if const { overlaps(T::KINDS, kind::$name, kind::$name) } {
                     let queue = known.simd_eq(kind::$name).to_bitmask() & !busy;
                     if queue != 0 {
-                        (known, busy) = (u8x64::load_array_ref(simd, &steps.kinds), queue);
+                        (known, busy) = (steps.kinds(simd), queue);
                         step_together::<S, ORDERED, { kind::$name }, T>(simd, (queries, states), steps, queue);
                     }
                 }
@@ -150,10 +150,9 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
             while let active @ 1.. = among(known, $kinds) {
                 if active.count_ones() <= MAX_ALONE {
                     for index in Queue(active) {
-                        states[index].as_mut().mode = Mode::Alone;
                         steps.set(index, queries[index].finish_alone(&mut states[index], steps.get(index)));
                     }
-                    known = u8x64::load_array_ref(simd, &steps.kinds);
+                    known = steps.kinds(simd);
                 }
                 loop {
                     $groups!(take_queues);
@@ -161,7 +160,7 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
                         break;
                     }
                 }
-                (known, busy) = (u8x64::load_array_ref(simd, &steps.kinds), 0);
+                (known, busy) = (steps.kinds(simd), 0);
             }
         };
     }
@@ -174,20 +173,26 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
 /// The next step of each query of a batch.
 #[repr(C, align(64))]
 struct Steps {
-    kinds: [Kind; BATCH_SIZE],
+    /// Of the links.
+    low_bytes: [u8; BATCH_SIZE],
     links: [Link; BATCH_SIZE],
     tops: [u8; BATCH_SIZE],
 }
 
 impl Steps {
     #[inline(always)]
-    fn get(&self, index: usize) -> Step {
-        Step { link: self.links[index], top: self.tops[index] }
+    fn kinds<S: Simd>(&self, simd: S) -> u8x64<S> {
+        u8x64::load_array_ref(simd, &self.low_bytes) & Link::KIND_MASK
     }
 
     #[inline(always)]
-    fn set(&mut self, index: usize, Step { link, top }: Step) {
-        (self.kinds[index], self.links[index], self.tops[index]) = (link.kind(), link, top);
+    fn get(&self, index: usize) -> Step {
+        Step { link: self.links[index], top: self.tops[index], mode: Mode::InBatch }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, Step { link, top, .. }: Step) {
+        (self.low_bytes[index], self.links[index], self.tops[index]) = (link.0 as u8, link, top);
     }
 }
 
@@ -205,10 +210,11 @@ fn step_together<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<OR
     queue: u64,
 ) {
     T::before_steps::<S, KIND>(simd, queries, queue);
+    assert!((queue.ilog2() as usize) < queries.len());
     for index in Queue(queue) {
-        // Setting it here tells the compiler, which then drops the branches of a lone query.
-        states[index].as_mut().mode = Mode::InBatch;
-        steps.set(index, queries[index].step::<S, KIND>(simd, &mut states[index], steps.get(index)));
+        // SAFETY: No index is above that of the highest bit. A check for each makes a batch X % slower.
+        let query = unsafe { queries.get_unchecked_mut(index) };
+        steps.set(index, query.step::<S, KIND>(simd, &mut states[index], steps.get(index)));
     }
     // Within the loop above, these would wait for each step's last result, and keep the next steps from starting.
     if queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>() {

@@ -2,7 +2,7 @@
 
 use super::link::Link;
 use super::order::Orders;
-use crate::simd::{Aabbs, LANES, Simd, mask32x8, prelude::*, u32x8};
+use crate::simd::{Aabbs, LANES, Simd, prelude::*, u32x8};
 
 /// Up to eight children: three cache lines of AABBs, and one of everything else. The fields from `heights` on are for
 /// hierarchies that change.
@@ -10,7 +10,7 @@ use crate::simd::{Aabbs, LANES, Simd, mask32x8, prelude::*, u32x8};
 #[repr(C, align(64))]
 pub(crate) struct Node {
     pub aabbs: Aabbs,
-    /// In a mesh, each is a [`Link`]. Elsewhere it is a leaf's key or a node's index.
+    /// The bits of a [`Link`] each.
     pub children: [u32; LANES],
     pub orders: Orders,
     /// The levels of nodes below each lane; 0 for a leaf.
@@ -40,12 +40,15 @@ impl Node {
         changed: false,
     };
 
-    /// The children as links, for a node that stores plain indices: each is combined with `as_node` or `as_leaf`.
+    /// The index of a lane's link: that of a node, or a leaf's key.
     #[inline(always)]
-    pub fn links<S: Simd>(&self, simd: S, as_node: Link, as_leaf: Link) -> u32x8<S> {
-        let is_leaf = mask32x8::from_bitmask(simd, self.leaves.into());
+    pub fn child(&self, lane: usize) -> u32 {
+        Link(self.children[lane]).index() as u32
+    }
+
+    #[inline(always)]
+    pub fn links<S: Simd>(&self, simd: S) -> u32x8<S> {
         u32x8::load_array_ref(simd, &self.children)
-            | is_leaf.select(u32x8::splat(simd, as_leaf.0), u32x8::splat(simd, as_node.0))
     }
 
     /// The lanes that hold nodes.

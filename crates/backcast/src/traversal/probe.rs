@@ -107,9 +107,8 @@ impl Probe {
 
     /// For an AABB of any size at any place. Neither may be NaN.
     #[inline(always)]
-    pub fn aim<S: Simd>(&mut self, simd: S, center: Vec3, half_extents: Vec3, motion: &Motion) {
-        let (center, half_extents) = (widen(simd, center), widen(simd, half_extents));
-        *self = Self::new(center, half_extents, f32x4::load_array(simd, motion.direction));
+    pub fn aim<S: Simd>(&mut self, center: f32x4<S>, half_extents: f32x4<S>, motion: &Motion) {
+        *self = Self::new(center, half_extents, f32x4::load_array(center.simd, motion.direction));
         let is_near = (center.abs() + half_extents).simd_le(MAX_COORDINATE);
         if !is_near.all_true() {
             self.ignore_axes(!is_near.to_bitmask());
@@ -123,7 +122,7 @@ impl Probe {
         const ROUNDING: f32 = 8.0 * f32::EPSILON;
         let (low, high, motion) = (aabb.min * 0.5, aabb.max * 0.5, Motion::new(widen(simd, translation)));
         let mut probe = Self::default();
-        probe.aim(simd, low + high, (high - low) + (low.abs() + high.abs()) * ROUNDING, &motion);
+        probe.aim(widen(simd, low + high), widen(simd, (high - low) + (low.abs() + high.abs()) * ROUNDING), &motion);
         (probe, motion)
     }
 

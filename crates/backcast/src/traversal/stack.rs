@@ -20,6 +20,8 @@ pub(crate) struct Step {
     pub link: Link,
     /// Where the link after this one lies on the stack.
     pub(super) top: u8,
+    /// A loop sets it before each step, so the compiler drops the other mode's code from a step that it inlines.
+    pub(super) mode: Mode,
 }
 
 impl Step {
@@ -27,7 +29,7 @@ impl Step {
 
     #[inline(always)]
     pub const fn first(link: Link) -> Self {
-        Self { link, top: 0 }
+        Self { link, top: 0, mode: Mode::Alone }
     }
 
     /// Replaces this step's link, and leaves the stack as it is.
@@ -38,7 +40,6 @@ impl Step {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-#[repr(u32)]
 pub(super) enum Mode {
     Alone,
     InBatch,
@@ -53,15 +54,14 @@ pub(crate) struct Stack {
     entries: [f32; PADDED_CAPACITY],
     /// The length beyond which nothing matters.
     pub limit: f32,
-    pub(super) mode: Mode,
     /// The first is always [`Link::DONE`].
-    links: [u32; PADDED_CAPACITY - 2],
+    links: [u32; PADDED_CAPACITY - 1],
 }
 
 impl Default for Stack {
     #[inline(always)]
     fn default() -> Self {
-        Self { limit: f32::MAX, mode: Mode::Alone, links: [Link::DONE.0; _], entries: [0.0; _] }
+        Self { limit: f32::MAX, links: [Link::DONE.0; _], entries: [0.0; _] }
     }
 }
 
@@ -73,11 +73,6 @@ impl AsMut<Self> for Stack {
 }
 
 impl Stack {
-    #[inline(always)]
-    pub fn is_in_batch(&self) -> bool {
-        self.mode == Mode::InBatch
-    }
-
     /// The node step: pushes the children that are met with one store, and pops the next step.
     ///
     /// If `ORDERED`, the nearest is pushed last. `far_to_near` has the lanes in that order if the node stores it, which
@@ -91,7 +86,7 @@ impl Stack {
         far_to_near: Option<u32x8<S>>,
     ) -> Step {
         let (mut met, above) = (entry.simd_le(exit), usize::from(step.top) + 1);
-        if !self.is_in_batch() {
+        if step.mode == Mode::Alone {
             // Nothing else can run while a lone query waits for this step, so branching on its common outcomes pays.
             match met.to_bitmask() {
                 0 => return self.pop(step),
@@ -103,13 +98,13 @@ impl Stack {
                     let (low, high) = (lanes.trailing_zeros() as usize % LANES, lanes.ilog2() as usize % LANES);
                     let (near, far) = select_unpredictable(entries[high] < entries[low], (high, low), (low, high));
                     (self.links[above], self.entries[above]) = (links[far], entries[far]);
-                    return Step { link: Link(links[near]), top: step.top.wrapping_add(1) };
+                    return Step { link: Link(links[near]), top: step.top.wrapping_add(1), ..step };
                 }
                 lanes if !ORDERED => {
                     // The next step need not wait for the others to be stored.
                     links.compress(met).store_slice(&mut self.links[above..][..LANES]);
                     let link = Link(links.as_array()[lanes.ilog2() as usize % LANES]);
-                    return Step { link, top: step.top.wrapping_add(lanes.count_ones() as u8 - 1) };
+                    return Step { link, top: step.top.wrapping_add(lanes.count_ones() as u8 - 1), ..step };
                 }
                 _ => {}
             }
@@ -136,30 +131,30 @@ impl Stack {
         if ORDERED {
             entries.store_slice(&mut self.entries[above..][..LANES]);
         }
-        self.pop_at(step.top.wrapping_add(met.to_bitmask().count_ones() as u8))
+        self.pop_at(step, step.top.wrapping_add(met.to_bitmask().count_ones() as u8))
     }
 
     /// The step after this one.
     #[inline(always)]
     pub fn pop(&self, step: Step) -> Step {
-        self.pop_at(step.top)
+        self.pop_at(step, step.top)
     }
 
     /// A step with this link if `is_taken`, and else the step after this one.
     #[inline(always)]
     pub fn take_or_pop(&mut self, step: Step, link: Link, is_taken: bool) -> Step {
-        if !self.is_in_batch() {
+        if step.mode == Mode::Alone {
             return if is_taken { step.then(link) } else { self.pop(step) };
         }
         // Compilers make a branch of a select between a value and a load, but not of a select between two addresses.
         self.links[usize::from(step.top) + 1] = link.0;
-        self.pop_at(step.top.wrapping_add(is_taken.into()))
+        self.pop_at(step, step.top.wrapping_add(is_taken.into()))
     }
 
     /// A step of [`Link::DONE`] if `is_done`, and else `next`.
     #[inline(always)]
     pub fn done_or(&self, is_done: bool, next: Step) -> Step {
-        match self.mode {
+        match next.mode {
             Mode::InBatch => next.then(Link(select_unpredictable(is_done, Link::DONE.0, next.link.0))),
             Mode::Alone if is_done => {
                 // Keeps this a branch, so that the next step need not wait for the answer.
@@ -192,14 +187,14 @@ impl Stack {
             entries.compress(is_kept).store_slice(&mut self.entries[to..][..LANES]);
             kept += is_kept.to_bitmask().count_ones() as u8;
             if usize::from(left) <= LANES {
-                return self.pop_at(kept);
+                return self.pop_at(step, kept);
             }
             read += LANES as u8;
         }
     }
 
     #[inline(always)]
-    fn pop_at(&self, top: u8) -> Step {
-        Step { link: Link(self.links[usize::from(top)]), top: top.wrapping_sub(1) }
+    fn pop_at(&self, step: Step, top: u8) -> Step {
+        Step { link: Link(self.links[usize::from(top)]), top: top.wrapping_sub(1), ..step }
     }
 }

@@ -4,7 +4,7 @@ use super::bvh::BatchedRay;
 use super::{Cast, Mask, Proxy, Stats, Tree};
 use crate::math::{Aabb, Ray};
 use crate::simd::{CastProbe, dispatch};
-use crate::traversal::{BATCH_SIZE, Stack, kind, traverse_batch};
+use crate::traversal::{BATCH_SIZE, Stack, traverse_batch};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 
@@ -42,7 +42,7 @@ impl Tree {
         visit: impl FnMut(usize, Proxy<'a>) -> Cast,
     ) -> Stats {
         let (mut stacks, mut stats, visit) = (take_stacks(), Stats::default(), &RefCell::new(visit));
-        let first = self.bvh.first_step(kind::BODY_NODE);
+        let first = self.bvh.first_step();
         let mut rays = rays.into_iter().enumerate().filter_map(|(index, ray)| {
             let start = Aabb { min: ray.origin, max: ray.origin }.finite_part()?;
             ray.translation.is_finite().then_some((index, start, ray.translation))

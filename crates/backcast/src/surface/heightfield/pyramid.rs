@@ -78,9 +78,9 @@ impl Heightfield {
         };
         Level {
             faces: [[aabbs.0[0], aabbs.0[3]], [aabbs.0[2], aabbs.0[5]]],
-            links: places.map(|[x, z]| first.0 + x + z * row),
+            links: places.map(|[x, z]| first.0.wrapping_add(Link::offset(x + z * row))),
             orders: dispatch!(simd => Orders::of(simd, &aabbs)),
-            link_steps: [1 << lane_bits[0], row << lane_bits[1]],
+            link_steps: [1 << lane_bits[0], row << lane_bits[1]].map(Link::offset),
             node_size: [0, 1].map(|axis| child_size[axis] * (1 << lane_bits[axis]) as f32),
             lane_bits,
             first_node: first_node as u32,

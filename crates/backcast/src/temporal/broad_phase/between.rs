@@ -52,7 +52,7 @@ impl<'a> Between<'a> {
         };
         let (mut paddings, mut later) = ([of_branch; LANES], [Bounds::EMPTY; LANES]);
         for lane in Lanes(node.leaves) {
-            let key = node.children[lane];
+            let key = node.child(lane);
             paddings[lane] =
                 padding(awake.owners()[key as usize].last_reshape, awake.rotation_bound_of(key).padding(self.duration));
             if !is_alike && let Some(leaf) = self.later.leaf(key) {

@@ -129,16 +129,18 @@ impl<'a> Filter<'a> {
         &self.excluded
     }
 
+    #[inline]
     pub(crate) fn has_closure(&self) -> bool {
         !matches!(self.predicate, Predicate::None)
     }
 
     #[inline]
     pub(crate) fn excludes(&self, id: u64) -> bool {
-        // Most lists hold just the shooter, and `contains` is built for long ones.
-        match self.excluded.as_slice() {
-            [only] => *only == id,
-            list => list.contains(&id),
+        // Most lists hold the shooter and perhaps a target, and `contains` is built for long ones.
+        match self.excluded.len() {
+            0 => false,
+            len @ 1..=2 => (self.excluded[0] == id) | (self.excluded[len - 1] == id),
+            _ => self.excluded.contains(&id),
         }
     }
 

@@ -20,6 +20,9 @@ impl Phase {
     /// The level comes first: most queries end at a wall, and the bodies beyond it then need no test.
     pub const IN_ORDER: [Self; 3] = [Self::Statics, Self::Sleeping, Self::Awake];
 
+    /// All but the first, a bit each.
+    pub const OF_BODIES: usize = 1 << Self::Sleeping as u8 | 1 << Self::Awake as u8;
+
     /// The phases whose hierarchies are not empty, a bit each.
     #[inline(always)]
     pub fn set_of(world: &World) -> usize {

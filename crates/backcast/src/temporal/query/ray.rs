@@ -29,6 +29,8 @@ pub(crate) struct RayCaster<'a> {
     pub(super) level: Option<&'a Level>,
     /// False if the filter's mask matches everything.
     pub(super) has_mask: bool,
+    /// False if only its id can keep the ray from entering a plain static body as a bare line.
+    pub(super) is_selective: bool,
     pub(super) placed: Option<&'a PlainStatic>,
     pub(super) bodies: Option<&'a Bvh>,
     pub(super) body: Option<&'a TrackedBody>,
@@ -66,10 +68,13 @@ impl<'a> RayCaster<'a> {
         stops_at_any: bool,
     ) -> Self {
         debug_assert!(ray.is_finite() && world.clock.is_in_window(pass.time));
+        let (mut surface, has_mask) = (Cursor::OUTSIDE, filter.mask != Mask::EVERYTHING);
+        surface.end_if_certain(stops_at_any);
         Self {
-            surface: Cursor::OUTSIDE,
+            surface,
             level: world.statics.level(),
-            has_mask: filter.mask != Mask::EVERYTHING,
+            has_mask,
+            is_selective: has_mask | filter.has_closure() | filter.entering_only,
             placed: None,
             bodies: None,
             ray,

@@ -8,13 +8,10 @@ use super::rewind::Rewind;
 use crate::error::{Error, Result};
 use crate::math::Ray;
 use crate::memory::recycled;
-use crate::simd::dispatch;
+use crate::simd::{dispatch, load_ray, prelude::*};
 use crate::temporal::world::World;
 use crate::traversal::{BATCH_SIZE, traverse_batch};
 use std::cell::Cell;
-
-/// Fewer shots than this are quicker one by one.
-const MIN_SHOTS: usize = 4;
 
 /// When a shot of a batch is cast: at a time, as [`Tracker::at`](crate::Tracker::at) sees it, or in a view. Both
 /// convert into this.
@@ -129,29 +126,26 @@ fn cast_together<'a, const ORDERED: bool>(
     casters: &mut Vec<RayCaster<'a>>,
     states: &mut [RayState; BATCH_SIZE],
 ) -> u64 {
-    let mut refused = 0;
-    for (number, (when, ray, filter)) in shots.iter().enumerate() {
-        let (seen, is_in_window) = match *when {
-            When::Time(time) => ((world, Pass::at(time)), world.clock.is_in_window(time)),
-            When::View(view) => (view.for_ray(), true),
-        };
-        if is_in_window && ray.is_finite() {
-            casters.push(RayCaster::new(seen, ray, filter, !ORDERED));
-        } else {
-            refused |= 1 << number;
-        }
-    }
-    if casters.len() < MIN_SHOTS {
-        casters.iter_mut().for_each(RayCaster::cast_alone::<ORDERED>);
-        return refused;
-    }
     dispatch!(simd => {
+        let mut refused = 0;
+        for (number, (when, ray, filter)) in shots.iter().enumerate() {
+            let (seen, is_in_window) = match *when {
+                When::Time(time) => ((world, Pass::at(time)), world.clock.is_in_window(time)),
+                When::View(view) => (view.for_ray(), true),
+            };
+            let [origin, translation] = load_ray(simd, ray);
+            if is_in_window && (origin.abs().simd_le(f32::MAX) & translation.abs().simd_le(f32::MAX)).all_true() {
+                casters.push(RayCaster::new(seen, ray, filter, !ORDERED));
+            } else {
+                refused |= 1 << number;
+            }
+        }
         traverse_batch::<_, ORDERED, _>(simd, casters, states, #[inline(always)] |caster, state| caster.start(simd, state));
         if ORDERED {
             for caster in casters {
                 caster.finish();
             }
         }
-    });
-    refused
+        refused
+    })
 }

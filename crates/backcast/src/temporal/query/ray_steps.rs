@@ -4,11 +4,10 @@
 use super::pass::Phase;
 use super::ray::RayCaster;
 use super::volume::QueryVolume;
-use crate::math::Vec3;
 use crate::narrow::ShapeCast;
-use crate::simd::{Simd, dispatch, prefetch, widen};
+use crate::simd::{Simd, dispatch, f32x4, f32x8, load_ray, prefetch, prelude::*};
 use crate::surface::RayProbe;
-use crate::temporal::statics::Level;
+use crate::temporal::statics::{Level, PlainStatic};
 use crate::traversal::{Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
 use crate::tree::Cast;
 use std::ops::RangeInclusive;
@@ -19,11 +18,12 @@ use std::ops::RangeInclusive;
 pub(crate) struct RayState {
     /// Whether a link of [`kind::PROXY`] holds the key of an awake body, and not a slot.
     has_keys: bool,
+    /// Its origin, and then the direction of `motion`.
+    line: [f32; 8],
     in_world: Probe,
     motion: Motion,
     in_surface: RayProbe,
     stack: Stack,
-    _padding: [u8; 64],
 }
 
 // Otherwise the same field of all rays in a batch would compete for a few sets of the cache.
@@ -33,8 +33,8 @@ impl Default for RayState {
     /// A derived `default` would build the stack in a temporary and then copy it.
     #[inline(always)]
     fn default() -> Self {
-        let (in_world, motion, in_surface) = Default::default();
-        Self { has_keys: false, in_world, motion, in_surface, stack: Stack::default(), _padding: [0; 64] }
+        let (line, in_world, motion, in_surface) = Default::default();
+        Self { has_keys: false, line, in_world, motion, in_surface, stack: Stack::default() }
     }
 }
 
@@ -72,17 +72,22 @@ impl<'a> RayCaster<'a> {
     /// Comes before all steps, and gives the first.
     #[inline(always)]
     pub(super) fn start<S: Simd>(&mut self, simd: S, state: &mut RayState) -> Step {
-        state.motion = Motion::new(widen(simd, self.ray.translation));
-        state.in_world.aim(simd, self.ray.origin, Vec3::splat(QueryVolume::slack_at(self.ray.origin)), &state.motion);
+        let [origin, translation] = load_ray(simd, self.ray);
+        state.motion = Motion::new(translation);
+        state.line = origin.combine(f32x4::load_array(simd, state.motion.direction)).to_array();
+        state.in_world.aim(origin, f32x4::splat(simd, QueryVolume::slack_at(self.ray.origin)), &state.motion);
         state.stack.limit = state.motion.length_at(1.0);
-        self.phase_step(state, Step::first(Link::new(kind::PHASE, Phase::set_of(self.world))))
+        let step = Step::first(Link::new(kind::PHASE, Phase::OF_BODIES));
+        let Some(level) = self.level else { return self.phase_step(state, step) };
+        let has_more = !self.world.bodies.all().is_empty() | self.pass.view.is_some();
+        state.stack.push_if(step, step.link, has_more).then(level.first_step().link)
     }
 
     /// Starts the first of the phases that its link has a bit for, and leaves the rest on the stack. After the last
     /// comes the view's next layer.
     #[inline(always)]
     fn phase_step(&mut self, state: &mut RayState, step: Step) -> Step {
-        let (phases, broad_phase) = (step.link.index(), &self.world.broad_phase);
+        let (phases, broad_phase) = (step.link.index() & Phase::set_of(self.world), &self.world.broad_phase);
         let Some(&phase) = Phase::IN_ORDER.get(phases.trailing_zeros() as usize) else {
             return self.start_layer(state, step);
         };
@@ -91,8 +96,8 @@ impl<'a> RayCaster<'a> {
         state.has_keys = phase == Phase::Awake;
         let first = match phase {
             Phase::Statics => self.level().first_step(),
-            Phase::Sleeping => self.bodies.insert(broad_phase.sleeping()).first_step(kind::BODY_NODE),
-            Phase::Awake => self.bodies.insert(broad_phase.bucket_at(self.pass.time)).first_step(kind::BODY_NODE),
+            Phase::Sleeping => self.bodies.insert(broad_phase.sleeping()).first_step(),
+            Phase::Awake => self.bodies.insert(broad_phase.bucket_at(self.pass.time)).first_step(),
         };
         state.stack.take_or_pop(step, first.link, first.link != Link::DONE)
     }
@@ -101,7 +106,7 @@ impl<'a> RayCaster<'a> {
     #[inline(never)]
     fn start_layer(&mut self, state: &mut RayState, step: Step) -> Step {
         let Some(next) = self.pass.next() else { return Step::DONE };
-        self.pass = next;
+        (self.pass, self.is_selective) = (next, true);
         let Some(slots) = next.few_bodies(self.world) else {
             return step.then(Link::new(kind::PHASE, Phase::set_of(self.world)));
         };
@@ -121,28 +126,39 @@ impl<'a> RayCaster<'a> {
     #[inline(always)]
     fn static_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
         let plain = match self.level().body(step.link).plain() {
-            Ok(plain) if self.pass.is_first() && self.filter.accepts_plain(plain) => plain,
+            Ok(plain) if !self.filter.excludes(plain.id) => plain,
             Ok(_) => return state.stack.pop(step),
             Err(body) => {
                 self.body = Some(body);
                 return state.stack.take_or_pop(step, Link::new(kind::BODY, 0), !self.filter.excludes(body.id));
             }
         };
-        self.placed = Some(plain);
-        let contact_tolerance = match self.filter.entering_only {
-            true => Some(ShapeCast::of_ray(*self.ray).max_contact_tolerance(&plain.part.shape, plain.pose())),
-            false => None,
+        let Some(extra) = (if self.is_selective { self.admit(plain) } else { Some(0.0) }) else {
+            return state.stack.pop(step);
         };
-        match plain.enter(simd, (self.ray, &state.motion, contact_tolerance), &mut state.in_surface) {
-            Some((cursor, root)) => {
-                self.surface = cursor.ending_if_certain(self.stops_at_any & contact_tolerance.is_none(), self.has_mask);
-                step.then(root)
-            }
+        self.placed = Some(plain);
+        match plain.enter((f32x8::load_array(simd, state.line), extra), &mut self.surface, &mut state.in_surface) {
+            Some(root) => step.then(root),
             None => {
                 plain.part.shape.prefetch_planes();
                 step.then(Link::new(kind::SOLID, 0))
             }
         }
+    }
+
+    /// Applies the rest of the filter to a plain static body. If that passes, it gives how much thicker the ray is in the
+    /// body's frame.
+    #[inline(always)]
+    fn admit(&mut self, plain: &PlainStatic) -> Option<f32> {
+        (self.pass.is_first() && self.filter.accepts_part(plain.id, 0, plain.categories())).then_some(())?;
+        let may_refuse_triangles = self.has_mask && plain.mesh.as_ref().is_some_and(|mesh| mesh.categories.is_some());
+        self.surface.end_if_certain(self.stops_at_any & !self.filter.entering_only & !may_refuse_triangles);
+        Some(match self.filter.entering_only {
+            true => {
+                ShapeCast::of_ray(*self.ray).max_contact_tolerance(&plain.part.shape, plain.pose()) * plain.stretch()
+            }
+            false => 0.0,
+        })
     }
 
     #[inline(never)]
@@ -210,7 +226,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
     fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
         let (probe, stack, mask) = (&state.in_world, &mut state.stack, self.has_mask.then_some(&self.filter.mask));
         match KIND {
-            kind::LEVEL_NODE => self.level().bvh().node_step::<S, ORDERED, KIND>(simd, (probe, mask), stack, step),
+            kind::LEVEL_NODE => self.level().bvh().node_step::<S, ORDERED>(simd, (probe, mask), stack, step),
             kind::STATIC => self.static_step(simd, state, step),
             kind::SOLID => {
                 let verdict = self.test_solid::<S, ORDERED>(simd);
@@ -234,7 +250,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                     }
                     _ => bodies.node_at(index),
                 };
-                bodies.step_through::<S, ORDERED, KIND>(simd, node, (probe, mask), stack, step)
+                bodies.step_through::<S, ORDERED>(simd, node, (probe, mask), stack, step)
             }
             kind::PROXY => self.proxy_step(state, step),
             kind::BODY => self.body_step(simd, state, step),

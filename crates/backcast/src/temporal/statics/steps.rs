@@ -2,10 +2,10 @@
 
 use super::body::{PlainStatic, Static};
 use super::level::Level;
-use crate::math::{Quat, Ray};
-use crate::simd::{Simd, f32x4, prefetch, prelude::*, widen};
+use crate::math::{Pose, Quat};
+use crate::simd::{Simd, f32x4, f32x8, prefetch, prelude::*, widen};
 use crate::surface::{Cursor, MAX_HEIGHT, MAX_RAY_THICKNESS, RayProbe};
-use crate::traversal::{Link, MAX_DEPTH, Motion, Step, kind};
+use crate::traversal::{Link, MAX_DEPTH, Step, kind};
 use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
 use std::hint::select_unpredictable;
 
@@ -47,44 +47,51 @@ impl Level {
 }
 
 impl PlainStatic {
-    /// Takes a ray into the frame of a surface's stored triangles, and gives the root's link. The ray is also as thick
-    /// as `contact_tolerance`. `None` for any other shape, and for a ray or a scale so large that they need more care.
+    /// Takes a ray into the frame of a surface's stored triangles, and gives the root's link. The ray is its origin and
+    /// its direction, and is `extra` thick in that frame. `None` for any other shape, and for a ray or a scale so large
+    /// that they need more care.
     #[inline(always)]
     pub fn enter<'a, S: Simd>(
         &'a self,
-        simd: S,
-        (ray, motion, contact_tolerance): (&Ray, &Motion, Option<f32>),
+        (ray, extra): (f32x8<S>, f32),
+        cursor: &mut Cursor<'a>,
         probe: &mut RayProbe,
-    ) -> Option<(Cursor<'a>, Link)> {
-        let entered = match &self.mesh {
-            Some(mesh) => Cursor::of_mesh(mesh),
-            None => Cursor::of(self.part.shape.bare_surface()?),
+    ) -> Option<Link> {
+        let root = match &self.mesh {
+            Some(mesh) => cursor.enter_mesh(mesh),
+            None => cursor.enter(self.part.shape.bare_surface()?),
         };
-        let pose = self.pose();
-        let offset = widen(simd, ray.origin) - widen(simd, pose.position);
-        let thickness = self.thickness
-            + self.radius_per_distance * offset.abs().reduce_max()
-            + contact_tolerance.map_or(0.0, |contact_tolerance| contact_tolerance * self.stretch());
+        let (simd, composed) = (ray.simd, &mut None);
+        let pose = if self.part.has_offset { composed.insert(self.composed_pose()) } else { &self.root };
+        let mut local = ray - widen(simd, pose.position).combine(f32x4::splat(simd, 0.0));
+        let thickness = self.radius_per_distance * local.split().0.abs().reduce_max() + (self.thickness + extra);
         (thickness < MAX_RAY_THICKNESS).then_some(())?;
-        let mut local = [offset, f32x4::load_array(simd, motion.direction)];
-        let (rotation, scale) = (f32x4::load_array(simd, pose.rotation.0), widen(simd, self.scale));
+        let (rotation, scale) = (f32x4::load_array_ref(simd, &pose.rotation.0), widen(simd, self.scale));
         if !(rotation.simd_eq(f32x4::load_array(simd, Quat::IDENTITY.0)) & scale.simd_eq(1.0)).all_true() {
-            local = [unrotate(rotation, local[0]) / scale, unrotate(rotation, local[1]) / scale];
+            local = unrotate(rotation.combine(rotation), local) / scale.combine(scale);
         }
-        *probe = RayProbe::of_ray(local[0], local[1], thickness);
-        Some(entered)
+        *probe = RayProbe::of_ray(local.split().0, local.split().1, thickness);
+        Some(root)
+    }
+
+    #[inline(never)]
+    fn composed_pose(&self) -> Pose {
+        self.pose()
     }
 }
 
-/// Undoes a quaternion's rotation of a vector, whose fourth lane repeats its third.
+/// Undoes a quaternion's rotation of two vectors, whose fourth lanes repeat their third.
 #[inline(always)]
-fn unrotate<S: Simd>(rotation: f32x4<S>, vector: f32x4<S>) -> f32x4<S> {
+fn unrotate<S: Simd>(rotation: f32x8<S>, vectors: f32x8<S>) -> f32x8<S> {
     #[inline(always)]
-    fn cross<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
-        let (simd, [ax, ay, az, _], [bx, by, bz, _]) = (a.simd, a.to_array(), b.to_array());
-        let behind = f32x4::load_array(simd, [az, ax, ay, ay]) * f32x4::load_array(simd, [by, bz, bx, bx]);
-        f32x4::load_array(simd, [ay, az, ax, ax]).mul_sub(f32x4::load_array(simd, [bz, bx, by, by]), behind)
+    fn cycled<S: Simd>(pair: f32x8<S>) -> f32x8<S> {
+        let [x, y, z, _, a, b, c, _] = pair.to_array();
+        f32x8::load_array(pair.simd, [y, z, x, x, b, c, a, a])
     }
-    let twice = cross(vector + vector, rotation);
-    twice.mul_add(rotation.to_array()[3], vector) + cross(twice, rotation)
+    #[inline(always)]
+    fn cross<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+        cycled(a.mul_sub(cycled(b), cycled(a) * b))
+    }
+    let twice = cross(vectors + vectors, rotation);
+    twice.mul_add(rotation.to_array()[3], vectors) + cross(twice, rotation)
 }

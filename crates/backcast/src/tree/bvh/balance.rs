@@ -25,7 +25,7 @@ impl<M: Storage> Bvh<M> {
     fn rebuild_scapegoat(&mut self) {
         let mut index = ROOT;
         while let Some(lane) = Lanes(self.node(index).branches()).max_by_key(|&lane| self.node(index).heights[lane]) {
-            index = self.node(index).children[lane];
+            index = self.node(index).child(lane);
         }
         while index != ROOT && u32::from(self.node(index).height()) <= height_limit(self.count_leaves(index)) {
             index = self.node(index).parent.node();
@@ -38,7 +38,7 @@ impl<M: Storage> Bvh<M> {
 
     fn count_leaves(&self, index: u32) -> usize {
         let node = self.node(index);
-        let below: usize = Lanes(node.branches()).map(|lane| self.count_leaves(node.children[lane])).sum();
+        let below: usize = Lanes(node.branches()).map(|lane| self.count_leaves(node.child(lane))).sum();
         below + node.leaves.count_ones() as usize
     }
 }

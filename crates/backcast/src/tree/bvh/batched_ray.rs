@@ -3,7 +3,7 @@
 
 use super::walk::{Leaf, MaskedNodes};
 use super::{Bvh, Contiguous, Node, Place};
-use crate::simd::{CastProbe, LANES, Simd, f32x8, mask32x8, min_lane, prelude::*, u32x8};
+use crate::simd::{CastProbe, LANES, Simd, f32x8, mask32x8, min_lane, prelude::*};
 use crate::traversal::{Intervals, Kind, Link, Stack, Step, Traversal, kind};
 use crate::tree::{Cast, Mask, Stats};
 use std::hint::select_unpredictable;
@@ -68,8 +68,7 @@ impl<'a, Own: Simd, V: FnMut(Leaf<'a>) -> Cast> BatchedRay<'a, Own, V> {
     fn push_nodes<S: Simd>(&self, simd: S, stack: &mut Stack, step: Step, (node, lanes): (&Node, u8)) -> Step {
         let entry = f32x8::load_array(simd, self.entries);
         let exit = mask32x8::from_bitmask(simd, lanes.into()).select(entry, f32x8::splat(simd, -1.0));
-        let links = u32x8::load_array_ref(simd, &node.children) | Link::new(kind::BODY_NODE, 0).0;
-        stack.push_children::<S, true>(step, Intervals { entry, exit }, links, None)
+        stack.push_children::<S, true>(step, Intervals { entry, exit }, node.links(simd), None)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Filling a hierarchy's nodes with what the [builder](BinaryTree) chooses.
 
-use super::{Bvh, Entry, Link, Place, Storage};
+use super::{Bvh, Entry, Child, Place, Storage};
 use crate::memory::heap_bytes;
 use crate::simd::{Aabbs, Bounds, LANES, Simd, dispatch};
 use crate::traversal::{BinaryTree, Orders, Split, Splitter, Summary, number_of, numbered, select};
@@ -17,7 +17,7 @@ const MEMORY_COST: f32 = 3.0;
 pub(crate) struct Builder {
     /// An item's number is the index of its link.
     binary: BinaryTree,
-    links: Vec<Link>,
+    links: Vec<Child>,
     is_thorough: bool,
 }
 
@@ -67,7 +67,7 @@ impl Builder {
     #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry) {
         self.binary.items.push(numbered(entry.bounds, self.links.len()));
-        self.links.push(Link { stale: false, ..entry.link });
+        self.links.push(Child { stale: false, ..entry.link });
     }
 
     pub(super) fn len(&self) -> usize {

@@ -50,7 +50,7 @@ impl<M: Storage> Bvh<M> {
             }
             node.aabbs.set(lane, &grown.get(lane));
             self.categories[index as usize][lane] |= leaf.link.category;
-            index = node.children[lane];
+            index = node.child(lane);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Builder, Bvh, Entry, List, Place, Storage};
 use crate::memory::is_oversized;
+use crate::traversal::Link;
 
 impl<M: Storage> Bvh<M> {
     /// Removes the leaf of `key`, if there is one, and gives that key to the leaf of `last`, the highest key.
@@ -11,7 +12,7 @@ impl<M: Storage> Bvh<M> {
             self.remove(place);
         }
         if let Some(place) = self.place(last) {
-            self.node_mut(place.node()).children[place.lane()] = key;
+            self.node_mut(place.node()).children[place.lane()] = Link::new(M::NODE + 1, key as usize).0;
             (self.places[key as usize], self.topology) = (place, 0);
         }
         self.places.truncate(last as usize);

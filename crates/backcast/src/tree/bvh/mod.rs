@@ -26,7 +26,7 @@ mod walk;
 pub(crate) use balance::height_limit;
 pub(crate) use batched_ray::BatchedRay;
 pub(crate) use build::Builder;
-pub(crate) use node::{Entry, Link};
+pub(crate) use node::{Child, Entry};
 pub(crate) use rebuild::Upkeep;
 pub(crate) use refit::Cost;
 pub(crate) use steps::Region;
@@ -235,7 +235,7 @@ impl<M: Storage> Bvh<M> {
         let (node, lane) = (self.node(place.node()), place.lane());
         let stale = node.stale >> lane & 1 == 1;
         let link =
-            Link { category: self.category(place), child: node.children[lane], height: node.heights[lane], stale };
+            Child { category: self.category(place), child: node.child(lane), height: node.heights[lane], stale };
         Entry { bounds: node.aabbs.get(lane), link }
     }
 
@@ -244,7 +244,7 @@ impl<M: Storage> Bvh<M> {
     fn summary<S: Simd>(&self, simd: S, index: u32) -> Entry {
         let node = self.node(index);
         let category = self.categories[index as usize].iter().fold(0, |union, bits| union | bits);
-        let link = Link { category, child: index, height: node.height(), stale: node.stale != 0 };
+        let link = Child { category, child: index, height: node.height(), stale: node.stale != 0 };
         Entry { bounds: node.aabbs.union(simd), link }
     }
 
@@ -256,10 +256,10 @@ impl<M: Storage> Bvh<M> {
 
     /// Writes all of a lane but its AABB, and tells the child where it now is.
     #[inline(always)]
-    fn link(&mut self, place: Place, link: Link) {
+    fn link(&mut self, place: Place, link: Child) {
         self.topology = 0;
         self.categories[place.node() as usize][place.lane()] = link.category;
-        self.node_mut(place.node()).link(place.lane(), link);
+        self.node_mut(place.node()).link(place.lane(), link, M::NODE);
         if link.is_leaf() {
             self.places[link.child as usize] = place;
         } else {

@@ -6,6 +6,7 @@
 use super::walk::{Leaf, MaskedNodes};
 use super::{Bvh, Contiguous, Node, Place, ROOT};
 use crate::simd::{LANES, Probe, Simd, f32x8, mask32x8, min_lane, permute, prelude::*, sorted_descending, u32x8};
+use crate::traversal::Link;
 use crate::traversal::worklist::{Storage, Worklist};
 use crate::tree::{Cast, Mask, Stats};
 use std::hint::select_unpredictable;
@@ -95,7 +96,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 };
             } else if beyond_second == 0 {
                 let (low, high) = (lowest(met), met.ilog2() as usize % LANES);
-                let (first, last) = (node.children[low], node.children[high]);
+                let (first, last) = (node.child(low), node.child(high));
                 self.nodes.prefetch(first);
                 self.nodes.prefetch(last);
                 // Distances are not negative, so their bits order as they do.
@@ -115,7 +116,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 index = near.0;
             } else {
                 for lanes in [met, beyond_first, beyond_second] {
-                    self.nodes.prefetch(node.children[lowest(lanes)]);
+                    self.nodes.prefetch(node.child(lowest(lanes)));
                 }
                 // Sort key: the distance's bits, with the lane index in the low three. The sign bit marks the lanes
                 // that are met.
@@ -123,8 +124,8 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
                 let keys = (distances.to_bits() & !7) | u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) | 1 << 31;
                 let keys =
                     sorted_descending(mask32x8::from_bitmask(simd, met.into()).select(keys, u32x8::splat(simd, 0)));
-                index = node.children[min_lane(distances, met as u8)];
-                later_nodes.extend(permute(u32x8::load_array_ref(simd, &node.children), keys).to_array(), count);
+                index = node.child(min_lane(distances, met as u8));
+                later_nodes.extend(permute(Link::indices(node.links(simd)), keys).to_array(), count);
                 later_distances.extend(f32x8::from_bits(keys & 0x7fff_fff8).to_array(), count);
             }
         }
@@ -144,8 +145,8 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
         let (distances, mut keys) = (distances.abs().to_bits().to_array(), [0; 4]);
         for (key, lanes) in keys.iter_mut().zip(sets) {
             let lane = lowest(lanes);
-            self.nodes.prefetch(node.children[lane]);
-            *key = u64::from(distances[lane]) << 32 | u64::from(node.children[lane]);
+            self.nodes.prefetch(node.child(lane));
+            *key = u64::from(distances[lane]) << 32 | u64::from(node.child(lane));
         }
         keys[3] = select_unpredictable(has_four, keys[3], u64::MAX);
         for [a, b] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {

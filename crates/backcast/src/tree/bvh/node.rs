@@ -1,13 +1,14 @@
 //! The values that move in and out of a node's lanes.
 
 use crate::simd::Bounds;
-use crate::traversal::Node;
+use crate::traversal::{Kind, Link, Node};
 
 impl Node {
+    /// `node` is the kind of its hierarchy's nodes.
     #[inline(always)]
-    pub fn link(&mut self, lane: usize, link: Link) {
+    pub fn link(&mut self, lane: usize, link: Child, node: Kind) {
         let with = |lanes: u8, set: bool| lanes & !(1 << lane) | u8::from(set) << lane;
-        self.children[lane] = link.child;
+        self.children[lane] = Link::new(node + u8::from(link.is_leaf()), link.child as usize).0;
         self.heights[lane] = link.height;
         self.occupied |= 1 << lane;
         self.leaves = with(self.leaves, link.is_leaf());
@@ -26,14 +27,14 @@ impl Node {
 
 /// All that a lane holds but its AABB.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Link {
+pub(crate) struct Child {
     pub category: u64,
     pub child: u32,
     pub height: u8,
     pub stale: bool,
 }
 
-impl Link {
+impl Child {
     #[inline(always)]
     pub fn is_leaf(&self) -> bool {
         self.height == 0
@@ -44,13 +45,13 @@ impl Link {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {
     pub bounds: Bounds,
-    pub link: Link,
+    pub link: Child,
 }
 
 impl Entry {
     #[inline(always)]
     pub fn leaf(key: u32, bounds: Bounds, category: u64) -> Self {
-        Self { bounds, link: Link { category, child: key, height: 0, stale: false } }
+        Self { bounds, link: Child { category, child: key, height: 0, stale: false } }
     }
 
     #[inline(always)]

@@ -93,7 +93,7 @@ impl Bvh {
         if node.height() <= CHUNK_HEIGHT {
             return chunks.push(index);
         }
-        Lanes(node.branches()).for_each(|lane| self.list_chunks(node.children[lane], chunks));
+        Lanes(node.branches()).for_each(|lane| self.list_chunks(node.child(lane), chunks));
     }
 }
 

@@ -80,7 +80,7 @@ impl<M: Storage> Bvh<M> {
                 let before = node.aabbs.costs(simd);
                 let mut degradation = 0.0;
                 for lane in Lanes(branches) {
-                    let child = self.node(index).children[lane];
+                    let child = self.node(index).child(lane);
                     if self.node(child).stale & self.node(child).branches() != 0 {
                         degradation += self.refit_stale_below(simd, child);
                     }
@@ -180,7 +180,7 @@ impl Bvh {
             || {
                 let mut below = [Bounds::EMPTY; LANES];
                 for lane in Lanes(self.node(index).branches()) {
-                    let child = self.node(index).children[lane];
+                    let child = self.node(index).child(lane);
                     below[lane] = if self.node(child).branches() == 0 {
                         refit_node(simd, self.node_mut(child), bounds_by_key, &[Bounds::EMPTY; LANES])
                     } else {
@@ -221,7 +221,7 @@ fn refit_node<S: Simd>(simd: S, node: &mut Node, bounds_by_key: &[Bounds], other
     for lane in 0..LANES {
         // Which lanes hold leaves differs from node to node, so no branch depends on it.
         let is_leaf = node.leaves >> lane & 1 == 1;
-        let leaf = &bounds_by_key[select_unpredictable(is_leaf, node.children[lane] as usize, 0)];
+        let leaf = &bounds_by_key[select_unpredictable(is_leaf, node.child(lane) as usize, 0)];
         lanes[lane] = *select_unpredictable(is_leaf, leaf, &others[lane]);
         union = union.min(lanes[lane].load(simd));
     }

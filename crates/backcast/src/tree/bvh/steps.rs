@@ -22,10 +22,10 @@ pub(crate) enum Region<'a> {
 }
 
 impl<M: Storage> Bvh<M> {
-    /// The first step through it, if its nodes are of the kind `node`.
+    /// The first step through it.
     #[inline(always)]
-    pub fn first_step(&self, node: Kind) -> Step {
-        if self.len == 0 { Step::DONE } else { Step::first(Link::new(node, ROOT as usize)) }
+    pub fn first_step(&self) -> Step {
+        if self.len == 0 { Step::DONE } else { Step::first(Link::new(M::NODE, ROOT as usize)) }
     }
 
     /// Where a node lies, for a prefetch. The index may be any.
@@ -40,17 +40,16 @@ impl<M: Storage> Bvh<M> {
         prefetch::<4, _>(self.address(std::hint::select_unpredictable(link.is_leaf(), 0, link.index())));
     }
 
-    /// The step of a node of the kind `NODE`, whose leaves are of the next kind. `mask` may be `None` if it matches
-    /// everything.
+    /// The step of a node. `mask` may be `None` if it matches everything.
     #[inline(always)]
-    pub fn node_step<S: Simd, const ORDERED: bool, const NODE: Kind>(
+    pub fn node_step<S: Simd, const ORDERED: bool>(
         &self,
         simd: S,
         (probe, mask): (&impl NodeTest, Option<&Mask>),
         stack: &mut Stack,
         step: Step,
     ) -> Step {
-        self.step_through::<S, ORDERED, NODE>(simd, self.node_at(step.link.index()), (probe, mask), stack, step)
+        self.step_through::<S, ORDERED>(simd, self.node_at(step.link.index()), (probe, mask), stack, step)
     }
 
     #[inline(always)]
@@ -60,7 +59,7 @@ impl<M: Storage> Bvh<M> {
 
     /// [`Self::node_step`] with a node that stands in for the link's, and has its children.
     #[inline(always)]
-    pub fn step_through<S: Simd, const ORDERED: bool, const NODE: Kind>(
+    pub fn step_through<S: Simd, const ORDERED: bool>(
         &self,
         simd: S,
         node: &Node,
@@ -68,13 +67,12 @@ impl<M: Storage> Bvh<M> {
         stack: &mut Stack,
         step: Step,
     ) -> Step {
-        let (mut intervals, order) = probe.test(simd, node, stack.limit, NODE == kind::LEVEL_NODE);
+        let (mut intervals, order) = probe.test(simd, node, stack.limit, M::NODE == kind::LEVEL_NODE);
         if let Some(mask) = mask.filter(|mask| !mask.matches(self.common_bits)) {
             let matches = mask32x8::from_bitmask(simd, mask.matching_lanes(&self.categories[step.link.index()]).into());
             intervals.exit = matches.select(intervals.exit, f32x8::splat(simd, -1.0));
         }
-        let links = node.links(simd, Link::new(NODE, 0), Link::new(NODE + 1, 0));
-        stack.push_children::<S, ORDERED>(step, intervals, links, order)
+        stack.push_children::<S, ORDERED>(step, intervals, node.links(simd), order)
     }
 
     /// Offers `visit` the key of each leaf that matches `mask` and lies in the region within `limit`, nearer ones
@@ -147,7 +145,7 @@ impl<M: Storage> Bvh<M> {
                 Region::Around(point) => RegionProbe::Around(point),
             };
             stack.limit = probe.length_at(limit);
-            let first = self.first_step(kind::BODY_NODE);
+            let first = self.first_step();
             traverse::<_, true, _>(simd, &mut Search { bvh: self, stand_ins, probe, mask, visit }, stack, first);
         });
     }
@@ -209,24 +207,24 @@ struct Search<'s, M: Storage> {
 
 impl<M: Storage> Traversal<true> for Search<'_, M> {
     type State = Stack;
-    const KINDS: RangeInclusive<Kind> = kind::BODY_NODE..=kind::PROXY;
+    const KINDS: RangeInclusive<Kind> = M::NODE..=M::NODE + 1;
 
     #[inline(always)]
     fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, stack: &mut Stack, step: Step) -> Step {
-        if KIND == kind::PROXY {
+        if KIND != M::NODE {
             return (self.visit)(step.link.index() as u32)
                 .next_step(simd, stack, step, |limit| self.probe.length_at(limit));
         }
         let stand_in = self.stand_ins.map(|node_at| node_at(step.link.index()));
         let node = stand_in.as_ref().unwrap_or_else(|| self.bvh.node_at(step.link.index()));
-        self.bvh.step_through::<S, true, KIND>(simd, node, (&self.probe, Some(&self.mask)), stack, step)
+        self.bvh.step_through::<S, true>(simd, node, (&self.probe, Some(&self.mask)), stack, step)
     }
 
     #[inline(always)]
     fn should_prefetch<const AFTER: Kind>(&self) -> bool {
         /// Their nodes take about 50 KB.
         const MAX_CACHED: usize = 1024;
-        AFTER == kind::BODY_NODE && self.bvh.len > MAX_CACHED
+        AFTER == M::NODE && self.bvh.len > MAX_CACHED
     }
 
     #[inline(always)]

@@ -1,10 +1,14 @@
 //! Where a hierarchy keeps its lists: each in one block, or in pages that clones share.
 
 use crate::memory::Pages;
+use crate::traversal::{Kind, kind};
 use std::fmt::Debug;
 use std::ops::IndexMut;
 
 pub(crate) trait Storage {
+    /// The kind of its nodes' links. That of its leaves is the next.
+    const NODE: Kind;
+
     /// If it has pages, each holds `PAGE` items.
     type List<T: Item, const PAGE: usize>: List<T>;
 }
@@ -13,6 +17,7 @@ pub(crate) trait Storage {
 pub(crate) struct Contiguous;
 
 impl Storage for Contiguous {
+    const NODE: Kind = kind::BODY_NODE;
     type List<T: Item, const PAGE: usize> = Vec<T>;
 }
 
@@ -20,6 +25,7 @@ impl Storage for Contiguous {
 pub(crate) struct Paged;
 
 impl Storage for Paged {
+    const NODE: Kind = kind::LEVEL_NODE;
     type List<T: Item, const PAGE: usize> = Pages<T, PAGE>;
 }
 

@@ -4,7 +4,7 @@
 use super::storage::{List, Storage};
 use super::{Bvh, Node, Place, ROOT};
 use crate::simd::{Aabbs, Bounds, LANES, Simd, mask32x8, prefetch, prelude::*, u32x8};
-use crate::traversal::{Listing, breadth_first::Children, traverse_breadth_first};
+use crate::traversal::{Link, Listing, breadth_first::Children, traverse_breadth_first};
 use crate::tree::{Mask, Stats};
 use std::ops::ControlFlow;
 
@@ -18,7 +18,7 @@ pub(crate) struct Leaf<'a> {
 impl Leaf<'_> {
     #[inline(always)]
     pub fn key(self) -> u32 {
-        self.node.children[self.place.lane()]
+        self.node.child(self.place.lane())
     }
 
     #[inline(always)]
@@ -94,7 +94,7 @@ impl<'a, S: Simd, M: Storage, T: Fn(&Aabbs) -> u8, V: FnMut(Leaf<'a>) -> Control
         let met = (self.test)(&node.aabbs) & matching;
         let places = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + index * LANES as u32;
         [
-            (u32x8::load_array_ref(simd, &node.children), mask32x8::from_bitmask(simd, (met & !node.leaves).into())),
+            (Link::indices(node.links(simd)), mask32x8::from_bitmask(simd, (met & !node.leaves).into())),
             (places, mask32x8::from_bitmask(simd, (met & node.leaves).into())),
         ]
     }
