@@ -1,6 +1,6 @@
 //! Lets this project's tests run the same call on every instruction set that the CPU has.
 
-use fearless_simd::{Fallback, Level};
+use fearless_simd::Level;
 use std::cell::Cell;
 
 thread_local! {
@@ -15,7 +15,8 @@ pub(super) fn level() -> Option<Level> {
 fn available() -> impl Iterator<Item = (&'static str, Level)> {
     let best = Level::new();
     let levels = [
-        ("scalar", Some(Level::Fallback(Fallback::new()))),
+        #[cfg(feature = "__scalar-level")]
+        ("scalar", Some(Level::fallback())),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         ("sse2", best.as_sse2().map(Level::Sse2)),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -32,7 +33,7 @@ fn available() -> impl Iterator<Item = (&'static str, Level)> {
     levels.into_iter().filter_map(|(name, level)| Some((name, level?)))
 }
 
-/// The names of the instruction sets that this CPU has, the scalar fallback first.
+/// The names of the instruction sets that this CPU has, the plainest first.
 pub fn __simd_levels() -> Vec<&'static str> {
     available().map(|(name, _)| name).collect()
 }
