@@ -71,6 +71,25 @@ impl Pair<'_> {
             _ => None,
         }
     }
+
+    /// The gap between a cuboid or a cylinder and a triangle, if that is the gap of one of the triangle's vertices. It
+    /// mostly is for a small triangle, which would take EPA long.
+    ///
+    /// The triangle's gap is at most any vertex's, and at least its gap along any plane. So where the two agree, both
+    /// are right.
+    #[inline]
+    pub fn gap_at_vertex(&self) -> Option<Gap> {
+        let (Core::Cuboid(_) | Core::Cylinder { .. }, Core::Triangle(vertices)) = (self.a.core, &self.b.core) else {
+            return None;
+        };
+        let [a, b, c] = vertices.map(|vertex| self.b.frame.point_to_outer(vertex.into()));
+        let gap_of = |vertex: DVec3| point_gap(vertex, self.a, self.slack());
+        let least = |gap: Gap, other: Gap| if other.distance < gap.distance { other } else { gap };
+        let gap = least(least(gap_of(a)?, gap_of(b)?), gap_of(c)?);
+        let behind = [a, b, c].map(|vertex| gap.normal.dot(gap.on_a - vertex)).into_iter().fold(0.0, dmax);
+        // Subtracting from zero gives no −0.
+        (behind <= self.slack()).then(|| Gap { normal: DVec3::ZERO - gap.normal, ..gap.swapped() })
+    }
 }
 
 /// `None` if the segment goes through the triangle, or is within `least` of an edge, where the gap has no accurate
@@ -99,18 +118,18 @@ fn segment_to_facet(segment: &CenteredSegment, facet: &Facet, least: f64) -> Opt
         return (distance > 0.0).then_some(gap);
     }
     let [a, b, c] = facet.vertices;
-    let to_edge = |from: DVec3, to: DVec3| {
-        let length = (to - from).length();
-        let points = segment.nearest_points(&CenteredSegment {
-            center: (from + to) * 0.5,
-            axis: (to - from) / length,
-            half_length: length / 2.0,
-        });
-        ((points[0] - points[1]).length_squared(), points)
-    };
     let nearer = |a: (f64, _), b: (f64, _)| select_unpredictable(b.0 < a.0, b, a);
-    Some(Gap::between(nearer(nearer(to_edge(a, b), to_edge(b, c)), to_edge(c, a)).1, 0.0, || normal))
+    Some(Gap::between(nearer(nearer(to_edge(segment, a, b), to_edge(segment, b, c)), to_edge(segment, c, a)).1, 0.0, || normal))
         .filter(|gap| gap.distance > least)
+}
+
+/// The squared distance between a segment and an edge, and their nearest points.
+#[inline(always)]
+fn to_edge(segment: &CenteredSegment, from: DVec3, to: DVec3) -> (f64, [DVec3; 2]) {
+    let length = (to - from).length();
+    let edge = CenteredSegment { center: (from + to) * 0.5, axis: (to - from) / length, half_length: length / 2.0 };
+    let points = segment.nearest_points(&edge);
+    ((points[0] - points[1]).length_squared(), points)
 }
 
 /// `None` unless they are more than `least` apart, as a shorter gap has no accurate direction.

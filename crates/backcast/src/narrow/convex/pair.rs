@@ -113,6 +113,9 @@ impl Pair<'_> {
     /// The gap between cores that have no closed form, unless the shapes are more than `margin` apart.
     fn gap_within(&self, margin: f64) -> Option<Gap> {
         let touch = self.rounding().touch() + margin;
+        if let Some(gap) = self.gap_at_vertex() {
+            return (gap.distance <= touch).then_some(gap);
+        }
         match self.as_boxes().map(|boxes| boxes.penetration(self.radius() + margin)) {
             Some(Ok(gap)) => return Some(gap),
             Some(Err(least)) if least > self.radius() + margin => return None,
@@ -131,7 +134,7 @@ impl Pair<'_> {
     /// The gap between cores that are likely to be apart, at any distance. The search starts along `guess`.
     #[inline]
     pub fn gap_near(&self, guess: DVec3) -> Option<Gap> {
-        self.closed_form().or_else(|| {
+        self.closed_form().or_else(|| self.gap_at_vertex()).or_else(|| {
             let search = self.search_from(guess, self.slack(), f64::INFINITY);
             if search.lower > self.tolerance() + self.slack() { search.gap() } else { self.gap_within(f64::INFINITY) }
         })

@@ -95,12 +95,10 @@ impl<'a> Entering<'_, 'a> {
             };
         // A ray that goes into nothing may still go into a crack, and sooner.
         let latest = if is_ray { f64::INFINITY } else { limit.next_up().into() };
-        let (fraction, normal, point) = match (!starts_apart).then(|| pair.gap_up_to(contact_tolerance)).flatten() {
-            Some(gap)
-                if pair.a.reach == 0.0 && pair.radius() - gap.distance > OUTSIDE_TOLERANCES * contact_tolerance =>
-            {
-                return None;
-            }
+        let at_start = (!starts_apart).then(|| pair.gap_up_to(contact_tolerance)).flatten();
+        let starts_deep = at_start.is_some_and(|gap| pair.radius() - gap.distance > OUTSIDE_TOLERANCES * contact_tolerance);
+        let (fraction, normal, point) = match at_start {
+            Some(_) if starts_deep && pair.a.reach == 0.0 => return None,
             Some(gap) => (0.0, depenetration_normal(pair, &gap), gap.on_b + gap.normal * pair.b.radius),
             None => match pair.cast_within(translation, latest) {
                 Some((entry, point)) => (entry.fraction, entry.normal.unwrap_or(-direction), point),
@@ -109,7 +107,7 @@ impl<'a> Entering<'_, 'a> {
         };
         let goes_in = is_closing(normal, translation)
             && deepest_along(pair, translation, normal) > contact_tolerance
-            && goes_deeper(pair, translation, (fraction, point), contact_tolerance);
+            && (starts_deep || goes_deeper(pair, translation, (fraction, point), contact_tolerance));
         if !goes_in {
             return in_crack();
         }

@@ -14,6 +14,9 @@ use crate::shape::Convex;
 use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell};
 
+/// Two depths that were found by iteration, and are compared within a seam's width, are off by less than this many.
+const DEPTH_WIDTHS: f64 = 3.0;
+
 /// A piece that the shape may touch or be sunk in.
 struct Overlapped<'a> {
     key: (PartKey, u32),
@@ -40,12 +43,14 @@ pub(crate) struct Overlaps<'a> {
     /// The number of the shape's piece, its fraction, and the widest seam that the list serves.
     found_for: Option<(u32, f64, f64)>,
     pieces: OverlappedList<'a>,
+    /// The index of the piece that ruled the last entry out. It tends to rule out the next, so it is asked first.
+    last_decisive: usize,
 }
 
 impl Overlaps<'_> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { found_for: None, pieces: SmallVec::new() }
+        Self { found_for: None, pieces: SmallVec::new(), last_decisive: 0 }
     }
 }
 
@@ -84,6 +89,7 @@ impl<'a> Vicinity<'_, 'a> {
         let is_known = |known: &(u32, f64, f64)| (known.0, known.1) == (number, fraction) && known.2 >= width;
         let (.., widest) = overlaps.found_for.filter(is_known).unwrap_or_else(|| {
             overlaps.pieces.clear();
+            overlaps.last_decisive = 0;
             // The next piece's contact tolerance may be wider.
             self.visit_around(a, 2.0 * width, &mut |key, piece| {
                 overlaps.pieces.push(Overlapped { key, piece: *piece, depenetration: OnceCell::new() });
@@ -116,12 +122,30 @@ impl<'a> Vicinity<'_, 'a> {
             surfaces.extend(normal.map(|normal| (other, depenetration, normal)));
             normal.is_none_or(|normal| is_closing(normal, translation)).then_some(())
         };
-        let mut apart = SmallVec::<[usize; 32]>::new();
-        for (index, other) in overlaps.pieces.iter().enumerate() {
-            if is_joined.get() || meets_b(&other.piece) { add(index)? } else { apart.push(index) }
-        }
-        if is_joined.get() {
-            apart.into_iter().try_for_each(add)?;
+        // B lies behind no plane that is shallower than its own, and A is no deeper in a piece than along any plane.
+        let (least_depth, top) = (own_depth - DEPTH_WIDTHS * width, b.extent(own) - DEPTH_WIDTHS * width);
+        let is_deep_enough = |other: &Overlapped<'_>| match other.depenetration.get() {
+            Some(known) => known.is_some_and(|known| known.depth >= least_depth),
+            None => true,
+        } && other.piece.extent(own) >= top;
+        let (mut waiting, first) = (SmallVec::<[usize; 32]>::new(), overlaps.last_decisive);
+        for index in (first..overlaps.pieces.len()).chain(0..first) {
+            let other = &overlaps.pieces[index];
+            if !is_deep_enough(other) {
+                continue;
+            }
+            if !(is_joined.get() || meets_b(&other.piece)) {
+                waiting.push(index);
+                continue;
+            }
+            let mut decisive = add(index).is_none().then_some(index);
+            if decisive.is_none() && is_joined.get() && !waiting.is_empty() {
+                decisive = waiting.drain(..).find(|&index| add(index).is_none());
+            }
+            if let Some(index) = decisive {
+                overlaps.last_decisive = index;
+                return None;
+            }
         }
         surfaces.sort_unstable_by_key(|(other, ..)| other.key);
 
