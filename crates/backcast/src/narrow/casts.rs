@@ -1,18 +1,18 @@
 //! A cast of any shape at any other, and the rules that it can follow: seams, and `entering_only`.
 
-use super::convex::faces::{face_near, is_face_normal};
+use super::convex::faces::{face_near, is_clear_of_edges, is_face_normal};
 use super::convex::pair::Pair;
 use super::pieces::PosedShape;
 use super::query::Query;
 use super::ray::entering::EnteringRay;
 use super::ray::hull::cast_ray_at_hull;
 use super::ray::segment::{Entry, Segment};
-use super::seam::contact_tolerance::{Alone, CONTACT_TOLERANCE, Surroundings, Vicinity};
+use super::seam::contact_tolerance::{Alone, CONTACT_TOLERANCE, SEAM_TOLERANCES, Surroundings, Vicinity, contact_tolerance};
 use super::seam::edge_tolerance;
 use super::seam::entering::Entering;
 use super::seam::exposure::Neighbors;
 use super::seam::normal::Touch;
-use super::{CastHit, Placement, SurfaceRay, Target};
+use super::{CastHit, Placement, SurfaceHit, SurfaceRay, Target};
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmax, dmin};
 use crate::shape::{Convex, Kind, Shape};
 use crate::surface::{Surface, Triangle};
@@ -49,7 +49,7 @@ impl<'a> ShapeCast<'a> {
 
     /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
     #[inline]
-    pub fn at(&self, target: Target<'_>, pose: Pose, limit: f32) -> Option<CastHit> {
+    pub fn at(&self, target: Target<'_>, pose: Pose, limit: f32) -> Option<SurfaceHit> {
         let alone = Alone(target, pose);
         self.at_among(target, pose, limit, matches!(target.kind, Kind::Compound(_)).then_some(&alone))
     }
@@ -62,19 +62,19 @@ impl<'a> ShapeCast<'a> {
         pose: Pose,
         limit: f32,
         surroundings: Option<&dyn Surroundings<'_>>,
-    ) -> Option<CastHit> {
+    ) -> Option<SurfaceHit> {
         let (query, translation) = (self.query(target, pose)?, self.path.translation);
         if let Some(surface) = self.surface_for_ray(target) {
             let placement = Placement::new(target.shape, pose);
             let mut search = SurfaceRay::new(&self.path, (target, surface), &placement, limit, false);
             search.search();
-            return search.hit().map(|found| found.hit);
+            return search.hit();
         }
         if self.shape.is_ball()
             && self.shape.wide_reach() == 0.0
             && let Some(hit) = cast_ray_at_hull(self.path, target.shape, &pose)
         {
-            return hit;
+            return hit.map(SurfaceHit::anywhere);
         }
         let nearest = -query.offset.dot(translation) / translation.length_squared();
         let surroundings = surroundings.filter(|_| self.shape.wide_reach() == 0.0);
@@ -88,12 +88,12 @@ impl<'a> ShapeCast<'a> {
             None => pair.cast_within(translation, limit.next_up().into()),
         };
         let on_pieces = |a: &PosedShape<'_>, b: &PosedShape<'_>| {
-            let (hit, children) =
+            let ((hit, piece), children) =
                 a.cast(translation, b, (limit, padding), &|a, b, limit| cast(&Pair { a, b }, limit))?;
-            Some((self.across_own_seams(&query, hit, children[1], 0.0), children))
+            Some((self.across_own_seams(&query, hit, &piece, 0.0), children))
         };
-        let ((entry, point), [_, child]) = query.run(|pair| cast(pair, limit), on_pieces)?;
-        Some(CastHit::new(entry, query.anchor + point, child))
+        let ((hit, is_near_edge), [_, child]) = query.run(|pair| Some((cast(pair, limit)?, true)), on_pieces)?;
+        Some(SurfaceHit { hit: CastHit::new(hit.0, query.anchor + hit.1, child), is_near_edge })
     }
 
     /// Where it first goes into `target` from outside, no farther than the fraction `limit`. The hit has a normal.
@@ -103,7 +103,7 @@ impl<'a> ShapeCast<'a> {
         pose: Pose,
         limit: f32,
         surroundings: &dyn Surroundings<'a>,
-    ) -> Option<CastHit> {
+    ) -> Option<SurfaceHit> {
         self.entering_with(target, pose, limit, surroundings, self.magnitude_with(pose))
     }
 
@@ -143,19 +143,21 @@ impl<'a> ShapeCast<'a> {
         limit: f32,
         surroundings: &dyn Surroundings<'a>,
         magnitude: f64,
-    ) -> Option<CastHit> {
+    ) -> Option<SurfaceHit> {
         let query = self.query(target, pose)?;
         let rules = Entering { vicinity: Vicinity { surroundings, anchor: query.anchor }, magnitude };
         if let Some(surface) = self.surface_for_ray(target) {
             let placement = Placement::new(target.shape, pose);
-            return EnteringRay { rules, ray: self.path, target: (target, surface), placement }.search(limit);
+            let ray = EnteringRay { rules, ray: self.path, target: (target, surface), placement };
+            return ray.search(limit).map(SurfaceHit::anywhere);
         }
         let ((a, b), translation) = (query.posed_shapes(), self.path.translation);
         let padding = rules.max_contact_tolerance(self.shape.wide_reach(), target.wide_reach());
-        let (hit, [_, child]) = rules.cast_pieces([&a, &b], translation, (limit, padding))?;
+        let ((hit, piece), [_, child]) = rules.cast_pieces([&a, &b], translation, (limit, padding))?;
         let is_settled = self.starts_at(hit.0.fraction);
-        let (entry, point) = if is_settled { hit } else { self.across_own_seams(&query, hit, child, magnitude) };
-        Some(CastHit::new(entry, query.anchor + point, child))
+        let (hit, is_near_edge) =
+            if is_settled { (hit, true) } else { self.across_own_seams(&query, hit, &piece, magnitude) };
+        Some(SurfaceHit { hit: CastHit::new(hit.0, query.anchor + hit.1, child), is_near_edge })
     }
 
     /// The normal of the one surface that the parts around a hit on `target` make.
@@ -202,7 +204,7 @@ impl<'a> ShapeCast<'a> {
         };
         let ties = |&&(shape, pose): &&(Target<'_>, Pose)| {
             let lag = |other: CastHit| f64::from((other.fraction - hit.fraction).abs()) * translation.length();
-            self.at(shape, pose, 1.0).is_some_and(|other| lag(other) <= TIE_WIDTHS * width)
+            self.at(shape, pose, 1.0).is_some_and(|other| lag(other.hit) <= TIE_WIDTHS * width)
         };
         // Rounding may lift one of two flush parts so that a cast misses the other. They count as tied all the same.
         let are_one_surface = || near.iter().filter(has_the_face).count() > 1 || near.iter().filter(ties).count() > 1;
@@ -235,23 +237,26 @@ impl<'a> ShapeCast<'a> {
         ((offset + self.path.translation).sum() + f64::from(rotations)).is_finite().then_some(Query { offset, ..query })
     }
 
-    /// Corrects the normal of a hit on one piece for the other pieces of the two shapes.
+    /// Corrects the normal of a hit on one piece for the other pieces of the two shapes. Also says whether the hit may be
+    /// near enough to an edge for [`Self::normal_among`] to correct it again.
     fn across_own_seams(
         &self,
         query: &Query<'_>,
-        (entry, point): (Entry, DVec3),
-        child: u32,
+        hit @ (entry, point): (Entry, DVec3),
+        piece: &Convex<'_>,
         magnitude: f64,
-    ) -> (Entry, DVec3) {
-        let ((a, b), translation) = (query.posed_shapes(), self.path.translation);
-        let Some(piece) = &b.piece(child) else { return (entry, point) };
-        let mover = (entry.fraction > 0.0).then(|| a.moved(translation * entry.fraction));
+    ) -> ((Entry, DVec3), bool) {
+        let (Some(normal), translation) = (entry.normal, self.path.translation) else { return (hit, false) };
+        let (travel, reach) = (translation * entry.fraction, self.shape.wide_reach());
+        let largest = dmax(magnitude, (query.anchor.abs() + point.abs() + travel.abs()).max_element());
+        // Twice the widest seam also covers the rounding of the hit.
+        let clearance = 2.0 * SEAM_TOLERANCES * contact_tolerance(largest, &Convex::ball(point, reach), piece);
+        if is_clear_of_edges(piece, point, normal, clearance) {
+            return (hit, false);
+        }
+        let mover = (entry.fraction > 0.0).then(|| query.posed_shapes().0.moved(travel));
         let vicinity = Vicinity { surroundings: &Alone(query.b.0, query.b.1), anchor: query.anchor };
-        (
-            entry.map_normal(|normal| {
-                Touch { mover, translation, piece, point, normal, magnitude }.normal_among(vicinity)
-            }),
-            point,
-        )
+        let normal = Touch { mover, translation, piece, point, normal, magnitude }.normal_among(vicinity);
+        ((Entry { normal: Some(normal), ..entry }, point), true)
     }
 }

@@ -72,13 +72,13 @@ pub(crate) fn cast_ray_among(
 ) -> Option<CastHit> {
     match cast_ray_at_hitbox(ray, target.shape, pose) {
         Some(hit) if hit.is_some() || !grazes_hitbox(ray, target.shape, pose) => hit,
-        _ => ShapeCast::of_ray(ray).at_among(target, pose, 1.0, Some(surroundings)),
+        _ => ShapeCast::of_ray(ray).at_among(target, pose, 1.0, Some(surroundings)).map(|found| found.hit),
     }
 }
 
 #[inline(never)]
 fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
-    ShapeCast::of_ray(ray).at(shape.into(), pose, 1.0)
+    ShapeCast::of_ray(ray).at(shape.into(), pose, 1.0).map(|found| found.hit)
 }
 
 /// Where `a` first touches `b` as it moves by `translation` without rotating. The point and the normal are `b`'s.
@@ -90,7 +90,7 @@ pub fn cast_shape(
     b: &Shape,
     pose_b: Pose,
 ) -> Option<CastHit> {
-    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b.into(), pose_b), 1.0)
+    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b.into(), pose_b), 1.0).map(|found| found.hit)
 }
 
 /// [`cast_shape`] along a path that starts at A's position. It may pass over hits beyond the fraction `limit`.
@@ -101,13 +101,13 @@ pub(crate) fn cast_shape_within(
     path: Ray,
     (b, pose_b): (Target<'_>, Pose),
     limit: f32,
-) -> Option<CastHit> {
+) -> Option<SurfaceHit> {
     if let Some(ball) = Ball::of(a).filter(|_| pose_a.is_finite())
         && let Some(entry) = ball.cast_at(relative_segment(path, pose_b)?, b.shape, pose_b)
         && let entry @ Entry { fraction, normal: Some(normal) } = entry?
     {
         let center = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
-        return Some(CastHit::new(entry, center - normal * ball.radius, 0));
+        return Some(SurfaceHit::anywhere(CastHit::new(entry, center - normal * ball.radius, 0)));
     }
     ShapeCast::new(a, pose_a, path.translation).at(b, pose_b, limit)
 }

@@ -170,14 +170,14 @@ impl<'a> PosedShape<'a> {
         best.found
     }
 
-    /// The first hit that `test` finds no farther than the fraction `limit`. It may count a gap of `padding` as a hit.
+    /// The first hit that `test` finds no farther than the fraction `limit`, with the other's piece. It may count a gap of `padding` as a hit.
     pub fn cast(
         &self,
         translation: DVec3,
         other: &Self,
         (limit, padding): (f32, f64),
         test: &PieceCast<'_, 'a>,
-    ) -> Found<(Entry, DVec3)> {
+    ) -> Found<((Entry, DVec3), Convex<'a>)> {
         let mut best = Best { rank: (limit, [u32::MAX; 2]), ..Best::new() };
         let limit = Cell::new(crate::math::min(limit.next_up(), 1.0));
         self.visit_swept(other, -translation, padding, &limit, &mut |a, index_a| {
@@ -186,7 +186,7 @@ impl<'a> PosedShape<'a> {
                 if latest >= 0.0
                     && let Some(hit) = test(a, b, latest)
                 {
-                    best.offer(hit, [index_a, index_b], (hit.0.fraction as f32, [index_b, index_a]));
+                    best.offer((hit, *b), [index_a, index_b], (hit.0.fraction as f32, [index_b, index_a]));
                     limit.set(crate::math::min(best.rank.0.next_up(), 1.0));
                 }
             });

@@ -150,6 +150,14 @@ pub(crate) struct SurfaceHit {
     pub is_near_edge: bool,
 }
 
+impl SurfaceHit {
+    /// For a hit whose distance from the edges is not known.
+    #[inline(always)]
+    pub fn anywhere(hit: CastHit) -> Self {
+        Self { hit, is_near_edge: true }
+    }
+}
+
 impl<'a, L: Line> SurfaceRay<'a, L> {
     /// A search for the first hit no farther than the fraction `limit`, or for any such. `surface` is the shape's own,
     /// and the ray must be finite.

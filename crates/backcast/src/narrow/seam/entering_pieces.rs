@@ -9,6 +9,7 @@ use crate::math::{DVec3, min};
 use crate::narrow::convex::pair::Pair;
 use crate::narrow::pieces::{Found, PosedShape};
 use crate::narrow::ray::segment::Entry;
+use crate::shape::Convex;
 use smallvec::SmallVec;
 use std::cell::Cell;
 
@@ -24,7 +25,7 @@ struct Search<'s, 'a> {
     translation: DVec3,
     /// The rank of `first`, or else of the limit.
     rank: Rank,
-    first: Option<(Entry, DVec3)>,
+    first: Option<((Entry, DVec3), Convex<'a>)>,
     /// The least rank among those that wait.
     next_rank: Rank,
     /// A pair that cannot beat `next_rank` is deferred untested, with its lowest possible rank and no candidate yet.
@@ -33,14 +34,14 @@ struct Search<'s, 'a> {
 }
 
 impl<'a> Entering<'_, 'a> {
-    /// The first entry no farther than the fraction `limit`. The rules may count a gap of `padding` as a touch.
+    /// The first entry no farther than the fraction `limit`, with B's piece. The rules may count a gap of `padding` as a touch.
     #[inline(never)]
     pub fn cast_pieces(
         &self,
         [a, b]: [&PosedShape<'a>; 2],
         translation: DVec3,
         (limit, padding): (f32, f64),
-    ) -> Found<(Entry, DVec3)> {
+    ) -> Found<((Entry, DVec3), Convex<'a>)> {
         // The lists take kilobytes, so they are borrowed and never moved.
         let (rank, waiting, overlaps) = ((limit, [u32::MAX; 2]), &mut SmallVec::new(), &mut Overlaps::new());
         let mut search = Search {
@@ -56,7 +57,7 @@ impl<'a> Entering<'_, 'a> {
         let reach = &Cell::new(min(limit.next_up(), 1.0));
         a.visit_swept(b, -translation, padding, reach, &mut |a, child_a| {
             b.visit_swept(&PosedShape::Convex(*a), translation, padding, reach, &mut |b, child_b| {
-                search.test(&Pair { a, b }, [child_b, child_a]);
+                search.test(a, b, [child_b, child_a]);
                 reach.set(min(search.rank.0.next_up(), 1.0));
             });
         });
@@ -66,9 +67,9 @@ impl<'a> Entering<'_, 'a> {
     }
 }
 
-impl Search<'_, '_> {
-    fn test(&mut self, pair: &Pair<'_>, children: [u32; 2]) {
-        let soonest = (0.0, children);
+impl<'a> Search<'_, 'a> {
+    fn test(&mut self, a: &Convex<'_>, b: &Convex<'a>, children: [u32; 2]) {
+        let (pair, soonest) = (&Pair { a, b }, (0.0, children));
         if soonest >= self.rank {
             return;
         }
@@ -76,7 +77,7 @@ impl Search<'_, '_> {
             self.waiting.push((soonest, None));
         } else if let Some((rank, candidate)) = self.candidate(pair, children) {
             if !candidate.needs_neighbors {
-                (self.rank, self.first) = (rank, Some(candidate.entry()));
+                (self.rank, self.first) = (rank, Some((candidate.entry(), *b)));
                 return;
             }
             self.next_rank = if rank < self.next_rank { rank } else { self.next_rank };
@@ -103,7 +104,7 @@ impl Search<'_, '_> {
                     candidate.map(|candidate| (rank, candidate)).or_else(|| self.candidate(pair, children))
                 && let Some(entry) = self.rules.confirm(pair, self.translation, &candidate, (self.overlaps, child_a))
             {
-                (self.rank, self.first) = (rank, Some(entry));
+                (self.rank, self.first) = (rank, Some((entry, *b)));
             }
         }
         self.next_rank = self.rank;

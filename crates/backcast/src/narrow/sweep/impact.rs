@@ -11,7 +11,7 @@ use crate::narrow::convex::pair::Pair;
 use crate::narrow::pieces::PosedShape;
 use crate::narrow::ray::segment::{Entry, Segment};
 use crate::narrow::seam::contact_tolerance::{CONTACT_TOLERANCE, MovingSurroundings};
-use crate::narrow::{BOUNDING_SPHERE_GROWTH, CastHit, ShapeCast, Target};
+use crate::narrow::{BOUNDING_SPHERE_GROWTH, CastHit, ShapeCast, SurfaceHit, Target};
 use crate::shape::Shape;
 use crate::tree::Mask;
 use std::cell::Cell;
@@ -46,7 +46,8 @@ pub(crate) struct ImpactAt {
     pub fraction: f64,
     /// The target's point and normal, as they are at that fraction.
     pub hit: CastHit,
-    /// If neither shape rotates, the mover's translation as seen from the target.
+    /// If neither shape rotates, the mover's translation as seen from the target. It is `None` also for a hit that is
+    /// clear of all edges, as only the correction of a normal needs it.
     pub relative: Option<DVec3>,
 }
 
@@ -70,7 +71,7 @@ impl<'a> Encounter<'a> {
         let path = Segment { start, translation: mover.root.shift - (to - from) };
         let cast = ShapeCast { shape, pose: mover.root.pose(0.0), path };
         context.inspect(|context| context.surroundings.move_to(0.0));
-        let hit = match context {
+        let SurfaceHit { hit, is_near_edge } = match context {
             None => cast.at(target, pose, limit)?,
             Some(Context { surroundings, entering_only: None }) => {
                 cast.at_among(target, pose, limit, Some(surroundings))?
@@ -81,7 +82,7 @@ impl<'a> Encounter<'a> {
         };
         let fraction = f64::from(hit.fraction);
         let point = (DVec3::from(hit.point) + (to - from) * fraction).to_f32();
-        Some(ImpactAt { fraction, hit: CastHit { point, ..hit }, relative: Some(path.translation) })
+        Some(ImpactAt { fraction, hit: CastHit { point, ..hit }, relative: is_near_edge.then_some(path.translation) })
     }
 
     #[inline(never)]

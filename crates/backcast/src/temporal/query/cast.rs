@@ -77,7 +77,7 @@ impl Rewind<'_> {
         if let Projectile::Ray(ray) = projectile {
             return self.cast_ray(ray, filter);
         }
-        let (world, mut first, mut shape) = (Accepted { rewind: self, filter }, None::<Hit>, None);
+        let (world, mut first, mut on_seam) = (Accepted { rewind: self, filter }, None::<Hit>, None);
         self.search(projectile.volume(), filter, &mut |part| {
             // A shape that starts in many parts would tie with each, so those that cannot win the tie get a shorter
             // limit.
@@ -85,12 +85,14 @@ impl Rewind<'_> {
             let limit = first
                 .as_ref()
                 .map_or(1.0, |first| if may_tie(first) { first.fraction } else { first.fraction.next_down() });
-            let hit = (limit >= 0.0).then(|| projectile.hit(part, limit, &world)).flatten();
-            let cast = keep_first(&mut first, hit);
-            shape = if cast == Cast::Continue { shape } else { Some(part.shape) };
+            let found = (limit >= 0.0).then(|| projectile.hit_near_edge(part, filter.mask, limit, &world)).flatten();
+            let Some((hit, is_near_edge)) = found else { return Cast::Continue };
+            let cast = keep_first(&mut first, Some(hit));
+            on_seam = if cast == Cast::Continue { on_seam } else { is_near_edge.then_some(part.shape) };
             cast
         });
-        Some(Hit { normal: projectile.normal_at_seam(&first?, shape?, &world), ..first? })
+        let first = first?;
+        Some(on_seam.map_or(first, |shape| Hit { normal: projectile.normal_at_seam(&first, shape, &world), ..first }))
     }
 
     fn all_hits(&self, projectile: Projectile<'_>, filter: &Filter<'_>, keep: Hits, hits: &mut Vec<Hit>) {

@@ -41,7 +41,7 @@ impl Impact {
 pub(super) struct Found<'a> {
     pub impact: Impact,
     pub target: &'a Shape,
-    /// If neither shape rotates, how far the whole leg would go as seen from the part.
+    /// If neither shape rotates and an edge may be near, how far the whole leg would go as seen from the part.
     pub relative: Option<DVec3>,
 }
 

@@ -5,7 +5,7 @@ use super::hit::Hit;
 use super::seams::Accepted;
 use super::volume::QueryVolume;
 use crate::math::{Pose, Ray, Vec3};
-use crate::narrow::{self, CastHit, ShapeCast, Target};
+use crate::narrow::{self, CastHit, ShapeCast, SurfaceHit, Target};
 use crate::shape::Shape;
 use crate::tree::Mask;
 
@@ -47,12 +47,23 @@ impl<'a> Projectile<'a> {
 
     /// The same, on those of a part's triangles that another mask than the filter's accepts.
     pub fn hit_with_mask(&self, part: &Candidate<'_>, mask: Mask, limit: f32, world: &Accepted<'_, '_>) -> Option<Hit> {
+        self.hit_near_edge(part, mask, limit, world).map(|(hit, _)| hit)
+    }
+
+    /// The same, and whether it may be near enough to an edge to need [`Self::normal_at_seam`].
+    pub fn hit_near_edge(
+        &self,
+        part: &Candidate<'_>,
+        mask: Mask,
+        limit: f32,
+        world: &Accepted<'_, '_>,
+    ) -> Option<(Hit, bool)> {
         let (cast, target) = (self.as_shape(), part.target(mask));
         let hit = match *self {
             _ if world.filter.entering_only => cast.entering(target, part.pose, limit, world),
-            Self::Ray(ray) => narrow::cast_ray_among(ray, target, part.pose, world),
+            Self::Ray(ray) => narrow::cast_ray_among(ray, target, part.pose, world).map(SurfaceHit::anywhere),
             Self::Shape(shape, pose, translation) if shape.reach() == 0.0 => {
-                narrow::cast_ray_among(Ray { origin: pose.position, translation }, target, part.pose, world)
+                narrow::cast_ray_among(Ray { origin: pose.position, translation }, target, part.pose, world).map(SurfaceHit::anywhere)
             }
             Self::Shape(shape, pose, translation) => narrow::cast_shape_within(
                 shape,
@@ -62,7 +73,7 @@ impl<'a> Projectile<'a> {
                 limit,
             ),
         };
-        hit.map(|hit| Hit::new(part, hit, cast.path.translation.into()))
+        hit.map(|found| (Hit::new(part, found.hit, cast.path.translation.into()), found.is_near_edge))
     }
 
     /// The normal of its closest hit, which is on `shape`: that of the one surface which the parts around it make.

@@ -194,7 +194,7 @@ impl<'a> RayCaster<'a> {
                 true => cast.entering(target, part.pose, self.limit, around),
                 false => cast.at_among(target, part.pose, 1.0, Some(around)),
             });
-            return hit.map_or(Cast::Continue, |hit| self.offer(part, hit, true));
+            return hit.map_or(Cast::Continue, |found| self.offer(part, found.hit, found.is_near_edge));
         };
         let placement = Placement::new(part.shape, part.pose);
         let mut search = SurfaceRay::new(self.ray, (target, surface), &placement, self.limit, self.stops_at_any);
