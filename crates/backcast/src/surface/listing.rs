@@ -3,6 +3,7 @@
 use super::heightfield::Heightfield;
 use super::mesh::Mesh;
 use super::probes::{MovingAabb, NodeView, RayProbe, Region, SurfaceProbe};
+use super::steps::Cursor;
 use super::{Surface, Triangle, Triangles, with_hierarchy};
 use crate::simd::{Lanes, Simd, dispatch, prelude::*, u32x8};
 use crate::traversal::breadth_first::Children;
@@ -12,6 +13,9 @@ use std::ops::ControlFlow;
 
 /// This many leaves are culled in a row, before any of their remaining triangles is visited.
 const LEAVES_AT_ONCE: usize = 32;
+
+/// This many of a node's children start to load. A ray seldom meets more.
+const PREFETCHED: usize = 3;
 
 const _: () = assert!(super::MAX_HEIGHT <= crate::traversal::worklist::MAX_HEIGHT);
 
@@ -28,8 +32,8 @@ impl Surface {
                 });
             }
             let (probe, limit) = (RayProbe::new(simd, mover), motion.length_at(1.0));
-            let mut query = AllTriangles { surface: self, probe, limit, mask, visit };
-            let root = with_hierarchy!(self, hierarchy => hierarchy.root_link());
+            let mut query = AllTriangles { surface: self, cursor: Cursor::OUTSIDE, probe, limit, mask, visit };
+            let root = query.cursor.enter(self);
             let _ = match root.is_leaf() {
                 true => query.visit_leaves(simd, &[root.0]),
                 false => traverse_breadth_first(simd, &mut query, root.0),
@@ -41,6 +45,7 @@ impl Surface {
 /// Its node and leaf ids are links.
 struct AllTriangles<'s> {
     surface: &'s Surface,
+    cursor: Cursor<'s>,
     probe: RayProbe,
     limit: f32,
     mask: Mask,
@@ -53,6 +58,13 @@ impl<S: Simd> Listing<S> for AllTriangles<'_> {
         let (Intervals { entry, exit }, links) =
             with_hierarchy!(self.surface, hierarchy => hierarchy.test_node(simd, Link(node), &self.probe, self.limit));
         let (is_met, is_leaf) = (entry.simd_le(exit), Link::are_leaves(links));
+        // A lane beyond those that are met holds a link all the same, which only wastes its hint.
+        let met = links.compress(is_met).to_array().map(Link);
+        match self.surface.triangles {
+            Triangles::Mesh(_) if !self.cursor.should_prefetch() => {}
+            Triangles::Mesh(_) => met[..PREFETCHED].iter().for_each(|&link| self.cursor.prefetch::<{ kind::MESH_NODE }>(link)),
+            Triangles::Heightfield(ref field) => met[..PREFETCHED].iter().for_each(|&link| field.prefetch(link)),
+        }
         [(links, is_met & !is_leaf), (links, is_met & is_leaf)]
     }
 
@@ -79,11 +91,6 @@ impl<S: Simd> Listing<S> for AllTriangles<'_> {
 
 impl Mesh {
     #[inline(always)]
-    fn root_link(&self) -> Link {
-        self.root
-    }
-
-    #[inline(always)]
     fn test_node<S: Simd>(&self, simd: S, link: Link, probe: &RayProbe, limit: f32) -> (Intervals<S>, u32x8<S>) {
         let Node { aabbs, children, orders, .. } = &self.nodes[link.index()];
         let axes = if link.kind() == kind::ORIENTED_NODE { Some(self.axes_of(link.index())) } else { None };
@@ -97,11 +104,6 @@ impl Mesh {
 }
 
 impl Heightfield {
-    #[inline(always)]
-    fn root_link(&self) -> Link {
-        self.root()
-    }
-
     #[inline(always)]
     fn test_node<S: Simd>(&self, simd: S, link: Link, probe: &RayProbe, limit: f32) -> (Intervals<S>, u32x8<S>) {
         let (aabbs, links, orders) = self.node(simd, link.index());

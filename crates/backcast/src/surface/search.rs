@@ -167,7 +167,7 @@ impl<const ORDERED: bool, P: SurfaceProbe, M: Fn(f32) -> f32> Traversal<ORDERED>
 
     #[inline(always)]
     fn should_prefetch<const AFTER: Kind>(&self) -> bool {
-        AFTER == kind::MESH_NODE && self.cursor.should_prefetch()
+        AFTER == kind::FIELD_NODE || AFTER == kind::MESH_NODE && self.cursor.should_prefetch()
     }
 
     #[inline(always)]

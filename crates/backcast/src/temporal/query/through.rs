@@ -147,7 +147,9 @@ fn add_surface_crossings<'a>(
 #[inline]
 fn sort<K: Ord>(crossings: &mut [Crossing], tie: impl Fn(&Crossing) -> K) {
     if !crossings.is_sorted_by(|a, b| a.hit.fraction < b.hit.fraction) {
-        sort_by_fraction(crossings);
+        if !crossings.is_sorted_by(|a, b| a.hit.fraction <= b.hit.fraction) {
+            sort_by_fraction(crossings);
+        }
         let tied = crossings.chunk_by_mut(|a, b| a.hit.fraction == b.hit.fraction).filter(|tied| tied.len() > 1);
         tied.for_each(|tied| tied.sort_unstable_by_key(&tie));
     }
@@ -177,11 +179,18 @@ fn is_tied(nearer: &Crossing, farther: &Crossing) -> bool {
 
 /// Orders the crossings of one mesh that lie at one point so that entries and exits alternate, and drops grazes from
 /// outside. The crossings are nearest first. Returns how many are kept, at the start of the list.
-#[cold]
+#[inline(never)]
 fn settle_ties(crossings: &mut [Crossing], surface: &Surface) -> usize {
     let (mut kept, mut start) = (0usize, 0);
     while start < crossings.len() {
         let end = start + 1 + crossings[start..].windows(2).take_while(|pair| is_tied(&pair[0], &pair[1])).count();
+        if end == start + 1 {
+            if kept < start {
+                crossings[kept] = crossings[start];
+            }
+            (kept, start) = (kept + 1, end);
+            continue;
+        }
         let mut expects_exit = match kept.checked_sub(1) {
             Some(last) => crossings[last].entering,
             None => starts_inside(&crossings[start..]),

@@ -60,6 +60,9 @@ impl QueryVolume {
     }
 
     pub fn of_shape(shape: &Shape, pose: Pose, translation: Vec3) -> Option<Self> {
+        if shape.is_ball() {
+            return Self::of_ball(pose.position, shape.reach(), translation).filter(|_| pose.is_finite());
+        }
         let slack = SHAPE_SLACK * shape.reach();
         pose.is_finite().then(|| {
             Self::new(shape.loose_aabb(pose).padded(slack), pose.position, shape.reach() + slack, translation)
