@@ -7,7 +7,9 @@ use super::query::Query;
 use super::ray::entering::EnteringRay;
 use super::ray::hull::cast_ray_at_hull;
 use super::ray::segment::{Entry, Segment};
-use super::seam::contact_tolerance::{Alone, CONTACT_TOLERANCE, SEAM_TOLERANCES, Surroundings, Vicinity, contact_tolerance};
+use super::seam::contact_tolerance::{
+    Alone, CONTACT_TOLERANCE, SEAM_TOLERANCES, Surroundings, Vicinity, contact_tolerance,
+};
 use super::seam::edge_tolerance;
 use super::seam::entering::Entering;
 use super::seam::exposure::Neighbors;

@@ -90,7 +90,8 @@ pub fn cast_shape(
     b: &Shape,
     pose_b: Pose,
 ) -> Option<CastHit> {
-    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b.into(), pose_b), 1.0).map(|found| found.hit)
+    cast_shape_within(a, pose_a, Ray::new(pose_a.position(), translation), (b.into(), pose_b), 1.0)
+        .map(|found| found.hit)
 }
 
 /// [`cast_shape`] along a path that starts at A's position. It may pass over hits beyond the fraction `limit`.

@@ -62,7 +62,9 @@ impl<S: Simd> Listing<S> for AllTriangles<'_> {
         let met = links.compress(is_met).to_array().map(Link);
         match self.surface.triangles {
             Triangles::Mesh(_) if !self.cursor.should_prefetch() => {}
-            Triangles::Mesh(_) => met[..PREFETCHED].iter().for_each(|&link| self.cursor.prefetch::<{ kind::MESH_NODE }>(link)),
+            Triangles::Mesh(_) => {
+                met[..PREFETCHED].iter().for_each(|&link| self.cursor.prefetch::<{ kind::MESH_NODE }>(link))
+            }
             Triangles::Heightfield(ref field) => met[..PREFETCHED].iter().for_each(|&link| field.prefetch(link)),
         }
         [(links, is_met & !is_leaf), (links, is_met & is_leaf)]

@@ -113,7 +113,8 @@ impl RayProbe {
     /// The thickness must allow for [`CULLING_ROUNDING`], and be below [`MAX_RAY_THICKNESS`].
     #[inline(always)]
     pub fn of_ray<S: Simd>(origin: f32x4<S>, direction: f32x4<S>, thickness: f32) -> Self {
-        let mover = MovingAabb { center: origin.to_array(), half_extents: [thickness; 4], direction: direction.to_array() };
+        let mover =
+            MovingAabb { center: origin.to_array(), half_extents: [thickness; 4], direction: direction.to_array() };
         Self { slabs: mover.probe(origin.simd), shear: Shear::new(origin, direction), mover }
     }
 }

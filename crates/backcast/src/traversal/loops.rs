@@ -125,7 +125,8 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
     states: &mut [T::State; BATCH_SIZE],
     start: impl Fn(&mut T, &mut T::State) -> Step,
 ) {
-    let steps = &mut Steps { low_bytes: [kind::DONE; BATCH_SIZE], links: [Link::DONE; BATCH_SIZE], tops: [0; BATCH_SIZE] };
+    let steps =
+        &mut Steps { low_bytes: [kind::DONE; BATCH_SIZE], links: [Link::DONE; BATCH_SIZE], tops: [0; BATCH_SIZE] };
     for (index, (query, state)) in queries.iter_mut().zip(states.iter_mut()).enumerate() {
         steps.set(index, start(query, state));
     }

@@ -22,7 +22,7 @@ pub(crate) use kind::Kind;
 pub(crate) use link::Link;
 pub(crate) use loops::{BATCH_SIZE, Queue, Traversal, traverse, traverse_batch};
 pub(crate) use node::{Node, Place};
-pub(crate) use order::Orders;
+pub(crate) use order::{Orders, sort_for_any_hit};
 pub(crate) use probe::{Intervals, MAX_COORDINATE, Motion, Probe};
 pub(crate) use split::{Split, Summary, move_to_front, select};
 pub(crate) use stack::{MAX_DEPTH, Stack, Step};

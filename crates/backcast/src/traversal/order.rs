@@ -1,7 +1,7 @@
 //! The order in which a ray visits the children of a node that never changes. It is stored for each octant, so that no
 //! step sorts.
 
-use crate::simd::{Aabbs, LANES, Simd, f32x8, prelude::*, u32x8};
+use crate::simd::{Aabbs, Bounds, LANES, Simd, f32x8, prelude::*, u32x8};
 
 /// For each octant that points towards +Z: the lanes from the farthest to the nearest, a nibble each. The opposite
 /// octant reads them backwards.
@@ -55,6 +55,12 @@ impl Orders {
         u32x8::splat(simd, self.0[usize::from(stored % 4)])
             >> u32x8::load_array_ref(simd, &SHIFTS[usize::from(is_reversed)])
     }
+}
+
+/// Puts a node's children in the order of their lanes. A ray that any hit ends takes the highest lane first, so that
+/// gets the smallest AABB, which is the likeliest to block a ray that meets it and the quickest to search.
+pub(crate) fn sort_for_any_hit<T>(children: &mut [T], bounds: impl Fn(&T) -> &Bounds) {
+    children.sort_by(|a, b| bounds(b).cost().total_cmp(&bounds(a).cost()));
 }
 
 /// Which of a node's orders a direction takes.

@@ -119,8 +119,12 @@ fn segment_to_facet(segment: &CenteredSegment, facet: &Facet, least: f64) -> Opt
     }
     let [a, b, c] = facet.vertices;
     let nearer = |a: (f64, _), b: (f64, _)| select_unpredictable(b.0 < a.0, b, a);
-    Some(Gap::between(nearer(nearer(to_edge(segment, a, b), to_edge(segment, b, c)), to_edge(segment, c, a)).1, 0.0, || normal))
-        .filter(|gap| gap.distance > least)
+    Some(Gap::between(
+        nearer(nearer(to_edge(segment, a, b), to_edge(segment, b, c)), to_edge(segment, c, a)).1,
+        0.0,
+        || normal,
+    ))
+    .filter(|gap| gap.distance > least)
 }
 
 /// The squared distance between a segment and an edge, and their nearest points.

@@ -96,7 +96,8 @@ impl<'a> Entering<'_, 'a> {
         // A ray that goes into nothing may still go into a crack, and sooner.
         let latest = if is_ray { f64::INFINITY } else { limit.next_up().into() };
         let at_start = (!starts_apart).then(|| pair.gap_up_to(contact_tolerance)).flatten();
-        let starts_deep = at_start.is_some_and(|gap| pair.radius() - gap.distance > OUTSIDE_TOLERANCES * contact_tolerance);
+        let starts_deep =
+            at_start.is_some_and(|gap| pair.radius() - gap.distance > OUTSIDE_TOLERANCES * contact_tolerance);
         let (fraction, normal, point) = match at_start {
             Some(_) if starts_deep && pair.a.reach == 0.0 => return None,
             Some(gap) => (0.0, depenetration_normal(pair, &gap), gap.on_b + gap.normal * pair.b.radius),

@@ -8,8 +8,9 @@ use crate::surface::triangles::Rows;
 use crate::surface::{MAX_HEIGHT, Triangle};
 use crate::traversal::{
     BinaryTree, LEVELS_PER_FORCED_NODE, LEVELS_PER_NODE, Link, Node, Orders, Split, Splitter, Subtree, Summary, kind,
-    number_of,
+    number_of, sort_for_any_hit,
 };
+use smallvec::SmallVec;
 
 /// With no more binary levels than this, the hierarchy can be made low enough for a query's stack.
 const MAX_LEVELS: u32 = MAX_HEIGHT as u32 * LEVELS_PER_NODE;
@@ -116,14 +117,17 @@ impl Output<'_> {
         if subtree.children.is_none() {
             return self.emit_leaf(subtree);
         }
-        let (number, axes, mut lane) = (self.nodes.len(), subtree.label.or(axes), 0);
+        let (number, axes, mut children) = (self.nodes.len(), subtree.label.or(axes), SmallVec::<[_; LANES]>::new());
         self.nodes.push(Node::EMPTY);
         self.axes_of_node.push(axes.unwrap_or_default());
         binary.children(index, [true, subtree.levels > (height - 1) * LEVELS_PER_NODE], |child, _| {
-            self.nodes[number].children[lane] = self.emit(child, axes, height - 1).0;
-            self.nodes[number].aabbs.set(lane, &binary.subtrees[child as usize].bounds);
-            lane += 1;
+            children.push((binary.subtrees[child as usize].bounds, self.emit(child, axes, height - 1)));
         });
+        sort_for_any_hit(&mut children, |(bounds, _)| bounds);
+        for (lane, (bounds, link)) in children.iter().enumerate() {
+            self.nodes[number].children[lane] = link.0;
+            self.nodes[number].aabbs.set(lane, bounds);
+        }
         Link::new(if axes.is_some() { kind::ORIENTED_NODE } else { kind::MESH_NODE }, number)
     }
 

@@ -63,7 +63,8 @@ impl<'a> Projectile<'a> {
             _ if world.filter.entering_only => cast.entering(target, part.pose, limit, world),
             Self::Ray(ray) => narrow::cast_ray_among(ray, target, part.pose, world).map(SurfaceHit::anywhere),
             Self::Shape(shape, pose, translation) if shape.reach() == 0.0 => {
-                narrow::cast_ray_among(Ray { origin: pose.position, translation }, target, part.pose, world).map(SurfaceHit::anywhere)
+                narrow::cast_ray_among(Ray { origin: pose.position, translation }, target, part.pose, world)
+                    .map(SurfaceHit::anywhere)
             }
             Self::Shape(shape, pose, translation) => narrow::cast_shape_within(
                 shape,

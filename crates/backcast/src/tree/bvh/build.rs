@@ -1,9 +1,10 @@
 //! Filling a hierarchy's nodes with what the [builder](BinaryTree) chooses.
 
-use super::{Bvh, Entry, Child, Place, Storage};
+use super::{Bvh, Child, Entry, Place, Storage};
 use crate::memory::heap_bytes;
 use crate::simd::{Aabbs, Bounds, LANES, Simd, dispatch};
-use crate::traversal::{BinaryTree, Orders, Split, Splitter, Summary, number_of, numbered, select};
+use crate::traversal::{BinaryTree, Orders, Split, Splitter, Summary, number_of, numbered, select, sort_for_any_hit};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Below this depth lists are split at the median, which bounds the recursion and the work on any input.
@@ -43,12 +44,6 @@ impl<const AXES: usize, const CLUSTER: usize> Splitter for ByCost<AXES, CLUSTER>
             (Split::even::<S, CLUSTER>(simd, items, &summary), None)
         }
     }
-}
-
-/// The children of a node under construction.
-struct Children {
-    bounds: [Bounds; LANES],
-    len: usize,
 }
 
 impl Builder {
@@ -121,7 +116,7 @@ impl Builder {
         simd.vectorize(
             #[inline(always)]
             || {
-                let mut children = Children { bounds: [Bounds::EMPTY; LANES], len: 0 };
+                let mut children = SmallVec::<[Entry; LANES]>::new();
                 self.binary.children(
                     subtree,
                     [self.is_thorough, false],
@@ -129,16 +124,24 @@ impl Builder {
                     |next, lanes| {
                         let subtree = &self.binary.subtrees[next as usize];
                         if subtree.children.is_none() && subtree.items.len() <= lanes {
-                            subtree.items.clone().for_each(|item| children.add(bvh, index, self.entry(item as usize)));
+                            subtree.items.clone().for_each(|item| children.push(self.entry(item as usize)));
                         } else {
                             let child = bvh.allocate();
                             self.emit(simd, bvh, child, next);
-                            children.add(bvh, index, bvh.summary(simd, child));
+                            children.push(bvh.summary(simd, child));
                         }
                     },
                 );
+                if self.is_thorough {
+                    sort_for_any_hit(&mut children, |entry| &entry.bounds);
+                }
+                let mut lanes = [Bounds::EMPTY; LANES];
+                for (lane, (entry, bounds)) in children.iter().zip(&mut lanes).enumerate() {
+                    *bounds = entry.bounds;
+                    adopt(bvh, Place::new(index, lane), entry.link);
+                }
                 let node = bvh.node_mut(index);
-                node.aabbs = Aabbs::from_lanes(simd, &children.bounds);
+                node.aabbs = Aabbs::from_lanes(simd, &lanes);
                 if self.is_thorough {
                     node.orders = Orders::of(simd, &node.aabbs);
                 }
@@ -172,17 +175,13 @@ impl Builder {
     }
 }
 
-impl Children {
-    #[inline(always)]
-    fn add(&mut self, bvh: &mut Bvh<impl Storage>, index: u32, entry: Entry) {
-        let link = entry.link;
-        self.bounds[self.len % LANES] = entry.bounds;
-        bvh.link(Place::new(index, self.len), link);
-        if link.is_leaf() {
-            bvh.common_bits &= link.category;
-        } else if bvh.node(link.child).changed {
-            bvh.node_mut(index).changed = true;
-        }
-        self.len += 1;
+/// Links a child into a node that is being built.
+#[inline(always)]
+fn adopt(bvh: &mut Bvh<impl Storage>, place: Place, link: Child) {
+    bvh.link(place, link);
+    if link.is_leaf() {
+        bvh.common_bits &= link.category;
+    } else if bvh.node(link.child).changed {
+        bvh.node_mut(place.node()).changed = true;
     }
 }

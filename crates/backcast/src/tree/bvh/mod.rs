@@ -234,8 +234,7 @@ impl<M: Storage> Bvh<M> {
     fn entry(&self, place: Place) -> Entry {
         let (node, lane) = (self.node(place.node()), place.lane());
         let stale = node.stale >> lane & 1 == 1;
-        let link =
-            Child { category: self.category(place), child: node.child(lane), height: node.heights[lane], stale };
+        let link = Child { category: self.category(place), child: node.child(lane), height: node.heights[lane], stale };
         Entry { bounds: node.aabbs.get(lane), link }
     }
 
