@@ -303,7 +303,9 @@ impl History {
     /// Starts loading what pushing a sample of this kind will touch.
     #[inline(always)]
     pub fn prefetch_for_push(&self, kind: SampleKind) {
+        // A push reads the two oldest samples, which may lie in three cache lines.
         prefetch::<2, _>(self.roots.address(self.roots.end()));
+        prefetch::<1, _>(self.roots.address(self.roots.end() + 2).wrapping_byte_sub(1));
         if self.is_in_run && self.roots.is_full() {
             // Making room may look through a whole run.
             prefetch::<2, _>(self.roots.address(self.roots.end()).wrapping_byte_add(128));
