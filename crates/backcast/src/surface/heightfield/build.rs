@@ -5,7 +5,6 @@ use super::node::Width;
 use super::{Cell, Heightfield};
 use crate::error::{Result, check_range, invalid_shape};
 use crate::math::{Aabb, MAX_LENGTH};
-use crate::simd::LANES;
 
 /// The most samples along a side. Up to here, `f32` keeps every two neighbours well apart.
 const MAX_SIDE: usize = (1 << 20) + 1;
@@ -72,7 +71,6 @@ impl Heightfield {
             cuts,
             levels,
             nodes,
-            level_starts: [[u32::MAX; LANES]; 2],
             leaf_width: Width::new(columns),
             bounds,
             reach: 0.0,

@@ -1,6 +1,7 @@
 //! What a heightfield's links name: the AABBs of a node and the triangles of a leaf, worked out from the grid.
 //!
-//! A node's index is its place in the list of nodes. A leaf's is half that of its first sample.
+//! A node's index is its place in the list of nodes, above the number of its level. A leaf's is half that of its first
+//! sample.
 
 use super::Heightfield;
 use crate::simd::{Aabbs, Simd, dispatch, f32x8, mask32x8, prefetch, prelude::*, u32x8};
@@ -10,20 +11,23 @@ use crate::surface::triangles::Rows;
 use crate::traversal::{Link, Orders, kind};
 use std::hint::select_unpredictable;
 
+/// What a node's index has room for.
+pub(super) const MAX_LEVELS: usize = 16;
+
+pub(super) fn node_link(place: usize, level: usize) -> Link {
+    Link::new(kind::FIELD_NODE, place * MAX_LEVELS + level)
+}
+
 impl Heightfield {
     #[inline(always)]
     pub(in crate::surface) fn root(&self) -> Link {
-        Link::new(kind::FIELD_NODE, self.nodes.len() - 1)
+        node_link(self.nodes.len() - 1, self.levels.len() - 1)
     }
 
     /// A node's AABBs, its children's links and their orders. An unused lane is empty on Y.
     #[inline(always)]
     pub(in crate::surface) fn node<S: Simd>(&self, simd: S, index: usize) -> (Aabbs, u32x8<S>, &Orders) {
-        let mut levels_begun = 0;
-        for starts in &self.level_starts {
-            levels_begun += u32x8::load_array_ref(simd, starts).simd_le(index as u32).to_bitmask().count_ones();
-        }
-        let level = &self.levels[levels_begun as usize - 1];
+        let (level, index) = (&self.levels[index % MAX_LEVELS], index / MAX_LEVELS);
         let (x, z) = level.width.split(index as u32 - level.first_node);
         let (left, near) = (x as i32 as f32 * level.node_size[0], z as i32 as f32 * level.node_size[1]);
         let [low, negated_high] = self.nodes[index].0;
@@ -92,7 +96,7 @@ impl Heightfield {
     #[inline(always)]
     pub(in crate::surface) fn prefetch(&self, link: Link) {
         let is_leaf = link.is_leaf();
-        let node = self.nodes.as_ptr().wrapping_add(link.index()).cast::<f32>();
+        let node = self.nodes.as_ptr().wrapping_add(link.index() / MAX_LEVELS).cast::<f32>();
         let first = select_unpredictable(is_leaf, self.heights.as_ptr().wrapping_add(2 * link.index()), node);
         let row = select_unpredictable(is_leaf, self.columns, 0);
         (0..3).for_each(|rows| prefetch::<1, _>(first.wrapping_add(rows * row)));

@@ -14,7 +14,6 @@ pub use cell::Cell;
 
 use super::Triangle;
 use crate::math::Aabb;
-use crate::simd::LANES;
 use node::{Level, Node, Width};
 
 pub(crate) struct Heightfield {
@@ -27,8 +26,6 @@ pub(crate) struct Heightfield {
     /// From the level whose children are blocks up to the root's.
     levels: Box<[Level]>,
     nodes: Box<[Node]>,
-    /// The first node of each level, and then `u32::MAX`.
-    level_starts: [[u32; LANES]; 2],
     /// What a leaf's index grows by from one row of blocks to the next.
     leaf_width: Width,
     pub(super) bounds: Aabb,

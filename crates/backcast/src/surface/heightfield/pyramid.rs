@@ -1,6 +1,7 @@
 //! Builds the pyramid of lowest and highest heights, and the bounds of the whole.
 
 use super::block::first_lane;
+use super::links::{MAX_LEVELS, node_link};
 use super::node::{Level, Node, Width};
 use super::{Cell, Heightfield};
 use crate::error::{Result, invalid_shape};
@@ -18,14 +19,14 @@ impl Heightfield {
         let mut grid = [self.columns / 2, self.rows / 2];
         let mut grids = vec![grid];
         while levels.is_empty() || grid != [1, 1] {
-            let level = self.level_over(grid, levels.last(), count);
+            let level = self.level_over(grid, &levels, count);
             grid = nodes_over(grid, level.lane_bits);
-            self.level_starts.as_flattened_mut()[levels.len()] = level.first_node;
             count += grid[0] * grid[1];
             levels.push(level);
             grids.push(grid);
         }
-        assert!(levels.len() <= MAX_HEIGHT, "the limits on a grid keep it this low");
+        let fits_links = node_link(count, 0).index() == count * MAX_LEVELS;
+        assert!(levels.len() <= MAX_HEIGHT.min(MAX_LEVELS) && fits_links, "the limits on a grid keep it this small");
 
         let mut nodes = vec![Node([[f32::INFINITY; LANES]; 2]); count];
         for (number, (level, [width, depth])) in levels.iter().zip(grids).enumerate() {
@@ -55,7 +56,8 @@ impl Heightfield {
 
     /// The level over a grid of children. Its nodes are as near to square as they can be without many empty lanes,
     /// which a long, narrow grid would otherwise have.
-    fn level_over(&self, children: [usize; 2], below: Option<&Level>, first_node: usize) -> Level {
+    fn level_over(&self, children: [usize; 2], lower: &[Level], first_node: usize) -> Level {
+        let below = lower.last();
         let child_size = below.map_or(self.spacing.map(|size| 2.0 * size), |below| below.node_size);
         let choices = [[2, 1], [1, 2], [3, 0], [0, 3]];
         let count = |bits: [u32; 2]| nodes_over(children, bits).iter().product::<usize>() as f32;
@@ -72,15 +74,16 @@ impl Heightfield {
             aabbs.set(lane, &Bounds::new(Aabb { min: corner(x, z), max: corner(x + 1, z + 1) }));
         }
         // Lanes that lie outside the grid are never entered, so their links may be any.
-        let (first, row) = match below {
-            None => (Link::new(kind::FIELD_LEAF, 0), self.leaf_width.count),
-            Some(below) => (Link::new(kind::FIELD_NODE, below.first_node as usize), below.width.count),
+        let (first, next, row) = match below {
+            None => (Link::new(kind::FIELD_LEAF, 0), 1, self.leaf_width.count),
+            Some(below) => (node_link(below.first_node as usize, lower.len() - 1), MAX_LEVELS as u32, below.width.count),
         };
+        let offset = |children: u32| Link::offset(children * next);
         Level {
             faces: [[aabbs.0[0], aabbs.0[3]], [aabbs.0[2], aabbs.0[5]]],
-            links: places.map(|[x, z]| first.0.wrapping_add(Link::offset(x + z * row))),
+            links: places.map(|[x, z]| first.0.wrapping_add(offset(x + z * row))),
             orders: dispatch!(simd => Orders::of(simd, &aabbs)),
-            link_steps: [1 << lane_bits[0], row << lane_bits[1]].map(Link::offset),
+            link_steps: [1 << lane_bits[0], row << lane_bits[1]].map(offset),
             node_size: [0, 1].map(|axis| child_size[axis] * (1 << lane_bits[axis]) as f32),
             lane_bits,
             first_node: first_node as u32,
