@@ -1,5 +1,7 @@
-# The tracker's tests with the library's debug assertions, which the usual profile leaves off to compile faster.
-# The assertions are the same on every instruction set, so this build leaves most of those out.
-RUSTFLAGS="--cfg disable_dispatch_avx512 --cfg disable_dispatch_sse4_2 --cfg disable_dispatch_sse2" \
-  cargo test --locked --quiet --target-dir target/assertions \
-  --config profile.dev.package.backcast.debug-assertions=true -p backcast-testkit --test tracker --test memory
+# The library's tests with its debug assertions and its scalar fallback, which the usual build leaves out to compile faster.
+# This one leaves out the wider instruction sets, and the standard library's checks of pointers, with which the fallback
+# takes five times as long to compile.
+RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zub-checks=no --cfg disable_dispatch_avx512 --cfg disable_dispatch_avx2 --cfg disable_dispatch_sse4_2" \
+  cargo test --locked --quiet --target-dir target/assertions --config profile.dev.package.backcast.debug-assertions=true \
+  -p backcast-testkit -p backcast-fingerprint --features backcast-fingerprint/simd-levels \
+  --test pinned --test tree --test narrow --test level --test tracker --test fog --test memory

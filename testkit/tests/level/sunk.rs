@@ -112,3 +112,19 @@ fn a_sunk_box_is_still_stopped_by_a_wall_a_step_and_the_far_side_of_a_gap() {
         assert!((hit.fraction - (x - 0.5)).abs() < 1e-5 && hit.normal == Some([-1.0, 0.0, 0.0]), "{hit:?}");
     }
 }
+
+#[test]
+fn a_box_that_rocks_deep_in_a_floor_is_stopped_soon_after_it_turns_to_go_deeper() {
+    let (shape, floor) = (Shape::cuboid([0.5; 3]).unwrap(), Shape::cuboid([4.0, 2.0, 4.0]).unwrap());
+    let level = Level::new([(floor, at(0.0, -2.0, 0.0))]);
+    for (depth, tilt) in [0.01, 0.05, 0.2].into_iter().flat_map(|depth| [0.01, 0.1, 0.3].map(|tilt| (depth, tilt))) {
+        // It rises until it lies level, and then its other edge sinks.
+        let tilted = |angle: f32| Pose::new([0.0, 0.5 - depth, 0.0], glam::Quat::from_rotation_z(angle));
+        let path = [(0.0, tilted(tilt)), (1.0, tilted(tilt - 0.9))];
+        let impact = level.0.sweep_path(&shape, &path, &entering()).unwrap().unwrap();
+        let angle = 0.9 * impact.time as f32 - tilt;
+        let deeper = 0.5 * (angle.cos() + angle.abs().sin() - 1.0);
+        let at_start = 0.5 * (tilt.cos() + tilt.sin() - 1.0);
+        assert!(angle >= 0.0 && deeper <= at_start + depth / 16.0 + 0.011, "{depth} deep, {tilt} tilted: {impact:?}");
+    }
+}

@@ -152,3 +152,23 @@ fn rays_and_casts_on_a_real_level_equal_brute_force() {
     }
     assert!(hits > 800 && hidden < 100, "{hits} hits, {hidden} on hidden triangles");
 }
+
+#[test]
+fn a_small_triangle_lies_as_far_from_a_cuboid_or_a_cylinder_as_its_hull_does() {
+    let (mut rng, mut overlaps) = (Rng::new(9), 0);
+    for round in 0..2000 {
+        let [x, y, z] = rng.point(0.2, 1.0);
+        let shape = if round % 2 == 0 { Shape::cuboid([x, y, z]) } else { Shape::cylinder(x, y) }.unwrap();
+        let size = rng.pick(&[0.01, 0.1, 0.5]);
+        let vertices = [(); 3].map(|()| rng.point(-size, size));
+        let (triangle, hull) = (Shape::mesh(vertices, [[0, 1, 2]]).unwrap(), Shape::hull(vertices).unwrap());
+        let (pose, other_pose) = (rng.pose(0.3), rng.pose(0.8));
+        let gap = |other: &Shape| match narrow::contact(&shape, pose, other, other_pose) {
+            Some(contact) => -contact.depth,
+            None => narrow::distance(&shape, pose, other, other_pose).unwrap().distance,
+        };
+        assert!((gap(&triangle) - gap(&hull)).abs() < 1e-4, "round {round}: {} and {}", gap(&triangle), gap(&hull));
+        overlaps += usize::from(gap(&hull) < 0.0);
+    }
+    assert!(overlaps > 200, "{overlaps}");
+}

@@ -2,7 +2,7 @@
 
 use crate::rig::Rig;
 use crate::stage::*;
-use backcast::{Capture, Error, Filter, Ray};
+use backcast::{Capture, Cell, Config, Error, Filter, Pose, Ray, Shape, Tracker};
 use backcast_testkit::damage::{bit_flips, extremes, resealed, truncations};
 use backcast_testkit::{View, saved, small_capture};
 
@@ -62,6 +62,39 @@ fn a_loaded_tracker_records_on_as_the_live_one_would() {
                 assert_eq!(call.apply(&mut tracker).is_ok(), accepted, "{call:?}");
             }
         }
+    }
+}
+
+#[test]
+fn every_kind_of_shape_gives_the_same_answers_once_loaded() {
+    let cloud = (0..60).map(|i| [i * 7 % 11, i * 5 % 13, i * 3 % 7].map(|c| c as f32 * 0.3 - 1.0));
+    let (triangles, hull) = ((0..9).map(|i| [i, i + 11, i + 30]), Shape::hull(cloud.clone()).unwrap());
+    let cut = |cell: u32| [Cell::Plain, Cell::Flipped, Cell::Hole][cell as usize % 3];
+    let field = Shape::heightfield_with(3, [1.0, 0.5], (0..9).map(|i| (i * 5 % 4) as f32 * 0.4), cut).unwrap();
+    let shapes = [
+        Shape::sphere(1.0),
+        Shape::capsule(0.5, 1.0).unwrap().with_margin(0.25),
+        Shape::cuboid([1.0, 2.0, 3.0]),
+        Shape::cylinder(1.0, 2.0),
+        Shape::ellipsoid([1.0, 2.0, 3.0]),
+        hull.with_margin(0.1),
+        Shape::compound([(hull.clone(), Pose::new([0.1, 0.2, 0.3], [1.0, 2.0, 3.0, 4.0]))]).unwrap().with_margin(0.5),
+        Ok(hull),
+        Shape::mesh(cloud.clone(), triangles.clone()),
+        Shape::mesh_with(cloud, triangles, (0..9).map(|i| 1 << (i % 3 * 20))),
+        field.scaled([-2.0, 1.0, 3.0]),
+        Ok(field),
+    ];
+    let shoot = |tracker: &Tracker| {
+        let rays = (0..50).map(|i| Ray::new([-9.0, i as f32 * 0.03, 0.2], [20.0, 0.1, 0.3]));
+        rays.filter_map(|ray| tracker.at(0.0).unwrap().cast_ray(ray, &Filter::ALL)).collect::<Vec<_>>()
+    };
+    for shape in shapes {
+        let mut live = Tracker::new(Config::new(1.0, 60.0)).unwrap();
+        live.track_static(1, shape.unwrap(), Pose::IDENTITY).unwrap();
+        live.advance(0.0).unwrap();
+        assert!(!shoot(&live).is_empty());
+        assert_eq!(shoot(Capture::load(&saved(&Capture::new(&live))[..]).unwrap().tracker()), shoot(&live));
     }
 }
 

@@ -5,15 +5,15 @@ use super::{Aabbs, Simd, f32x4, f32x8, prelude::*, splat};
 use crate::math::{Aabb, Vec3};
 
 /// A query's geometry, prepared once.
-pub(crate) trait Probe<S: Simd> {
+pub(crate) trait AabbTest<S: Simd> {
     /// The lanes that the query meets no farther than `limit`, and how far each is. Empty lanes may be among them.
     fn test(&self, aabbs: &Aabbs, limit: f32) -> (u8, f32x8<S>);
 }
 
 /// Meets the AABBs that overlap an AABB.
-pub(crate) struct OverlapProbe<S: Simd>([f32x8<S>; 6]);
+pub(crate) struct OverlapTest<S: Simd>([f32x8<S>; 6]);
 
-impl<S: Simd> OverlapProbe<S> {
+impl<S: Simd> OverlapTest<S> {
     #[inline(always)]
     pub fn new(simd: S, Aabb { min, max }: Aabb) -> Self {
         let ([x, y, z], [a, b, c]) = (splat(simd, max), splat(simd, -min));
@@ -21,7 +21,7 @@ impl<S: Simd> OverlapProbe<S> {
     }
 }
 
-impl<S: Simd> Probe<S> for OverlapProbe<S> {
+impl<S: Simd> AabbTest<S> for OverlapTest<S> {
     #[inline(always)]
     fn test(&self, aabbs: &Aabbs, _: f32) -> (u8, f32x8<S>) {
         let simd = self.0[0].simd;
@@ -34,9 +34,9 @@ impl<S: Simd> Probe<S> for OverlapProbe<S> {
 }
 
 /// Measures the squared distance from a finite point.
-pub(crate) struct NearestProbe<S: Simd>([f32x8<S>; 3]);
+pub(crate) struct DistanceTest<S: Simd>([f32x8<S>; 3]);
 
-impl<S: Simd> NearestProbe<S> {
+impl<S: Simd> DistanceTest<S> {
     #[inline(always)]
     pub fn new(simd: S, point: Vec3) -> Self {
         Self(splat(simd, point))
@@ -56,7 +56,7 @@ impl<S: Simd> NearestProbe<S> {
     }
 }
 
-impl<S: Simd> Probe<S> for NearestProbe<S> {
+impl<S: Simd> AabbTest<S> for DistanceTest<S> {
     #[inline(always)]
     fn test(&self, aabbs: &Aabbs, limit: f32) -> (u8, f32x8<S>) {
         let squared = self.squared_distances(aabbs);
@@ -70,7 +70,7 @@ impl<S: Simd> Probe<S> for NearestProbe<S> {
 /// through the other; the rows of those faces are chosen once, by the signs of the translation. It is conservative: it
 /// never misses a hit.
 #[derive(Clone, Copy)]
-pub(crate) struct CastProbe<S: Simd> {
+pub(crate) struct SlabTest<S: Simd> {
     simd: S,
     entry: SlabSide,
     exit: SlabSide,
@@ -93,7 +93,7 @@ const PARALLEL: f32 = 1e-37;
 /// fraction beyond 1e18, and not at 0.
 const PARALLEL_GROWTH: f32 = 1e-19;
 
-impl<S: Simd> CastProbe<S> {
+impl<S: Simd> SlabTest<S> {
     #[inline(always)]
     pub fn new(simd: S, mover: Aabb, translation: Vec3) -> Self {
         // The mover's upper side meets the lower faces, and its lower side the upper faces, whose row is negated.
@@ -131,7 +131,7 @@ fn grown<S: Simd>(side: f32x4<S>) -> f32x4<S> {
     side + (side.abs() * f32::EPSILON).max(PARALLEL_GROWTH)
 }
 
-impl<S: Simd> Probe<S> for CastProbe<S> {
+impl<S: Simd> AabbTest<S> for SlabTest<S> {
     #[inline(always)]
     fn test(&self, aabbs: &Aabbs, limit: f32) -> (u8, f32x8<S>) {
         let (entry, exit) = self.fractions(aabbs, limit);
@@ -139,7 +139,7 @@ impl<S: Simd> Probe<S> for CastProbe<S> {
     }
 }
 
-impl<S: Simd> CastProbe<S> {
+impl<S: Simd> SlabTest<S> {
     /// Where it enters each AABB, and where it leaves it or reaches the limit.
     #[inline(always)]
     pub fn fractions(&self, aabbs: &Aabbs, limit: f32) -> (f32x8<S>, f32x8<S>) {

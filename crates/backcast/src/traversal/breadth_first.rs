@@ -3,7 +3,7 @@
 //! Depth first, each node waits for the test of the one before. Breadth first, the next few are known already, so the
 //! processor loads and tests them together, and no branch depends on what the query meets.
 
-use super::worklist::{BREADTH, Storage, Worklist};
+use super::worklist::{BREADTH, Buffer, Worklist};
 use crate::simd::{Simd, mask32x8, prelude::*, u32x8};
 use std::ops::ControlFlow;
 
@@ -21,7 +21,7 @@ pub(crate) trait Listing<S: Simd> {
 /// Switches to depth first once the worklist is long, which bounds its length.
 #[inline(always)]
 pub(crate) fn traverse_breadth_first<S: Simd>(simd: S, query: &mut impl Listing<S>, root: u32) -> ControlFlow<()> {
-    let (mut node_storage, mut leaf_storage) = (Storage::new(), Storage::new());
+    let (mut node_storage, mut leaf_storage) = (Buffer::new(), Buffer::new());
     let (mut nodes, mut leaves) = (Worklist::new(&mut node_storage), Worklist::new(&mut leaf_storage));
     let mut next = Some(root);
     while let Some(node) = next {

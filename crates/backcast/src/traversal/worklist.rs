@@ -15,9 +15,9 @@ const CAPACITY: usize = BREADTH + (LANES - 1) * MAX_HEIGHT + 2 * LANES;
 /// Memory for a [`Worklist`], apart from it so that its indices can live in registers.
 ///
 /// It starts uninitialised: zeroing it doubles the time of a small overlap query in the `tree` benchmark.
-pub(crate) struct Storage<T>([MaybeUninit<T>; CAPACITY]);
+pub(crate) struct Buffer<T>([MaybeUninit<T>; CAPACITY]);
 
-impl<T: Copy> Storage<T> {
+impl<T: Copy> Buffer<T> {
     #[inline(always)]
     pub const fn new() -> Self {
         Self([const { MaybeUninit::uninit() }; CAPACITY])
@@ -34,7 +34,7 @@ pub(crate) struct Worklist<'a, T> {
 
 impl<'a, T: Copy> Worklist<'a, T> {
     #[inline(always)]
-    pub fn new(storage: &'a mut Storage<T>) -> Self {
+    pub fn new(storage: &'a mut Buffer<T>) -> Self {
         Self { items: &mut storage.0, start: 0, end: 0 }
     }
 

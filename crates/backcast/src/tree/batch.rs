@@ -3,7 +3,7 @@
 use super::bvh::BatchedRay;
 use super::{Cast, Mask, Proxy, Stats, Tree};
 use crate::math::{Aabb, Ray};
-use crate::simd::{CastProbe, dispatch};
+use crate::simd::{SlabTest, dispatch};
 use crate::traversal::{BATCH_SIZE, Stack, traverse_batch};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
@@ -54,7 +54,7 @@ impl Tree {
                 for (index, start, translation) in rays.by_ref().take(BATCH_SIZE) {
                     batch.push(BatchedRay::new(
                         &self.bvh,
-                        CastProbe::new(simd, start, translation),
+                        SlabTest::new(simd, start, translation),
                         mask,
                         #[inline(always)]
                         move |leaf| visit.borrow_mut()(index, Proxy { tree: self, leaf }),

@@ -2,7 +2,7 @@
 
 use super::{Mask, Proxy, Tree};
 use crate::math::{Aabb, Ray, Vec3};
-use crate::simd::{Bounds, CastProbe, NearestProbe, OverlapProbe, Probe, dispatch};
+use crate::simd::{AabbTest, Bounds, DistanceTest, OverlapTest, SlabTest, dispatch};
 use std::ops::ControlFlow;
 
 /// A visitor's answer in a cast.
@@ -54,7 +54,7 @@ impl Tree {
         }
         let bounds = Bounds::new(aabb);
         dispatch!(simd => {
-            let probe = OverlapProbe::new(simd, bounds.aabb());
+            let probe = OverlapTest::new(simd, bounds.aabb());
             self.bvh.list(simd, #[inline(always)] |aabbs| probe.test(aabbs, 0.0).0, mask, #[inline(always)] |leaf| {
                 visit(Proxy { tree: self, leaf })
             })
@@ -91,7 +91,7 @@ impl Tree {
             return Stats::default();
         };
         dispatch!(simd => {
-                    let probe = CastProbe::new(simd, mover, translation);
+                    let probe = SlabTest::new(simd, mover, translation);
         self.bvh.walk(&probe, max_fraction, mask, #[inline(always)] |leaf| visit(Proxy { tree: self, leaf }))
                 })
     }
@@ -114,7 +114,7 @@ impl Tree {
         }
         // The walk includes its limit, so "strictly nearer" is "no farther than the number before".
         dispatch!(simd => {
-            let probe = NearestProbe::new(simd, point);
+            let probe = DistanceTest::new(simd, point);
             self.bvh.walk(&probe, max_distance_squared.next_down(), mask, #[inline(always)] |leaf| {
                 let squared = visit(Proxy { tree: self, leaf });
                 if squared <= 0.0 { Cast::Stop } else { Cast::Clip(squared.next_down()) }

@@ -1,6 +1,6 @@
 //! The parts that an occluder rests on, and whether they are still as they were.
 
-use super::level::Level;
+use super::level::LevelView;
 use crate::math::{Pose, Vec3};
 use crate::shape::{Kind, Shape};
 use crate::temporal::{Filter, Rewind};
@@ -55,7 +55,7 @@ impl ShapeIdentity {
 
 impl Basis {
     /// These parts, by id and number, as they are now.
-    pub fn new(level: &Level<'_>, parts: &[(u64, u32)]) -> Option<Self> {
+    pub fn new(level: &LevelView<'_>, parts: &[(u64, u32)]) -> Option<Self> {
         let support = |&(id, part): &(u64, u32)| {
             let (shape, pose) = level.view.level_part(id, part, level.filter)?;
             Some(Dependency { id, part, is_static: level.view.is_static(id), pose, shape: ShapeIdentity::of(shape)? })
@@ -68,7 +68,7 @@ impl Basis {
     }
 
     #[inline]
-    pub fn validity(&self, level: &Level<'_>) -> Validity {
+    pub fn validity(&self, level: &LevelView<'_>) -> Validity {
         let confirmed = self.confirmed.load(Ordering::Relaxed);
         if confirmed == level.epoch {
             Validity::ThisEpoch
@@ -79,7 +79,7 @@ impl Basis {
         }
     }
 
-    fn compare(&self, level: &Level<'_>) -> Validity {
+    fn compare(&self, level: &LevelView<'_>) -> Validity {
         let is_unchanged = |own: &Dependency| {
             let now = level.view.level_part(own.id, own.part, level.filter);
             now.is_some_and(|(shape, pose)| pose == own.pose && own.shape.is(shape))
@@ -102,7 +102,7 @@ pub(super) enum Validity {
     ThisEpoch,
 }
 
-fn masks(level: &Level<'_>) -> [Mask; 2] {
+fn masks(level: &LevelView<'_>) -> [Mask; 2] {
     [level.filter.mask, level.view.scenery()]
 }
 
@@ -117,16 +117,16 @@ pub(super) struct Epochs {
 
 impl Epochs {
     /// The level of the next call.
-    pub fn level<'a>(&mut self, view: &'a Rewind<'a>, filter: &'a Filter<'a>) -> Level<'a> {
+    pub fn level<'a>(&mut self, view: &'a Rewind<'a>, filter: &'a Filter<'a>) -> LevelView<'a> {
         // Clones of a `Visibility` share their occluders, so no two calls anywhere get the same stamps.
         static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
         let call = NEXT_STAMP.fetch_add(2, Ordering::Relaxed);
-        let level = Level { view, filter, call, epoch: call + 1 };
+        let level = LevelView { view, filter, call, epoch: call + 1 };
         let setting = (!filter.has_closure()).then(|| (view.statics_revision(), masks(&level)));
         if setting.is_none() || setting != self.setting || self.excluded != filter.get_excluded() {
             (self.epoch, self.setting) = (level.epoch, setting);
             filter.get_excluded().clone_into(&mut self.excluded);
         }
-        Level { epoch: self.epoch, ..level }
+        LevelView { epoch: self.epoch, ..level }
     }
 }

@@ -1,7 +1,7 @@
 //! The walls that were found lately, in a tree. Players near each other are hidden by the same ones.
 
 use super::basis::Validity;
-use super::level::Level;
+use super::level::LevelView;
 use super::occluder::Occluder;
 use super::packet::{OccluderData, Packet};
 use super::shaft::Shaft;
@@ -39,7 +39,7 @@ struct Entry {
 impl WallCache {
     /// A wall that hides the last of some shafts, which are ever thinner. Of those that hide the earliest, it is
     /// the largest.
-    pub fn find(&mut self, level: &Level<'_>, shafts: &[Shaft], work: &mut u32) -> Option<Arc<Occluder>> {
+    pub fn find(&mut self, level: &LevelView<'_>, shafts: &[Shaft], work: &mut u32) -> Option<Arc<Occluder>> {
         *work += work::LOOKUP;
         self.met.clear();
         self.tree.cast_ray(shafts.last()?.ray(), 1.0, Mask::EVERYTHING, |proxy| {

@@ -11,7 +11,7 @@ use crate::tree::{Cast, Mask};
 pub(super) type PieceKey = (u64, u32, u32);
 
 #[derive(Clone, Copy)]
-pub(super) struct Level<'a> {
+pub(super) struct LevelView<'a> {
     pub view: &'a Rewind<'a>,
     pub filter: &'a Filter<'a>,
     /// No other call has the same.
@@ -62,7 +62,7 @@ fn start_of(region: &Region) -> Aabb {
 
 type Visitor<'v> = dyn FnMut(PieceKey, Piece<'_>) -> Cast + 'v;
 
-impl Level<'_> {
+impl LevelView<'_> {
     /// Visits the accepted pieces of statics and scenery that a segment may touch, in no set order.
     pub fn visit_pieces(&self, swept: &SweptSegment, visit: &mut Visitor<'_>) {
         let region = swept.region_in(&Frame::IDENTITY);

@@ -1,7 +1,7 @@
 //! An occluder with what it rests on, and eight of them that are dropped when that changes.
 
 use super::basis::{Basis, Validity};
-use super::level::Level;
+use super::level::LevelView;
 use super::packet::{OccluderData, Packet};
 use super::shaft::Shaft;
 use super::wall::Wall;
@@ -60,7 +60,7 @@ impl Occluders {
 
     /// Clears those of `lanes` whose basis has changed, and returns the rest.
     #[inline]
-    pub fn confirm(&mut self, lanes: u8, level: &Level<'_>) -> u8 {
+    pub fn confirm(&mut self, lanes: u8, level: &LevelView<'_>) -> u8 {
         if self.epoch != level.epoch {
             (self.epoch, self.trusted) = (level.epoch, 0);
         }
@@ -75,7 +75,7 @@ impl Occluders {
     }
 
     /// Confirms all of them, and gives one that hides the shaft alone.
-    pub fn one_that_hides(&mut self, level: &Level<'_>, shaft: &Shaft) -> Option<Arc<Occluder>> {
+    pub fn one_that_hides(&mut self, level: &LevelView<'_>, shaft: &Shaft) -> Option<Arc<Occluder>> {
         self.confirm(u8::MAX, level);
         Lanes(self.packet.hiding(shaft)).find_map(|lane| self.get(lane))
     }

@@ -1,6 +1,6 @@
 //! What is remembered of one viewer: a pair for each of its targets, and when that is due for a proof.
 
-use super::level::Level;
+use super::level::LevelView;
 use super::occluder::Occluders;
 use super::proof::{Check, Outcome, Proof, Stage};
 use super::prover::Prover;
@@ -93,7 +93,7 @@ impl Viewer {
     /// call.
     pub fn check(
         &mut self,
-        level: &Level<'_>,
+        level: &LevelView<'_>,
         (index, eye): (u32, PaddedAabb),
         targets: &TargetList,
         prover: &mut Prover,

@@ -6,7 +6,7 @@
 use super::basis::Epochs;
 use super::cache::WallCache;
 use super::fusion::{Fusion, MAX_PARTS, OpenEdges, Verdict};
-use super::level::Level;
+use super::level::LevelView;
 use super::occluder::{Occluder, Occluders};
 use super::proof::{Check, Fused, Outcome, Proof, Stage};
 use super::search::{Obstacle, Scope, Searcher};
@@ -52,7 +52,7 @@ impl Prover {
     }
 
     /// Takes a proof on by one search of the level at most.
-    pub fn step(&mut self, level: &Level<'_>, shaft: &Shaft, proof: &mut Proof) -> Outcome {
+    pub fn step(&mut self, level: &LevelView<'_>, shaft: &Shaft, proof: &mut Proof) -> Outcome {
         if shaft.has_overlapping_ends() {
             return Outcome::Visible(Stage::Ray);
         }
@@ -88,7 +88,7 @@ impl Prover {
     }
 
     /// Judges the walls so far, and adds one if they leave a part open.
-    fn add_wall(&mut self, level: &Level<'_>, shaft: &Shaft, walls: &mut Occluders, may_add: bool) -> Outcome {
+    fn add_wall(&mut self, level: &LevelView<'_>, shaft: &Shaft, walls: &mut Occluders, may_add: bool) -> Outcome {
         if let Some(wall) = walls.one_that_hides(level, shaft) {
             return Outcome::Hidden(wall);
         }
@@ -113,7 +113,7 @@ impl Prover {
     }
 
     /// A wall that hides a part of a shaft, or else how the attempt ends.
-    fn wall_for(&mut self, level: &Level<'_>, shaft: &Shaft, part: &Shaft) -> Result<Arc<Occluder>, Outcome> {
+    fn wall_for(&mut self, level: &LevelView<'_>, shaft: &Shaft, part: &Shaft) -> Result<Arc<Occluder>, Outcome> {
         let segment = shaft.segment_of(part);
         let [wide, narrow] = RATING_SCALES.map(|scale| shaft.around(segment, scale));
         if let Some(wall) = self.cache.find(level, &[*shaft, wide, narrow, *part], &mut self.work) {
@@ -126,7 +126,7 @@ impl Prover {
     }
 
     /// For the shaft whose ray was cast last.
-    fn new_wall(&mut self, level: &Level<'_>, shaft: (&Shaft, Scope), margin: f64) -> Option<Arc<Occluder>> {
+    fn new_wall(&mut self, level: &LevelView<'_>, shaft: (&Shaft, Scope), margin: f64) -> Option<Arc<Occluder>> {
         let wall = Arc::new(self.searcher.find_wall(level, shaft, margin, &mut self.work)?);
         self.cache.insert(&wall);
         Some(wall)
@@ -134,7 +134,7 @@ impl Prover {
 
     /// Whether several walls still hide a shaft. That takes many times as long as the test of one, so it first tries
     /// them on the way that the AABBs seem to go, which settles the next calls too. `calls` is the viewer's count.
-    pub fn check(&mut self, level: &Level<'_>, shaft: &Shaft, fused: &mut Fused, calls: u64) -> Check {
+    pub fn check(&mut self, level: &LevelView<'_>, shaft: &Shaft, fused: &mut Fused, calls: u64) -> Check {
         let Fused { walls, last_check, parts, lookahead } = fused;
         if let Some(wall) = walls.one_that_hides(level, shaft) {
             return Check::HiddenBy(wall);

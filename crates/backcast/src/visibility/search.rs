@@ -3,7 +3,7 @@
 use super::basis::Basis;
 use super::cover::Cover;
 use super::faces::{CrossedFace, add_crossed_faces};
-use super::level::{Level, Piece, PieceKey, SweptSegment};
+use super::level::{LevelView, Piece, PieceKey, SweptSegment};
 use super::occluder::Occluder;
 use super::packet::OccluderData;
 use super::plane::{Plane, Rect};
@@ -60,7 +60,7 @@ pub(super) struct Searcher {
 
 /// An occluder reaches up to `margin` beyond the shaft, so that it serves while the AABBs move.
 impl Searcher {
-    pub fn cast(&mut self, level: &Level<'_>, shaft: &Shaft, margin: f64, work: &mut u32) -> Obstacle {
+    pub fn cast(&mut self, level: &LevelView<'_>, shaft: &Shaft, margin: f64, work: &mut u32) -> Obstacle {
         let (ray, mut zones) = (shaft.ray(), None::<(PieceKey, Shaft)>);
         let swept =
             SweptSegment { center: ray.origin.into(), half_length: DVec3::ZERO, translation: ray.translation.into() };
@@ -89,7 +89,7 @@ impl Searcher {
     /// For the shaft of the last [`cast`](Self::cast).
     pub fn find_wall(
         &mut self,
-        level: &Level<'_>,
+        level: &LevelView<'_>,
         (shaft, scope): (&Shaft, Scope),
         margin: f64,
         work: &mut u32,
@@ -118,7 +118,7 @@ impl Searcher {
 
     fn wall_in(
         &mut self,
-        level: &Level<'_>,
+        level: &LevelView<'_>,
         plane: &Plane,
         needed: &Rect,
         margin: f64,

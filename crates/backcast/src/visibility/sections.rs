@@ -1,6 +1,6 @@
 //! What the level's pieces cover of a plane: the triangles that lie in it, and the sections of solids that reach it.
 
-use super::level::{Level, Piece, PieceKey, SweptSegment, reach_of, tolerance};
+use super::level::{LevelView, Piece, PieceKey, SweptSegment, reach_of, tolerance};
 use super::plane::{Plane, Point, Rect};
 use crate::math::{DVec3, dmax};
 use crate::shape::{Convex, Core};
@@ -52,7 +52,7 @@ pub(super) struct Sections {
 
 impl Sections {
     /// Lists those that overlap a window. Returns false if they are too many.
-    pub fn gather(&mut self, level: &Level<'_>, plane: &Plane, window: &Rect) -> bool {
+    pub fn gather(&mut self, level: &LevelView<'_>, plane: &Plane, window: &Rect) -> bool {
         self.list.clear();
         self.edges.clear();
         let ([across, along, _], Rect { min, max }) = (plane.0.axes, *window);

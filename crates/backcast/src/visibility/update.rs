@@ -2,7 +2,7 @@
 
 use super::basis::Epochs;
 use super::budget::Budget;
-use super::level::Level;
+use super::level::LevelView;
 use super::pairs::{Task, Viewer};
 use super::prover::Prover;
 use super::shaft::{PaddedAabb, Shaft};
@@ -118,7 +118,7 @@ impl Visibility {
         Ok(())
     }
 
-    fn run_tasks(&mut self, level: &Level<'_>, eyes: &[(u64, Aabb)]) {
+    fn run_tasks(&mut self, level: &LevelView<'_>, eyes: &[(u64, Aabb)]) {
         self.tasks.sort_unstable();
         for task in &self.tasks {
             let (id, eye) = eyes[task.eye as usize];

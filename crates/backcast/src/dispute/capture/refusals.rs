@@ -5,7 +5,7 @@ use crate::math::{DVec3, Ray};
 use crate::temporal::query::{PartRange, Predicate, QueryVolume};
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
-use crate::tree::bvh::Region;
+use crate::tree::bvh::SearchRegion;
 use crate::tree::{Cast, Mask};
 
 /// A cast also looks at the parts that meet at its hit. They lie well within this share of the hit's coordinates.
@@ -80,10 +80,15 @@ fn statics_along(world: &World, origin: DVec3, translation: DVec3, radius: f32, 
         let reach = radius + SEAM_REACH * (radius + (origin.abs() + direction.abs() * end).sum() as f32);
         let (from, way) = ((origin + direction * start).into(), (direction * (end - start)).into());
         if let Some(volume) = QueryVolume::of_ball(from, reach.min(f32::MAX / 2.0), way) {
-            world.statics.search(Region::Along(&volume.aabb, volume.translation), 1.0, Mask::EVERYTHING, |body| {
-                ids.push(body.id());
-                Cast::Continue
-            });
+            world.statics.search(
+                SearchRegion::Along(&volume.aabb, volume.translation),
+                1.0,
+                Mask::EVERYTHING,
+                |body| {
+                    ids.push(body.id());
+                    Cast::Continue
+                },
+            );
         }
         if end == length {
             return;

@@ -62,12 +62,12 @@ impl Moment {
 
 /// A plane between the pieces, from B towards A, and the gap along it. That is negative where they overlap.
 #[derive(Clone, Copy)]
-pub(crate) struct Plane {
+pub(crate) struct SeparatingPlane {
     pub normal: DVec3,
     pub gap: f64,
 }
 
-impl Plane {
+impl SeparatingPlane {
     #[inline]
     pub fn along(pair: &Pair<'_>, normal: DVec3) -> Self {
         Self { normal, gap: -pair.depth_along(normal) }
@@ -98,7 +98,7 @@ struct Trial<'a> {
     convexes: [Convex<'a>; 2],
     cores: [(BoundingCapsule, MotionBound); 2],
     /// The plane at its start, and the gap that must be left.
-    plane: Plane,
+    plane: SeparatingPlane,
     floor: f64,
 }
 
@@ -112,7 +112,7 @@ impl Trial<'_> {
     /// most `curvature`.
     #[inline]
     fn safe_span(&self, last_gap: f64, curvature: f64) -> f64 {
-        let (Plane { gap, .. }, span) = (self.plane, self.span);
+        let (SeparatingPlane { gap, .. }, span) = (self.plane, self.span);
         let (room, slope) = (gap - self.floor, (last_gap - gap) / span - curvature * span / 2.0);
         let discriminant = slope * slope - 2.0 * curvature * room;
         if slope >= 0.0 || discriminant < 0.0 { span } else { dmin(2.0 * room / (discriminant.sqrt() - slope), span) }
@@ -131,7 +131,7 @@ pub(crate) struct Advance<'m, 'a> {
     /// The fraction and the gap before the last step.
     last: Option<(f64, f64)>,
     /// The widest plane and B's point on it, if those are known for now.
-    widest: Option<(Plane, DVec3)>,
+    widest: Option<(SeparatingPlane, DVec3)>,
     /// The last widest plane's normal.
     guess: DVec3,
     /// The gap that counts as a touch.
@@ -148,7 +148,7 @@ impl<'m, 'a> Advance<'m, 'a> {
 
     /// Moves on to the first touch, and gives the widest plane and B's point there. It may pass over one beyond
     /// `limit`.
-    pub fn first_touch(&mut self, limit: f64) -> Option<(Plane, DVec3)> {
+    pub fn first_touch(&mut self, limit: f64) -> Option<(SeparatingPlane, DVec3)> {
         self.pass_over_face(self.tolerance)?;
         while self.now.fraction <= limit {
             let (plane, point) = self.widest_plane();
@@ -161,8 +161,8 @@ impl<'m, 'a> Advance<'m, 'a> {
     }
 
     /// The plane of maximum separation now, and B's witness point on it.
-    pub fn widest_plane(&mut self) -> (Plane, DVec3) {
-        let widest = self.widest.unwrap_or_else(|| Plane::between(&self.pair(), self.guess));
+    pub fn widest_plane(&mut self) -> (SeparatingPlane, DVec3) {
+        let widest = self.widest.unwrap_or_else(|| SeparatingPlane::between(&self.pair(), self.guess));
         (self.widest, self.guess) = (Some(widest), widest.0.normal);
         widest
     }
@@ -182,7 +182,7 @@ impl<'m, 'a> Advance<'m, 'a> {
     pub fn pass_over_face(&mut self, clearance: f64) -> Option<()> {
         let (pair, offset) = (self.pair(), self.convexes[0].center() - self.convexes[1].center());
         let Some(facet) = Facet::of(pair.b).or_else(|| Facet::of(pair.a)) else { return Some(()) };
-        let plane = Plane::along(&pair, facet.front * 1f64.copysign(facet.front.dot(offset)));
+        let plane = SeparatingPlane::along(&pair, facet.front * 1f64.copysign(facet.front.dot(offset)));
         if plane.gap > clearance {
             self.step(plane, AIM * self.tolerance, 0.0)?;
             (self.trial, self.last) = (self.end.fraction - self.now.fraction, None);
@@ -192,7 +192,7 @@ impl<'m, 'a> Advance<'m, 'a> {
 
     /// A step towards a touch, for pieces that are apart along a plane. B's `point` lies on it. `None` once it has
     /// reached the end.
-    pub fn approach(&mut self, plane: Plane, point: DVec3) -> Option<()> {
+    pub fn approach(&mut self, plane: SeparatingPlane, point: DVec3) -> Option<()> {
         let ([a, b], [at_a, at_b]) = (self.movements(), &self.now.states);
         let closing =
             plane.normal.dot(b.velocity_at(at_b, point) - a.velocity_at(at_a, point + plane.normal * plane.gap));
@@ -203,7 +203,7 @@ impl<'m, 'a> Advance<'m, 'a> {
         let trial = self.try_step(span, plane, AIM * self.tolerance)?;
         let (mut safe, mut widest) = (if expects_touch { 0.0 } else { self.span_by_fixed_plane(&trial) }, None);
         if safe < trial.span {
-            let (last, _) = *widest.insert(Plane::between(&trial.pair(), plane.normal));
+            let (last, _) = *widest.insert(SeparatingPlane::between(&trial.pair(), plane.normal));
             safe = dmax(safe, self.span_by_tilting_plane(&trial, last));
         }
         if safe < trial.span / 2.0 {
@@ -215,7 +215,7 @@ impl<'m, 'a> Advance<'m, 'a> {
 
     /// Moves on as far as the gap is sure to stay above `floor`, but by `least` in any case. `None` once it has reached
     /// the end.
-    pub fn step(&mut self, plane: Plane, floor: f64, least: f64) -> Option<()> {
+    pub fn step(&mut self, plane: SeparatingPlane, floor: f64, least: f64) -> Option<()> {
         let from = self.now.fraction;
         if let Some((before, gap)) = self.last.replace((from, plane.gap))
             && gap > plane.gap
@@ -229,7 +229,7 @@ impl<'m, 'a> Advance<'m, 'a> {
     }
 
     #[inline]
-    fn try_step(&self, span: f64, plane: Plane, floor: f64) -> Option<Trial<'a>> {
+    fn try_step(&self, span: f64, plane: SeparatingPlane, floor: f64) -> Option<Trial<'a>> {
         let from = Some(self.now.fraction).filter(|&from| from < self.end.fraction)?;
         let end = self.moment_at(dmax(from + span, from.next_up()));
         let span = end.fraction - from;
@@ -245,7 +245,13 @@ impl<'m, 'a> Advance<'m, 'a> {
 
     /// `widest` is that plane at the trial's end, if it is known.
     #[inline]
-    fn take_step(&mut self, trial: &Trial<'a>, safe: f64, least: f64, widest: Option<(Plane, DVec3)>) -> Option<()> {
+    fn take_step(
+        &mut self,
+        trial: &Trial<'a>,
+        safe: f64,
+        least: f64,
+        widest: Option<(SeparatingPlane, DVec3)>,
+    ) -> Option<()> {
         let (from, span) = (self.now.fraction, trial.span);
         if safe >= span && span >= least {
             // The end is clear by this plane, and the next interval of the motion starts by looking at it again.
@@ -287,7 +293,7 @@ impl<'m, 'a> Advance<'m, 'a> {
     /// The normal m runs along the chord to that of the `last` plane, so m″ is 0. For two points that lie y apart, the
     /// gap m · y then has the second derivative 2 m′ · y′ + m · y″. As m is no longer than 1, the cores are at least
     /// that gap apart.
-    fn span_by_tilting_plane(&self, trial: &Trial<'_>, last: Plane) -> f64 {
+    fn span_by_tilting_plane(&self, trial: &Trial<'_>, last: SeparatingPlane) -> f64 {
         let ([a, b], tilt) = (self.movements(), (last.normal - trial.plane.normal) / trial.span);
         let (rate, [(_, bound_a), (_, bound_b)]) = (tilt.length(), trial.cores);
         let across = tilt.dot(a.root.shift - b.root.shift).abs() + rate * (bound_a.speed + bound_b.speed);

@@ -4,7 +4,7 @@
 //! tolerance deep. A short straight cast then decides whether that is an entry, as it would for pieces that do not
 //! rotate.
 
-use super::advance::{Advance, Moment, Plane};
+use super::advance::{Advance, Moment, SeparatingPlane};
 use crate::math::{DVec3, dmax, dmin};
 use crate::narrow::convex::triangle::Facet;
 use crate::narrow::ray::segment::{Entry, Segment};
@@ -28,7 +28,7 @@ const CRACK_LENGTH: f64 = 64.0;
 
 /// A shape that is deep in a piece, and turns to go deeper, may gain this share of its depth before that is noticed. With
 /// the tolerance of a touch it would take hundreds of steps through each piece.
-const DEPTH_SHARE: f64 = 1.0 / 32.0;
+const DEPTH_SHARE: f64 = 1.0 / 16.0;
 
 /// No cast reaches farther than this many whole motions go.
 const MAX_PROBE_SPAN: f64 = 16.0;
@@ -66,8 +66,8 @@ impl<'a> Advance<'_, 'a> {
             }
             if plane.gap < -THROUGH * contact_tolerance {
                 // Behind a triangle or inside a piece there is nothing to enter, until the motion has bent.
-                let deviation = dmax(self.tolerance, -plane.gap * DEPTH_SHARE);
-                self.step(plane, plane.gap - contact_tolerance, self.straight_span(deviation))?;
+                let floor = plane.gap - dmax(contact_tolerance, -plane.gap * DEPTH_SHARE);
+                self.step(plane, floor, self.straight_span(self.tolerance))?;
             } else {
                 self.step(plane, -DEEPEST * contact_tolerance, 0.0)?;
             }
@@ -83,7 +83,7 @@ impl<'a> Advance<'_, 'a> {
     fn entry_here(
         &self,
         rules: &Entering<'_, 'a>,
-        (plane, point): (Plane, DVec3),
+        (plane, point): (SeparatingPlane, DVec3),
         contact_tolerance: f64,
         earliest: f64,
     ) -> Option<(Entry, DVec3)> {
@@ -112,13 +112,13 @@ impl<'a> Advance<'_, 'a> {
     }
 
     /// The widest plane, but a piece that has come just behind a triangle has sunk into its front.
-    fn outer_plane(&mut self, contact_tolerance: f64) -> (Plane, DVec3) {
+    fn outer_plane(&mut self, contact_tolerance: f64) -> (SeparatingPlane, DVec3) {
         let ((plane, point), pair) = (self.widest_plane(), self.pair());
         let is_sunk_in = |facet: &Facet| {
             plane.gap <= self.tolerance + PROBE_TOLERANCES * contact_tolerance
                 && (pair.a.reach == 0.0 || plane.normal.dot(facet.front) < -0.5)
         };
-        (Facet::of(pair.b).filter(is_sunk_in).map_or(plane, |facet| Plane::along(&pair, facet.front)), point)
+        (Facet::of(pair.b).filter(is_sunk_in).map_or(plane, |facet| SeparatingPlane::along(&pair, facet.front)), point)
     }
 
     /// The span over which A, as seen from B, strays from a straight line by about this much.

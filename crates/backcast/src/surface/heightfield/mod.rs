@@ -14,7 +14,7 @@ pub use cell::Cell;
 
 use super::Triangle;
 use crate::math::Aabb;
-use node::{Level, Node, Width};
+use node::{MipLevel, MipNode, Width};
 
 pub(crate) struct Heightfield {
     columns: usize,
@@ -24,8 +24,8 @@ pub(crate) struct Heightfield {
     /// For each block, two bits a cell: the lower says flipped, and the upper says hole. Empty if all are plain.
     cuts: Box<[u8]>,
     /// From the level whose children are blocks up to the root's.
-    levels: Box<[Level]>,
-    nodes: Box<[Node]>,
+    levels: Box<[MipLevel]>,
+    nodes: Box<[MipNode]>,
     /// What a leaf's index grows by from one row of blocks to the next.
     leaf_width: Width,
     pub(super) bounds: Aabb,

@@ -7,10 +7,10 @@ use crate::traversal::Orders;
 /// The lowest heights of eight children and their negated highest ones, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(super) struct Node(pub [[f32; LANES]; 2]);
+pub(super) struct MipNode(pub [[f32; LANES]; 2]);
 
 /// A grid of nodes. Pairs are along X and then Z.
-pub(super) struct Level {
+pub(super) struct MipLevel {
     /// The lower faces of its first node's AABBs, and their negated upper faces.
     pub faces: [[[f32; LANES]; 2]; 2],
     /// The links of its first node.
@@ -46,14 +46,14 @@ impl Width {
     }
 }
 
-impl Node {
+impl MipNode {
     pub fn range(&self) -> [f32; 2] {
         let [low, negated_high] = self.0.map(|row| row.into_iter().fold(f32::INFINITY, min));
         [low, -negated_high]
     }
 }
 
-impl Level {
+impl MipLevel {
     #[inline(always)]
     pub fn node(&self, x: usize, z: usize) -> usize {
         self.first_node as usize + z * self.width.count as usize + x

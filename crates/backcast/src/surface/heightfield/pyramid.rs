@@ -2,7 +2,7 @@
 
 use super::block::first_lane;
 use super::links::{MAX_LEVELS, node_link};
-use super::node::{Level, Node, Width};
+use super::node::{MipLevel, MipNode, Width};
 use super::{Cell, Heightfield};
 use crate::error::{Result, invalid_shape};
 use crate::math::{Aabb, DVec3, Vec3, max, min};
@@ -28,7 +28,7 @@ impl Heightfield {
         let fits_links = node_link(count, 0).index() == count * MAX_LEVELS;
         assert!(levels.len() <= MAX_HEIGHT.min(MAX_LEVELS) && fits_links, "the limits on a grid keep it this small");
 
-        let mut nodes = vec![Node([[f32::INFINITY; LANES]; 2]); count];
+        let mut nodes = vec![MipNode([[f32::INFINITY; LANES]; 2]); count];
         for (number, (level, [width, depth])) in levels.iter().zip(grids).enumerate() {
             for (z, x) in (0..depth).flat_map(|z| (0..width).map(move |x| (z, x))) {
                 let [low, high] = match number.checked_sub(1) {
@@ -36,7 +36,7 @@ impl Heightfield {
                     Some(below) => nodes[levels[below].node(x, z)].range(),
                 };
                 let [across, along] = level.lane_bits;
-                let (Node(ranges), lane) = (
+                let (MipNode(ranges), lane) = (
                     &mut nodes[level.node(x >> across, z >> along)],
                     (x % (1 << across)) | (z % (1 << along)) << across,
                 );
@@ -56,7 +56,7 @@ impl Heightfield {
 
     /// The level over a grid of children. Its nodes are as near to square as they can be without many empty lanes,
     /// which a long, narrow grid would otherwise have.
-    fn level_over(&self, children: [usize; 2], lower: &[Level], first_node: usize) -> Level {
+    fn level_over(&self, children: [usize; 2], lower: &[MipLevel], first_node: usize) -> MipLevel {
         let below = lower.last();
         let child_size = below.map_or(self.spacing.map(|size| 2.0 * size), |below| below.node_size);
         let choices = [[2, 1], [1, 2], [3, 0], [0, 3]];
@@ -76,10 +76,12 @@ impl Heightfield {
         // Lanes that lie outside the grid are never entered, so their links may be any.
         let (first, next, row) = match below {
             None => (Link::new(kind::FIELD_LEAF, 0), 1, self.leaf_width.count),
-            Some(below) => (node_link(below.first_node as usize, lower.len() - 1), MAX_LEVELS as u32, below.width.count),
+            Some(below) => {
+                (node_link(below.first_node as usize, lower.len() - 1), MAX_LEVELS as u32, below.width.count)
+            }
         };
         let offset = |children: u32| Link::offset(children * next);
-        Level {
+        MipLevel {
             faces: [[aabbs.0[0], aabbs.0[3]], [aabbs.0[2], aabbs.0[5]]],
             links: places.map(|[x, z]| first.0.wrapping_add(offset(x + z * row))),
             orders: dispatch!(simd => Orders::of(simd, &aabbs)),

@@ -6,7 +6,7 @@ use super::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::math::Pose;
 use crate::memory::ByteCounter;
-use crate::temporal::history::{Blend, Cursor, History, Transition};
+use crate::temporal::history::{Blend, History, SampleCursor, Transition};
 
 /// Two cache lines.
 #[derive(Clone)]
@@ -72,15 +72,15 @@ impl TrackedBody {
 
     /// The samples that pose it at `time`, or `None` if it is absent then.
     #[inline(always)]
-    pub fn cursor_at(&self, time: f64, guess: usize) -> Option<Cursor> {
+    pub fn cursor_at(&self, time: f64, guess: usize) -> Option<SampleCursor> {
         let cursor = self.history.cursor_at(time, guess)?;
         (self.history.root(cursor.root).transition != Transition::Death).then_some(cursor)
     }
 
     /// Where a blend from the samples at `first` ends: at its poses at `to`. `None` if it jumps or dies by then.
     #[inline(never)]
-    pub fn blend_end(&self, first: Cursor, to: f64) -> Option<Blend<'_>> {
-        let blends_to = |last: &Cursor| {
+    pub fn blend_end(&self, first: SampleCursor, to: f64) -> Option<Blend<'_>> {
+        let blends_to = |last: &SampleCursor| {
             (first.root + 1..=last.root).all(|index| self.history.root(index).transition == Transition::Blend)
         };
         self.cursor_at(to, self.guess(to)).filter(blends_to).map(|last| self.history.blend(last, to))

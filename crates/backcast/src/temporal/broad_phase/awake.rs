@@ -2,7 +2,7 @@
 
 use super::buckets::Buckets;
 use super::envelope::Envelope;
-use super::motion::{Motion, RotationBound, Step, measure_steps};
+use super::motion::{BodyStep, MotionState, RotationBound, measure_steps};
 use crate::memory::{heap_bytes, swap_remove};
 use crate::simd::{Bounds, LANES, Simd, dispatch, f32x8, for_lanes, prefetch, prelude::*};
 use crate::temporal::body::TrackedBody;
@@ -34,14 +34,14 @@ pub(crate) struct Owner {
 pub(super) struct Awake {
     pub buckets: Buckets,
     owners: Vec<Owner>,
-    motions: Vec<Motion>,
+    motions: Vec<MotionState>,
     envelopes: Vec<Envelope>,
     /// Each one's AABB in the newest bucket. The hierarchy has it once it is published.
     swept: Vec<Bounds>,
     /// The maximum over all bodies.
     rotation_bound: RotationBound,
     last_reshape: Option<f64>,
-    /// When the epoch of every [`Motion`] started.
+    /// When the epoch of every [`MotionState`] started.
     epoch_start: Option<f64>,
     /// Whether the newest bucket's hierarchy still has the AABBs that it was copied with.
     is_fresh_copy: bool,
@@ -89,7 +89,7 @@ impl Awake {
     /// Adds a proxy that has no leaves yet, and returns its key.
     pub fn add(&mut self, id: u64, slot: u32) -> u32 {
         self.owners.push(Owner { id, slot, is_displaced: false, last_reshape: f64::NEG_INFINITY });
-        self.motions.push(Motion::ABSENT);
+        self.motions.push(MotionState::ABSENT);
         self.envelopes.push(Envelope::UNUSED);
         self.swept.push(Bounds::EMPTY);
         self.owners.len() as u32 - 1
@@ -174,7 +174,7 @@ impl Awake {
 
     /// Takes a step that lies within the newest bucket. Queries see it once it is [published](Self::publish).
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, key: u32, Step { extent, root, .. }: &Step) {
+    pub fn step<S: Simd>(&mut self, simd: S, key: u32, BodyStep { extent, root, .. }: &BodyStep) {
         let way = self.motions[key as usize].step(simd, extent, root);
         self.rotation_bound.include(&self.motions[key as usize].rotation_bound);
         self.grow_swept(key, way);
@@ -188,13 +188,13 @@ impl Awake {
 
     /// [`Self::step`] for eight different bodies.
     #[inline(always)]
-    pub fn step_eight<S: Simd>(&mut self, simd: S, keys: [u32; LANES], steps: &[Step; LANES]) {
+    pub fn step_eight<S: Simd>(&mut self, simd: S, keys: [u32; LANES], steps: &[BodyStep; LANES]) {
         prefetch::<LANES, _>(self.motions.as_ptr().wrapping_add((keys[0] + PREFETCH_KEYS) as usize));
         prefetch::<{ LANES / 2 }, _>(self.swept.as_ptr().wrapping_add((keys[0] + PREFETCH_KEYS) as usize));
         let (aabbs, step_rotation) =
             measure_steps(simd, steps, for_lanes!(lane < LANES => &self.motions[keys[lane] as usize]));
         step_rotation.add_to(&mut self.rotation_bound);
-        for (lane, Step { root, .. }) in steps.iter().enumerate() {
+        for (lane, BodyStep { root, .. }) in steps.iter().enumerate() {
             let way = self.motions[keys[lane] as usize].finish_step(aabbs[lane], step_rotation.lane(lane), root);
             self.grow_swept(keys[lane], way);
         }

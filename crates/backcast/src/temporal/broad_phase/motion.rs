@@ -28,7 +28,7 @@ const PADDING_PER_CHORD: f32 = 0.5 * Quat::ANGLE_PER_CHORD;
 /// Where a body has moved to, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(crate) struct Step {
+pub(crate) struct BodyStep {
     /// With the [rate](Extent::set_rate) of its samples.
     pub extent: Extent,
     pub root: Pose,
@@ -78,16 +78,16 @@ impl Default for RotationBound {
 /// All that the bounds of a body's next step need to know of its newest sample, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(super) struct Motion {
+pub(super) struct MotionState {
     /// Empty for a body that is absent. The first spare is its radius.
     bounds: Bounds,
     rotation: Quat,
     pub rotation_bound: RotationBound,
 }
 
-const _: () = assert!(size_of::<Step>() == 64 && size_of::<Motion>() == 64);
+const _: () = assert!(size_of::<BodyStep>() == 64 && size_of::<MotionState>() == 64);
 
-impl Motion {
+impl MotionState {
     pub const ABSENT: Self = {
         let mut bounds = Bounds::EMPTY;
         bounds.0[3] = 0.0;
@@ -243,12 +243,12 @@ impl<S: Simd> StepRotation<f32x8<S>> {
     }
 }
 
-/// For eight steps at once, what [`Motion::step`] works out for one: each sample's AABB, and its rotation.
+/// For eight steps at once, what [`MotionState::step`] works out for one: each sample's AABB, and its rotation.
 #[inline(always)]
 pub(super) fn measure_steps<S: Simd>(
     simd: S,
-    steps: &[Step; LANES],
-    before: [&Motion; LANES],
+    steps: &[BodyStep; LANES],
+    before: [&MotionState; LANES],
 ) -> ([f32x8<S>; LANES], StepRotation<f32x8<S>>) {
     let root = Isometry::<f32x8<S>>::gather(simd, for_lanes!(lane < LANES => &steps[lane].root));
     let low = to_rows(for_lanes!(lane < LANES => f32x4::load_array_ref(simd, steps[lane].extent.halves()[0])));

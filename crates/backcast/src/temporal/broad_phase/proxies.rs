@@ -6,7 +6,7 @@
 use super::awake::{Awake, Owner};
 use super::between::Between;
 use super::envelope::Envelope;
-use super::motion::{Step, resting_bounds};
+use super::motion::{BodyStep, resting_bounds};
 use crate::error::Result;
 use crate::memory::{heap_bytes, swap_remove};
 use crate::simd::{Bounds, LANES, Simd, dispatch, for_lanes, prefetch};
@@ -166,7 +166,7 @@ impl BroadPhase {
 
     /// Takes the steps of different bodies, each of which lies within the newest bucket. This also finishes a bucket
     /// that has just been opened, so it follows every move of the clock.
-    pub fn take_steps(&mut self, steps: &[Step]) {
+    pub fn take_steps(&mut self, steps: &[BodyStep]) {
         let (keys, awake, (groups, rest)) = (&self.keys[..], &mut self.awake, steps.as_chunks::<LANES>());
         dispatch!(simd => {
             for group in groups {
@@ -182,7 +182,7 @@ impl BroadPhase {
 
     /// [`Self::take_steps`] for one step.
     #[inline(always)]
-    pub fn take_step<S: Simd>(&mut self, simd: S, step: &Step) {
+    pub fn take_step<S: Simd>(&mut self, simd: S, step: &BodyStep) {
         let key = self.keys[step.slot as usize];
         self.awake.prefetch_leaf_after(key);
         self.awake.step(simd, key, step);

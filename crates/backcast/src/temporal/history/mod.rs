@@ -9,4 +9,4 @@ mod streams;
 
 pub(crate) use blend::{Blend, Poses, attach, blended_rows};
 pub(crate) use ring::{MAX_SAMPLES, Retention, Transition, share};
-pub(crate) use streams::{Cursor, History, RootSample, SampleKind, StoredSample};
+pub(crate) use streams::{History, RootSample, SampleCursor, SampleKind, StoredSample};

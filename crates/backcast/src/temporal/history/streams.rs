@@ -98,7 +98,7 @@ pub(crate) struct StoredSample<'a> {
 
 /// In each stream, the index of the last sample at or before some time.
 #[derive(Clone, Copy)]
-pub(crate) struct Cursor {
+pub(crate) struct SampleCursor {
     pub root: usize,
     locals: Option<usize>,
 }
@@ -225,14 +225,14 @@ impl History {
 
     /// `None` before the first sample.
     #[inline(always)]
-    pub fn cursor_at(&self, time: f64, guess: usize) -> Option<Cursor> {
+    pub fn cursor_at(&self, time: f64, guess: usize) -> Option<SampleCursor> {
         let (root, stamps) = (self.roots.index_at(time, guess)?, self.locals.stamps());
         let locals = match stamps.len() {
             0 => None,
             _ if self.is_in_lockstep() => Some(root),
             _ => stamps.index_at(time, self.beside(root)),
         };
-        Some(Cursor { root, locals })
+        Some(SampleCursor { root, locals })
     }
 
     /// Whether every root sample has local poses. The two streams then have the same times and transitions.
@@ -243,7 +243,7 @@ impl History {
 
     /// The poses at a time from the cursor's samples up to the next ones. Those count only if they blend.
     #[inline(always)]
-    pub fn blend(&self, cursor: Cursor, time: f64) -> Blend<'_> {
+    pub fn blend(&self, cursor: SampleCursor, time: f64) -> Blend<'_> {
         let (next_root, root_alpha) = self.roots.blend_from(cursor.root, time);
         let (first, last) = (&self.roots[cursor.root], &self.roots[next_root]);
         let (ends, local_alpha) = match cursor.locals {
@@ -266,12 +266,12 @@ impl History {
     }
 
     /// The root's motion between two times, from the cursor's samples up to the next ones.
-    pub fn root_motion(&self, cursor: Cursor, times: [f64; 2]) -> RigidMotion {
+    pub fn root_motion(&self, cursor: SampleCursor, times: [f64; 2]) -> RigidMotion {
         motion_between(&self.roots, cursor.root, times, |index| self.roots[index].pose)
     }
 
     /// The same for a part's local pose, or `None` if the body is rigid then.
-    pub fn local_motion(&self, cursor: Cursor, part: usize, times: [f64; 2]) -> Option<RigidMotion> {
+    pub fn local_motion(&self, cursor: SampleCursor, part: usize, times: [f64; 2]) -> Option<RigidMotion> {
         let (stamps, from) = (self.locals.stamps(), cursor.locals?);
         let pose = |index: usize| self.locals.poses(index, self.parts())[part];
         let is_given = stamps[from].is_given | stamps[stamps.blend_from(from, times[0]).0].is_given;
@@ -279,7 +279,7 @@ impl History {
     }
 
     /// Whether the body's motion is discontinuous at the root sample after the cursor's.
-    pub fn breaks_after(&self, cursor: Cursor) -> bool {
+    pub fn breaks_after(&self, cursor: SampleCursor) -> bool {
         let (next, stamps) = (&self.roots[cursor.root + 1], self.locals.stamps());
         // A death or a new life may share the time of a sample that blends.
         let is_followed = cursor.root + 2 < self.len() && self.roots[cursor.root + 2].time == next.time;

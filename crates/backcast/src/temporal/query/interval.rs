@@ -3,14 +3,14 @@
 use crate::math::{DVec3, Pose, RigidMotion};
 use crate::narrow::Movement;
 use crate::temporal::body::{Layout, State, TrackedBody};
-use crate::temporal::history::{Blend, Cursor, Transition};
+use crate::temporal::history::{Blend, SampleCursor, Transition};
 
 /// From `start` to `end`, a body is present and has one shape and one pair of samples.
 #[derive(Clone, Copy)]
 pub(crate) struct Interval<'a> {
     pub body: &'a TrackedBody,
     pub layout: &'a Layout,
-    cursor: Cursor,
+    cursor: SampleCursor,
     pub start: f64,
     pub end: f64,
     /// Whether the body jumps, dies or changes shape at `end`, so that this interval does not hold then.

@@ -9,7 +9,7 @@ use crate::simd::{Beam, LANES, Simd, dispatch, f32x8, mask32x8, prelude::*, spla
 use crate::temporal::body::{Layout, TrackedBody};
 use crate::temporal::history::{Poses, attach};
 use crate::tree::Cast;
-use crate::tree::bvh::Region;
+use crate::tree::bvh::SearchRegion;
 use std::ops::ControlFlow;
 
 /// Parts are culled and ordered this many at a time.
@@ -41,9 +41,9 @@ impl<'s> Criteria<'s> {
     }
 
     #[inline]
-    pub fn region(&self) -> Region<'s> {
+    pub fn region(&self) -> SearchRegion<'s> {
         let QueryVolume { aabb, translation, .. } = self.volume;
-        if self.is_around_point { Region::Around(aabb.min) } else { Region::Along(aabb, *translation) }
+        if self.is_around_point { SearchRegion::Around(aabb.min) } else { SearchRegion::Along(aabb, *translation) }
     }
 }
 

@@ -16,7 +16,7 @@ use crate::simd::{
 };
 use crate::temporal::body::{Layout, TrackedBody};
 use crate::temporal::history::{Poses, blended_rows};
-use crate::traversal::{Kind, Motion, Queue, kind};
+use crate::traversal::{Kind, Motion, SetBits, kind};
 use std::hint::select_unpredictable;
 
 /// One step culls up to this many parts.
@@ -121,7 +121,7 @@ impl<'a> RayCaster<'a> {
             self.pass.sees(body, number)
                 && self.filter.accepts_part(body.id, number as u32, layout.parts[number].categories())
         };
-        Queue(parts.into()).filter(|bit| is_accepted(first + bit)).fold(0, |parts, bit| parts | 1 << bit)
+        SetBits(parts.into()).filter(|bit| is_accepted(first + bit)).fold(0, |parts, bit| parts | 1 << bit)
     }
 
     /// For `entering_only`, and for a view that blends two poses which are blends themselves. The next step only has to
@@ -141,7 +141,7 @@ impl<'a> RayCaster<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (mut queue, list) = (Queue(queue), &mut PartList::new());
+                let (mut queue, list) = (SetBits(queue), &mut PartList::new());
                 while queue.0 != 0 {
                     list.len = 0;
                     while list.len < PARTS_PER_LIST

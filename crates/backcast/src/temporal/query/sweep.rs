@@ -23,7 +23,7 @@ use crate::temporal::statics::Static;
 use crate::temporal::world::World;
 use crate::traversal::{Link, Stack, kind};
 use crate::tree::Cast;
-use crate::tree::bvh::Region;
+use crate::tree::bvh::SearchRegion;
 use std::ops::Range;
 
 /// A leg remembers this many bodies that it has tested, as an interval may reach through many buckets.
@@ -74,7 +74,7 @@ pub(crate) fn sweep_path_all(
     let (legs, mut impacts) = (legs(shape, path, &world.clock)?, Impacts::All(FirstOnEach::new(list, keep)));
     let stack = &mut Stack::default();
     for leg in legs {
-        Sweep { world, filter, leg: &leg, impacts: &mut impacts }.search(stack);
+        LegSearch { world, filter, leg: &leg, impacts: &mut impacts }.search(stack);
     }
     if let Impacts::All(list) = impacts {
         list.finish();
@@ -89,7 +89,7 @@ fn first_impact<'a>(world: &'a World, legs: impl Iterator<Item = Leg<'a>>, filte
         if before.is_some_and(|first| first.time < leg.times[0]) {
             break;
         }
-        Sweep { world, filter, leg: &leg, impacts: &mut impacts }.search(stack);
+        LegSearch { world, filter, leg: &leg, impacts: &mut impacts }.search(stack);
         if impacts.first().map(|first| first.impact) != before {
             struck_on = Some(leg);
         }
@@ -98,19 +98,19 @@ fn first_impact<'a>(world: &'a World, legs: impl Iterator<Item = Leg<'a>>, filte
 }
 
 /// The state of one leg's traversal of the world.
-struct Sweep<'s, 'v, 'a> {
+struct LegSearch<'s, 'v, 'a> {
     world: &'a World,
     filter: &'a Filter<'a>,
     leg: &'s Leg<'a>,
     impacts: &'s mut Impacts<'v, 'a>,
 }
 
-impl<'a> Sweep<'_, '_, 'a> {
+impl<'a> LegSearch<'_, '_, 'a> {
     fn search(&mut self, stack: &mut Stack) {
         let (world, mask, times) = (self.world, self.filter.mask, self.leg.times);
         let Some(whole) = &self.leg.volume() else { return };
         for phase in Phase::of(world) {
-            let (region, limit) = (Region::Along(&whole.aabb, whole.translation), self.limit(times));
+            let (region, limit) = (SearchRegion::Along(&whole.aabb, whole.translation), self.limit(times));
             match phase {
                 Phase::Statics => world.statics.level().into_iter().for_each(|level| {
                     let visit = &mut |index| self.test_static(level.body(Link::new(kind::STATIC, index as usize)));
@@ -136,7 +136,7 @@ impl<'a> Sweep<'_, '_, 'a> {
             if start > self.impacts.deadline() || start == times[1] && !self.leg.is_last() {
                 return;
             }
-            let region = Region::AlongFrom(&whole.aabb, whole.translation, self.leg.fraction_at(start) as f32);
+            let region = SearchRegion::AlongFrom(&whole.aabb, whole.translation, self.leg.fraction_at(start) as f32);
             bucket.search_with(
                 (stack, None),
                 region,

@@ -1,4 +1,4 @@
-//! Checking a sample, and appending it if it is a [step](Step).
+//! Checking a sample, and appending it if it is a [step](BodyStep).
 //!
 //! Nearly all samples are: they blend on from one within the newest bucket, so their bounds need nothing from the
 //! history.
@@ -9,7 +9,7 @@ use crate::error::{Result, check_finite};
 use crate::math::dmax;
 use crate::simd::{Simd, prefetch};
 use crate::temporal::body::{Life, RestRule, State, TrackedBody};
-use crate::temporal::broad_phase::{BroadPhase, Step};
+use crate::temporal::broad_phase::{BodyStep, BroadPhase};
 use crate::temporal::history::{MAX_SAMPLES, Retention, SampleKind};
 
 /// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
@@ -56,7 +56,7 @@ impl Writer {
     /// Takes the steps of a refused frame out of their histories. They have changed nothing else.
     #[cold]
     pub(super) fn take_back_steps(&mut self) {
-        for Step { slot, .. } in self.steps.drain(..) {
+        for BodyStep { slot, .. } in self.steps.drain(..) {
             let body = &mut self.world.bodies[slot];
             body.history.pop();
             body.life.note_sample(body.history.newest().expect("a step starts from a sample").time);
@@ -68,7 +68,7 @@ pub(super) struct Stepper<'w> {
     pub bodies: &'w mut [TrackedBody],
     should_prefetch: bool,
     broad_phase: &'w mut BroadPhase,
-    steps: &'w mut Vec<Step>,
+    steps: &'w mut Vec<BodyStep>,
 }
 
 impl Stepper<'_> {
@@ -96,7 +96,7 @@ impl Stepper<'_> {
             _ => return false,
         };
         let index = self.steps.len();
-        self.steps.push(Step { extent, root: snapshot.root, slot });
+        self.steps.push(BodyStep { extent, root: snapshot.root, slot });
         if is_jointed & ((snapshot.kind == SampleKind::RootOnly) | body.history.is_in_run())
             && !bound_by_envelope(simd, self.steps, (body, snapshot.kind), self.broad_phase, timing.time)
         {
@@ -115,7 +115,7 @@ impl Stepper<'_> {
 #[inline(never)]
 fn bound_by_envelope<S: Simd>(
     simd: S,
-    steps: &mut Vec<Step>,
+    steps: &mut Vec<BodyStep>,
     (body, kind): (&TrackedBody, SampleKind),
     broad_phase: &mut BroadPhase,
     time: f64,

@@ -6,7 +6,7 @@ use super::snapshot::Irregular;
 use crate::error::{Error, Result};
 use crate::math::Pose;
 use crate::memory::{ByteCounter, fit, heap_bytes};
-use crate::temporal::broad_phase::Step;
+use crate::temporal::broad_phase::BodyStep;
 use crate::temporal::config::Config;
 use crate::temporal::history::Retention;
 use crate::temporal::journal::Call;
@@ -19,7 +19,7 @@ pub(crate) struct Writer {
     pub(super) latest_calls: LatestCalls,
     /// The samples of the frame in hand, and the local poses that `hold` records again. These lists are empty between
     /// calls, and kept for their memory.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<BodyStep>,
     pub(super) irregulars: Vec<Irregular<'static>>,
     pub(super) held_poses: Vec<Pose>,
     /// How many frames have been started.

@@ -11,7 +11,7 @@ use crate::math::Aabb;
 use crate::memory::{ByteCounter, Pages, heap_bytes};
 use crate::simd::Bounds;
 use crate::temporal::body::{Body, TrackedBody};
-use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, Paged, Region, require};
+use crate::tree::bvh::{Builder, Bvh, Entry, Leaf, Paged, SearchRegion, require};
 use crate::tree::{Cast, Mask, check_index};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -86,7 +86,13 @@ impl Statics {
 
     /// Offers `visit` the bodies that match `mask` and whose AABBs lie in a region, nearer ones mostly first.
     #[inline]
-    pub fn search<'a>(&'a self, region: Region<'_>, limit: f32, mask: Mask, mut visit: impl FnMut(&'a Static) -> Cast) {
+    pub fn search<'a>(
+        &'a self,
+        region: SearchRegion<'_>,
+        limit: f32,
+        mask: Mask,
+        mut visit: impl FnMut(&'a Static) -> Cast,
+    ) {
         if let Some(level) = self.level() {
             level.bvh.search(region, limit, mask, &mut |index| visit(&level.bodies[index as usize]));
         }

@@ -3,7 +3,7 @@
 
 use super::walk::{Leaf, MaskedNodes};
 use super::{Bvh, Contiguous, Node, Place};
-use crate::simd::{CastProbe, LANES, Simd, f32x8, mask32x8, min_lane, prelude::*};
+use crate::simd::{LANES, Simd, SlabTest, f32x8, mask32x8, min_lane, prelude::*};
 use crate::traversal::{Intervals, Kind, Link, Stack, Step, Traversal, kind};
 use crate::tree::{Cast, Mask, Stats};
 use std::hint::select_unpredictable;
@@ -14,7 +14,7 @@ const MAX_CACHED: usize = 16_384;
 
 pub(crate) struct BatchedRay<'a, S: Simd, V> {
     nodes: MaskedNodes<'a, Contiguous>,
-    probe: CastProbe<S>,
+    probe: SlabTest<S>,
     visit: V,
     is_large: bool,
     /// The lanes of the last node that were met, and where it enters each.
@@ -25,7 +25,7 @@ pub(crate) struct BatchedRay<'a, S: Simd, V> {
 
 impl<'a, Own: Simd, V: FnMut(Leaf<'a>) -> Cast> BatchedRay<'a, Own, V> {
     #[inline(always)]
-    pub fn new(bvh: &'a Bvh, probe: CastProbe<Own>, mask: Mask, visit: V) -> Self {
+    pub fn new(bvh: &'a Bvh, probe: SlabTest<Own>, mask: Mask, visit: V) -> Self {
         let (nodes, is_large) = (bvh.nodes_for(mask), bvh.len > MAX_CACHED);
         Self { nodes, probe, visit, is_large, met: 0, entries: [0.0; LANES], stats: Stats::default() }
     }

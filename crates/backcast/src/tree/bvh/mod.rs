@@ -29,7 +29,7 @@ pub(crate) use build::Builder;
 pub(crate) use node::{Child, Entry};
 pub(crate) use rebuild::Upkeep;
 pub(crate) use refit::Cost;
-pub(crate) use steps::Region;
+pub(crate) use steps::SearchRegion;
 pub(crate) use storage::{Contiguous, Paged};
 pub(crate) use validate::require;
 pub(crate) use walk::Leaf;

@@ -5,9 +5,9 @@
 
 use super::walk::{Leaf, MaskedNodes};
 use super::{Bvh, Contiguous, Node, Place, ROOT};
-use crate::simd::{LANES, Probe, Simd, f32x8, mask32x8, min_lane, permute, prelude::*, sorted_descending, u32x8};
+use crate::simd::{AabbTest, LANES, Simd, f32x8, mask32x8, min_lane, permute, prelude::*, sorted_descending, u32x8};
 use crate::traversal::Link;
-use crate::traversal::worklist::{Storage, Worklist};
+use crate::traversal::worklist::{Buffer, Worklist};
 use crate::tree::{Cast, Mask, Stats};
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
@@ -26,7 +26,7 @@ impl Bvh {
     #[inline(always)]
     pub fn walk<'a, S: Simd>(
         &'a self,
-        probe: &impl Probe<S>,
+        probe: &impl AabbTest<S>,
         limit: f32,
         mask: Mask,
         visit: impl FnMut(Leaf<'a>) -> Cast,
@@ -45,7 +45,7 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
     #[inline(always)]
     fn enter<S: Simd>(&mut self, index: u32) -> (&'a Node, u32, f32x8<S>)
     where
-        P: Probe<S>,
+        P: AabbTest<S>,
     {
         self.stats.node_visits += 1;
         let (node, matching) = self.nodes.get(index as usize);
@@ -66,9 +66,9 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
     #[inline(always)]
     fn nearest_first<S: Simd>(&mut self) -> ControlFlow<()>
     where
-        P: Probe<S>,
+        P: AabbTest<S>,
     {
-        let (mut node_storage, mut distance_storage) = (Storage::<_>::new(), Storage::<_>::new());
+        let (mut node_storage, mut distance_storage) = (Buffer::<_>::new(), Buffer::<_>::new());
         let (mut later_nodes, mut later_distances) =
             (Worklist::new(&mut node_storage), Worklist::new(&mut distance_storage));
         let mut index = ROOT;

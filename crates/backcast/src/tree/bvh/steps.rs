@@ -2,7 +2,7 @@
 
 use super::{Bvh, List, Node, ROOT, Storage};
 use crate::math::{Aabb, Vec3};
-use crate::simd::{NearestProbe, Simd, dispatch, f32x8, mask32x8, prefetch, prelude::*, u32x8};
+use crate::simd::{DistanceTest, Simd, dispatch, f32x8, mask32x8, prefetch, prelude::*, u32x8};
 use crate::traversal::{Intervals, Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
 use crate::tree::{Cast, Mask};
 use std::ops::{ControlFlow, RangeInclusive};
@@ -11,7 +11,7 @@ type StandIns<'a> = Option<&'a dyn Fn(usize) -> Node>;
 
 /// Where a search looks.
 #[derive(Clone, Copy)]
-pub(crate) enum Region<'a> {
+pub(crate) enum SearchRegion<'a> {
     /// Along a finite AABB's translation, of which limits are fractions. The leaves' AABBs must be padded for the
     /// rounding of their own coordinates, as a tracker's are.
     Along(&'a Aabb, Vec3),
@@ -78,7 +78,7 @@ impl<M: Storage> Bvh<M> {
     /// Offers `visit` the key of each leaf that matches `mask` and lies in the region within `limit`, nearer ones
     /// mostly first.
     #[inline(never)]
-    pub fn search(&self, region: Region<'_>, limit: f32, mask: Mask, visit: &mut dyn FnMut(u32) -> Cast) {
+    pub fn search(&self, region: SearchRegion<'_>, limit: f32, mask: Mask, visit: &mut dyn FnMut(u32) -> Cast) {
         if self.len > 0 {
             self.search_with((&mut Stack::default(), None), region, limit, mask, visit);
         }
@@ -130,19 +130,19 @@ impl<M: Storage> Bvh<M> {
     pub fn search_with(
         &self,
         (stack, stand_ins): (&mut Stack, StandIns<'_>),
-        region: Region<'_>,
+        region: SearchRegion<'_>,
         limit: f32,
         mask: Mask,
         visit: &mut dyn FnMut(u32) -> Cast,
     ) {
         dispatch!(simd => {
             let probe = match region {
-                Region::Along(aabb, translation) | Region::AlongFrom(aabb, translation, _) => {
+                SearchRegion::Along(aabb, translation) | SearchRegion::AlongFrom(aabb, translation, _) => {
                     let (probe, motion) = Probe::of_aabb(simd, aabb, translation);
-                    let start = if let Region::AlongFrom(.., fraction) = region { motion.length_before(fraction) } else { 0.0 };
+                    let start = if let SearchRegion::AlongFrom(.., fraction) = region { motion.length_before(fraction) } else { 0.0 };
                     RegionProbe::Along(probe, motion, start)
                 }
-                Region::Around(point) => RegionProbe::Around(point),
+                SearchRegion::Around(point) => RegionProbe::Around(point),
             };
             stack.limit = probe.length_at(limit);
             let first = self.first_step();
@@ -188,7 +188,7 @@ impl NodeTest for RegionProbe {
                 Intervals { entry: entry.max(*start), exit }
             }
             Self::Around(point) => Intervals {
-                entry: NearestProbe::new(simd, *point).squared_distances(&node.aabbs),
+                entry: DistanceTest::new(simd, *point).squared_distances(&node.aabbs),
                 exit: mask32x8::from_bitmask(simd, node.occupied.into())
                     .select(f32x8::splat(simd, limit), f32x8::splat(simd, -1.0)),
             },
