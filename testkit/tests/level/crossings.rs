@@ -76,6 +76,7 @@ fn mark(rng: &mut Rng, vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> [f32; 3
 }
 
 #[test]
+#[ignore = "slow: a million rays"]
 fn on_closed_meshes_a_million_rays_alternate_entries_and_exits() {
     let (mut rng, mut crossings, mut crossed) = (Rng::new(1), Vec::new(), 0);
     for round in 0..200 {

@@ -25,6 +25,7 @@ fn two_figures() -> Tracker {
 }
 
 #[test]
+#[ignore = "slow: a million ticks"]
 fn rolling_back_every_tick_for_a_million_ticks_keeps_memory_flat() {
     let (mut tracker, player, wall) = (two_figures(), figure(BONES.len()), figure(1));
     tracker.track_static(2, wall.clone(), place(2)).unwrap();

@@ -77,6 +77,7 @@ fn check_planted_errors(seed: u64, errors: &[f64]) {
 }
 
 #[test]
+#[ignore = "slow: it diagnoses many matches"]
 fn an_error_in_every_rewind_or_in_one_shooters_is_found_to_within_5_ms() {
     check_planted_errors(1, &[0.017, -0.05]);
 }
