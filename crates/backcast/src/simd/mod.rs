@@ -146,6 +146,13 @@ pub(crate) fn load_ray<S: Simd>(simd: S, ray: &Ray) -> [f32x4<S>; 2] {
     ]
 }
 
+/// Takes x, y and z to y, z and x, in each half.
+#[inline(always)]
+pub(crate) fn cycled<S: Simd>(pair: f32x8<S>) -> f32x8<S> {
+    let [x, y, z, _, a, b, c, _] = pair.to_array();
+    f32x8::load_array(pair.simd, [y, z, x, x, b, c, a, a])
+}
+
 /// The bytes that `swizzle_dyn` takes to pick these lanes of four.
 pub(crate) const fn shuffle(lanes: [u8; 4]) -> [u8; 16] {
     let (mut bytes, mut byte) = ([0; 16], 0);
@@ -165,14 +172,6 @@ pub(crate) fn load_rows<S: Simd>(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> [f32
 #[inline(always)]
 pub(crate) fn to_rows<S: Simd>([a, b, c, d, e, f, g, h]: [f32x4<S>; LANES]) -> [f32x8<S>; 4] {
     transpose_halves([a.combine(e), b.combine(f), c.combine(g), d.combine(h)])
-}
-
-/// Undoes [`to_rows`].
-#[inline(always)]
-pub(crate) fn from_rows<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x4<S>; LANES] {
-    let [first, second, third, fourth] = transpose_halves(rows);
-    let ((a, e), (b, f), (c, g), (d, h)) = (first.split(), second.split(), third.split(), fourth.split());
-    [a, b, c, d, e, f, g, h]
 }
 
 /// Transposes the lower halves of four vectors, and the upper halves likewise.

@@ -110,12 +110,6 @@ impl Extent {
         (Self(Bounds::store(is_limit.select(f32x8::splat(simd, MAX_RADIUS), bounds))), are_valid)
     }
 
-    /// Notes one over the time since the sample before, in the second spare.
-    #[inline(always)]
-    pub fn set_rate(&mut self, rate: f32) {
-        self.0.0[7] = rate;
-    }
-
     /// The identity of a union.
     pub const EMPTY: Self = Self(Bounds::EMPTY);
 
@@ -142,10 +136,8 @@ impl Extent {
         Self(Bounds::store(mask32x8::from_bitmask(simd, FACE_LANES).select(grown, bounds)))
     }
 
-    /// The lower corner followed by the limit on the radius, and the negated upper corner followed by the rate.
     #[inline(always)]
-    pub fn halves(&self) -> [&[f32; 4]; 2] {
-        let (halves, _) = self.0.0.as_chunks();
-        [&halves[0], &halves[1]]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x8<S> {
+        self.0.load(simd)
     }
 }

@@ -2,18 +2,19 @@
 
 use super::buckets::Buckets;
 use super::envelope::Envelope;
-use super::motion::{BodyStep, MotionState, RotationBound, measure_steps};
+use super::motion::{MotionState, RotationBound};
+use crate::math::Pose;
 use crate::memory::{heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, Simd, dispatch, f32x8, for_lanes, prefetch, prelude::*};
-use crate::temporal::body::TrackedBody;
+use crate::simd::{Bounds, Simd, dispatch, prelude::*};
+use crate::temporal::body::{Extent, TrackedBody};
 use crate::temporal::history::{StoredSample, Transition};
 use crate::tree::bvh::Entry;
 
 /// Refitting a whole bucket costs about as much as growing the paths above one leaf in this many.
 const LEAVES_PER_GROWN_PATH: usize = 8;
 
-/// Bodies mostly come in the order of their keys, so the proxy this many keys on starts to load.
-const PREFETCH_KEYS: u32 = 32;
+/// Bodies mostly come in the order of their keys, so the leaf this many keys on starts to load.
+const PREFETCH_KEYS: u32 = 8;
 
 /// The body that a proxy stands for.
 #[derive(Clone, Copy)]
@@ -77,11 +78,6 @@ impl Awake {
     }
 
     #[inline]
-    pub fn envelope(&mut self, key: u32) -> &mut Envelope {
-        &mut self.envelopes[key as usize]
-    }
-
-    #[inline]
     pub fn newest_bounds(&self, key: u32) -> &Bounds {
         &self.swept[key as usize]
     }
@@ -123,10 +119,10 @@ impl Awake {
         if starts_epoch {
             self.epoch_start = Some(start);
             self.rotation_bound = RotationBound::NONE;
-            for motion in &mut self.motions {
+            dispatch!(simd => for motion in &mut self.motions {
                 motion.start_epoch();
-                self.rotation_bound.include(&motion.rotation_bound);
-            }
+                self.rotation_bound.include(simd, &motion.rotation_bound);
+            });
         }
         let bvh = self.buckets.newest_mut();
         for (key, ((owner, motion), swept)) in (0..).zip(self.owners.iter_mut().zip(&self.motions).zip(&mut self.swept))
@@ -146,7 +142,12 @@ impl Awake {
     /// Makes the bucket that holds `time` the newest. Its AABBs keep what they held of later times.
     pub fn roll_back(&mut self, time: f64) {
         self.last_reshape = self.last_reshape.map(|last| last.min(time));
+        self.drop_buckets_after(time);
+    }
+
+    pub fn drop_buckets_after(&mut self, time: f64) {
         if self.buckets.roll_back(time) {
+            self.is_fresh_copy = false;
             let bvh = self.buckets.newest_mut();
             for (key, (owner, swept)) in (0..).zip(self.owners.iter_mut().zip(&mut self.swept)) {
                 *swept = bvh.leaf(key).map_or(Bounds::EMPTY, |leaf| leaf.bounds());
@@ -163,63 +164,45 @@ impl Awake {
         owner.last_reshape = owner.last_reshape.min(time);
         self.envelopes[key as usize].roll_back(time);
         match body.history.newest().filter(|_| body.life.is_alive()) {
-            Some(newest) => motion.jump(&self.envelopes[key as usize].at_newest(simd, body), &newest.pose),
+            Some(newest) => motion.jump(simd, &self.envelopes[key as usize].at_newest(simd, body), &newest.pose),
             None => {
                 motion.vanish();
                 owner.is_displaced = true;
             }
         }
-        self.rotation_bound.include(&motion.rotation_bound);
+        self.rotation_bound.include(simd, &motion.rotation_bound);
     }
 
-    /// Takes a step that lies within the newest bucket. Queries see it once it is [published](Self::publish).
-    #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, key: u32, BodyStep { extent, root, .. }: &BodyStep) {
-        let way = self.motions[key as usize].step(simd, extent, root);
-        self.rotation_bound.include(&self.motions[key as usize].rotation_bound);
-        self.grow_swept(key, way);
+    /// Forgets what has been added to a body's AABB in the newest bucket since it was [published](Self::publish).
+    pub fn drop_unpublished(&mut self, key: u32) {
+        self.swept[key as usize] = self.buckets.newest_mut().leaf(key).map_or(Bounds::EMPTY, |leaf| leaf.bounds());
     }
 
-    /// Starts loading the leaf of a body that is likely to be recorded soon after this one.
+    /// `keys` are by slot.
     #[inline(always)]
-    pub fn prefetch_leaf_after(&mut self, key: u32) {
-        self.buckets.newest_mut().prefetch_leaf(key + PREFETCH_KEYS / 4);
+    pub fn movers<'a>(&'a mut self, keys: &'a [u32]) -> Movers<'a> {
+        let Self { motions, envelopes, swept, rotation_bound, .. } = self;
+        Movers { keys, swept: &mut swept[..motions.len()], motions, envelopes, rotation_bound }
     }
 
-    /// [`Self::step`] for eight different bodies.
+    /// [`Self::publish`] for one step, in a bucket that has been published before.
     #[inline(always)]
-    pub fn step_eight<S: Simd>(&mut self, simd: S, keys: [u32; LANES], steps: &[BodyStep; LANES]) {
-        prefetch::<LANES, _>(self.motions.as_ptr().wrapping_add((keys[0] + PREFETCH_KEYS) as usize));
-        prefetch::<{ LANES / 2 }, _>(self.swept.as_ptr().wrapping_add((keys[0] + PREFETCH_KEYS) as usize));
-        let (aabbs, step_rotation) =
-            measure_steps(simd, steps, for_lanes!(lane < LANES => &self.motions[keys[lane] as usize]));
-        step_rotation.add_to(&mut self.rotation_bound);
-        for (lane, BodyStep { root, .. }) in steps.iter().enumerate() {
-            let way = self.motions[keys[lane] as usize].finish_step(aabbs[lane], step_rotation.lane(lane), root);
-            self.grow_swept(keys[lane], way);
-        }
-    }
-
-    #[inline(always)]
-    fn grow_swept<S: Simd>(&mut self, key: u32, way: f32x8<S>) {
-        let swept = &mut self.swept[key as usize];
-        debug_assert!(!swept.is_empty(), "a body that takes a step is in the newest bucket");
-        *swept = Bounds::store(swept.load(way.simd).min(way));
-    }
-
-    /// Brings the newest hierarchy up to date with the steps of these keys, and with a bucket that has been opened.
-    #[inline(always)]
-    pub fn publish(&mut self, keys: impl ExactSizeIterator<Item = u32>) {
+    pub fn publish_one(&mut self, key: u32) {
         let bvh = self.buckets.newest_mut();
-        if self.is_fresh_copy || keys.len() > 1 && keys.len() * LEAVES_PER_GROWN_PATH > bvh.len() {
+        bvh.prefetch_leaf(key + PREFETCH_KEYS);
+        bvh.grow_mover(
+            bvh.place(key).expect("a body that takes a step is in the newest bucket"),
+            &self.swept[key as usize],
+        );
+    }
+
+    /// Brings the newest hierarchy up to date with the steps of `count` keys, and with a bucket that has been opened.
+    #[inline(always)]
+    pub fn publish(&mut self, keys: impl Iterator<Item = u32>, count: usize) {
+        if self.is_fresh_copy || count > 1 && count * LEAVES_PER_GROWN_PATH > self.buckets.newest_mut().len() {
             return self.publish_all();
         }
-        for key in keys {
-            bvh.grow_mover(
-                bvh.place(key).expect("a body that takes a step is in the newest bucket"),
-                &self.swept[key as usize],
-            );
-        }
+        keys.for_each(|key| self.publish_one(key));
     }
 
     fn publish_all(&mut self) {
@@ -245,7 +228,7 @@ impl Awake {
                 self.cover_until_next(key, body, since, &sample, next);
             }
         }
-        self.rotation_bound.include(&self.motions[key as usize].rotation_bound);
+        dispatch!(simd => self.rotation_bound.include(simd, &self.motions[key as usize].rotation_bound));
         self.last_reshape = Some(self.last_reshape().max(self.owners[key as usize].last_reshape));
     }
 
@@ -271,9 +254,9 @@ impl Awake {
                     first = first.union(&last);
                     last = first;
                 }
-                motion.jump(&first, &from.root.pose);
-                last.set_rate(1.0 / (times[1] - from.root.time) as f32);
-                to.map_or(*motion.bounds(), #[inline(always)] |to| Bounds::store(motion.step(simd, &last, &to.root.pose)))
+                motion.jump(simd, &first, &from.root.pose);
+                let rate = 1.0 / (times[1] - from.root.time) as f32;
+                to.map_or(*motion.bounds(), #[inline(always)] |to| Bounds::store(motion.step(simd, &last, &to.root.pose, rate)))
             }));
             if end >= times[1] {
                 break;
@@ -292,5 +275,33 @@ impl Awake {
     /// Notes that a body has died or jumped, so that it needs a new place in the next bucket, or none.
     pub fn displace(&mut self, key: u32) {
         self.owners[key as usize].is_displaced = true;
+    }
+}
+
+/// What steps change of the awake bodies, borrowed apart so that a loop keeps it in registers.
+pub(crate) struct Movers<'a> {
+    /// By slot.
+    keys: &'a [u32],
+    motions: &'a mut [MotionState],
+    swept: &'a mut [Bounds],
+    envelopes: &'a mut [Envelope],
+    rotation_bound: &'a mut RotationBound,
+}
+
+impl Movers<'_> {
+    #[inline(always)]
+    pub fn envelope(&mut self, slot: u32) -> &mut Envelope {
+        &mut self.envelopes[self.keys[slot as usize] as usize]
+    }
+
+    /// Takes a step that lies within the newest bucket. Queries see it once it is published.
+    #[inline(always)]
+    pub fn step<S: Simd>(&mut self, simd: S, slot: u32, extent: &Extent, root: &Pose, sample_rate: f32) {
+        let key = self.keys[slot as usize] as usize;
+        let (motion, swept) = (&mut self.motions[key], &mut self.swept[key]);
+        debug_assert!(!swept.is_empty(), "a body that takes a step is in the newest bucket");
+        let way = motion.step(simd, extent, root, sample_rate);
+        self.rotation_bound.include(simd, &motion.rotation_bound);
+        *swept = Bounds::store(swept.load(simd).min(way));
     }
 }

@@ -88,7 +88,10 @@ impl Envelope {
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 fn newest_extent<S: Simd>(simd: S, body: &TrackedBody) -> Extent {
-    body.timeline.current().0.extent(simd, body.history.newest_locals())
+    simd.vectorize(
+        #[inline(always)]
+        || body.timeline.current().0.extent(simd, body.history.newest_locals()),
+    )
 }

@@ -3,22 +3,18 @@
 //! An awake body has a leaf in each bucket. One that has rested for a whole window sleeps in a single tree instead,
 //! which no frame touches.
 
-use super::awake::{Awake, Owner};
+use super::awake::{Awake, Movers, Owner};
 use super::between::Between;
-use super::envelope::Envelope;
-use super::motion::{BodyStep, resting_bounds};
+use super::motion::resting_bounds;
 use crate::error::Result;
 use crate::memory::{heap_bytes, swap_remove};
-use crate::simd::{Bounds, LANES, Simd, dispatch, for_lanes, prefetch};
+use crate::simd::{Bounds, Simd, dispatch};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::clock::Clock;
 use crate::tree::bvh::{Bvh, Entry, Upkeep, require};
 
 /// The key of a slot that is asleep, or present at no time in the window.
 const NOT_AWAKE: u32 = u32::MAX;
-
-/// While one step is taken, the one this many places on starts to load.
-const PREFETCH_STEPS: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct BroadPhase {
@@ -95,10 +91,16 @@ impl BroadPhase {
         self.awake.newest_bounds(self.keys[slot as usize])
     }
 
+    /// Minus infinity before the clock has started.
+    #[inline]
+    pub fn newest_start(&self) -> f64 {
+        self.awake.buckets.newest_start()
+    }
+
     /// When the newest bucket will start, once the clock has been given `time`.
     #[inline]
     pub fn newest_start_after(&self, clock: &Clock, time: f64) -> f64 {
-        let start = self.awake.buckets.newest_start();
+        let start = self.newest_start();
         match clock.has_started() {
             true if time > clock.now() && time - start > self.bucket_duration => clock.now(),
             true => start,
@@ -150,7 +152,7 @@ impl BroadPhase {
     #[inline]
     pub fn open_bucket_for(&mut self, clock: &Clock, time: f64) -> bool {
         let start = self.newest_start_after(clock, time);
-        let opens = start > self.awake.buckets.newest_start();
+        let opens = start > self.newest_start();
         if opens {
             self.awake.open_bucket(start, clock.oldest());
             self.sleeping.maintain(&mut self.sleeping_upkeep);
@@ -164,35 +166,34 @@ impl BroadPhase {
         self.awake.buckets.expire(oldest)
     }
 
-    /// Takes the steps of different bodies, each of which lies within the newest bucket. This also finishes a bucket
-    /// that has just been opened, so it follows every move of the clock.
-    pub fn take_steps(&mut self, steps: &[BodyStep]) {
-        let (keys, awake, (groups, rest)) = (&self.keys[..], &mut self.awake, steps.as_chunks::<LANES>());
-        dispatch!(simd => {
-            for group in groups {
-                prefetch::<LANES, _>(group.as_ptr().wrapping_add(PREFETCH_STEPS));
-                awake.step_eight(simd, for_lanes!(lane < LANES => keys[group[lane].slot as usize]), group);
-            }
-            for step in rest {
-                awake.step(simd, keys[step.slot as usize], step);
-            }
-        });
-        awake.publish(steps.iter().map(|step| keys[step.slot as usize]));
-    }
-
-    /// [`Self::take_steps`] for one step.
     #[inline(always)]
-    pub fn take_step<S: Simd>(&mut self, simd: S, step: &BodyStep) {
-        let key = self.keys[step.slot as usize];
-        self.awake.prefetch_leaf_after(key);
-        self.awake.step(simd, key, step);
-        self.awake.publish([key].into_iter());
+    pub fn movers(&mut self) -> Movers<'_> {
+        self.awake.movers(&self.keys)
     }
 
-    /// The envelope of a body that is about to take a step.
-    #[inline]
-    pub fn envelope(&mut self, slot: u32) -> &mut Envelope {
-        self.awake.envelope(self.keys[slot as usize])
+    /// Shows queries the steps of `count` slots. This also finishes a bucket that has just been opened, so it follows
+    /// every move of the clock.
+    #[inline(always)]
+    pub fn publish(&mut self, slots: impl Iterator<Item = u32>, count: usize) {
+        self.awake.publish(slots.map(|slot| self.keys[slot as usize]), count);
+    }
+
+    /// [`Self::publish`] for one step, if no bucket has been opened for it.
+    #[inline(always)]
+    pub fn publish_one(&mut self, slot: u32) {
+        self.awake.publish_one(self.keys[slot as usize]);
+    }
+
+    /// Follows a body whose step has been taken out of its history before it was published.
+    pub fn take_back_step(&mut self, slot: u32, body: &TrackedBody, now: f64) {
+        let key = self.keys[slot as usize];
+        dispatch!(simd => self.awake.return_to_newest(simd, key, body, now));
+        self.awake.drop_unpublished(key);
+    }
+
+    /// Drops the bucket that was opened for a frame which has been refused.
+    pub fn take_back_bucket(&mut self) {
+        self.awake.drop_buckets_after(self.newest_start().next_down());
     }
 
     /// Drops the buckets that start after `time`. Each body that loses a call must then be [rolled
@@ -231,7 +232,7 @@ impl BroadPhase {
 
     /// Moves a body to the sleeping tree if nothing has happened to it in any bucket. Returns true if it did.
     pub fn sleep_if_resting(&mut self, slot: u32, body: &TrackedBody, oldest: f64) -> bool {
-        let has_rested = body.life.latest() <= oldest && body.life.latest() < self.awake.buckets.newest_start();
+        let has_rested = body.life.latest() <= oldest && body.life.latest() < self.newest_start();
         let Some(newest) = body.history.newest().filter(|_| has_rested && body.life.is_alive()) else { return false };
         let layout = body.timeline.at(oldest);
         self.forget(slot);

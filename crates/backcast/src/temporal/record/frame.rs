@@ -1,17 +1,18 @@
 //! Recording samples. A frame of them is recorded whole or not at all.
 //!
-//! One pass checks each sample. It appends a [step](super::step) at once, while its body and its poses are in the
+//! One pass checks each sample. It records a [step](super::step) at once, while its body and its poses are in the
 //! cache, and sets an [irregular](super::irregular) one aside. Only a frame that has passed reaches the clock and the
-//! broad phase.
+//! hierarchies.
 
 use super::snapshot::{Irregular, Snapshot};
-use super::step::Timing;
+use super::step::{Stepper, Timing};
 use super::writer::Writer;
 use crate::error::{Error, Result, check_finite};
 use crate::memory::recycled;
 use crate::simd::dispatch;
 use crate::temporal::body::{RestRule, State, TrackedBody};
 use crate::temporal::journal::Call;
+use crate::temporal::world::World;
 
 impl Writer {
     /// Records a frame. `refuse` hears of each sample that cannot be recorded, and refuses the frame if it fails.
@@ -25,7 +26,8 @@ impl Writer {
         let timing = &self.timing(time, rest_rule)?;
         self.frames += 1;
         let mut irregulars: Vec<Irregular<'a>> = std::mem::take(&mut self.irregulars);
-        let Transaction(writer) = &mut Transaction(self);
+        let Transaction { has_opened_bucket, writer } =
+            &mut Transaction { has_opened_bucket: self.open_bucket_for_steps(timing), writer: self };
         let (mut guess, mut outcome) = (0, Ok(()));
         while outcome.is_ok()
             && let Some(snapshot) = writer.append_steps(&mut snapshots, &mut guess, timing)
@@ -35,7 +37,7 @@ impl Writer {
                 .or_else(|error| refuse(snapshot.id, error));
         }
         if outcome.is_ok() {
-            writer.commit(&irregulars, timing);
+            writer.commit(&irregulars, timing, std::mem::take(has_opened_bucket));
         }
         writer.irregulars = recycled(irregulars);
         writer.fit_frame(writer.world.broad_phase.owners().len());
@@ -51,17 +53,26 @@ impl Writer {
         slot: &mut u32,
         timing: &Timing,
     ) -> Option<Snapshot<'a>> {
-        let (frame, mut stepper, mut next) = (self.frames, self.stepper(), *slot);
-        let other = dispatch!(simd => loop {
-            let Some(snapshot) = snapshots.next() else { break None };
-            let is_next = |body: &TrackedBody| body.id == snapshot.id && !body.life.is_in_frame(frame);
-            if !(stepper.bodies.get(next as usize).is_some_and(is_next) && stepper.append(simd, next, &snapshot, timing)) {
-                break Some(snapshot);
+        let (frame, first) = (self.frames, *slot);
+        self.stepped.push(first..first);
+        let Self { world, stepped, .. } = self;
+        let (mut stepper, end) = (Stepper::new(world), &mut stepped.last_mut().expect("one was pushed").end);
+        let other = dispatch!(simd => {
+            let mut next = first;
+            loop {
+                let Some(snapshot) = snapshots.next() else { break None };
+                let is_next = |body: &TrackedBody| body.id == snapshot.id && !body.life.is_in_frame(frame);
+                if !(stepper.bodies.get(next as usize).is_some_and(is_next) && stepper.append(simd, next, &snapshot, timing)) {
+                    break Some(snapshot);
+                }
+                stepper.bodies[next as usize].life.join_frame(frame);
+                next += 1;
+                *end = next;
             }
-            stepper.bodies[next as usize].life.join_frame(frame);
-            next += 1;
         });
-        self.latest_calls.note_all(std::mem::replace(slot, next)..next, timing.time);
+        *slot = *end;
+        stepped.pop_if(|slots| slots.start == slots.end);
+        self.latest_calls.note_all(first..*slot, timing.time);
         other
     }
 
@@ -81,16 +92,24 @@ impl Writer {
         }
         life.join_frame(self.frames);
         *guess = slot + 1;
-        if !self.append_one_step(slot, &snapshot, timing) {
+        if !self.list_one_step(slot, &snapshot, timing) {
             self.check_irregular(&(slot, snapshot), timing)?;
             irregulars.push((slot, snapshot));
         }
         Ok(())
     }
 
+    /// [`Self::append_one_step`] for a sample that is then committed as part of a frame.
+    #[inline]
+    fn list_one_step(&mut self, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> bool {
+        let is_step = self.append_one_step(slot, snapshot, timing);
+        self.stepped.extend(is_step.then_some(slot..slot + 1));
+        is_step
+    }
+
     #[inline(never)]
     fn append_one_step(&mut self, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> bool {
-        let is_step = dispatch!(simd => self.stepper().append(simd, slot, snapshot, timing));
+        let is_step = dispatch!(simd => Stepper::new(&mut self.world).append(simd, slot, snapshot, timing));
         if is_step {
             self.latest_calls.note(slot, timing.time);
         }
@@ -123,19 +142,38 @@ impl Writer {
         let timing = &self.timing(time, self.world.rest_rule)?;
         let slot = self.slot_to_record(snapshot.id, self.next_slot)?;
         self.next_slot = slot + 1;
+        let sample = &(slot, *snapshot);
+        if timing.needs_bucket {
+            return self.record_one_in_new_bucket(sample, timing);
+        }
         if !self.append_one_step(slot, snapshot, timing) {
-            let sample = (slot, *snapshot);
-            return self.check_irregular(&sample, timing).map(|()| self.commit(&[sample], timing));
+            return self.check_irregular(sample, timing).map(|()| self.commit(&[*sample], timing, false));
         }
         if self.world.journals.are_open() {
             self.note_sample(slot, time);
         }
         let moved = self.move_clock(self.world.clock.after_sample(time));
-        dispatch!(simd => self.world.broad_phase.take_step(simd, &self.steps[0]));
-        self.steps.clear();
+        self.world.broad_phase.publish_one(slot);
         self.grow_window_proxy(slot);
         self.finish_call(moved);
         Ok(())
+    }
+
+    /// Opening a bucket takes time for every awake body, so the sample is checked first.
+    #[inline(never)]
+    fn record_one_in_new_bucket(&mut self, sample @ (slot, snapshot): &Irregular<'_>, timing: &Timing) -> Result<()> {
+        self.check_irregular(sample, timing)?;
+        let has_opened_bucket = self.open_bucket_for_steps(timing);
+        let is_step = self.list_one_step(*slot, snapshot, timing);
+        self.commit(if is_step { &[] } else { std::slice::from_ref(sample) }, timing, has_opened_bucket);
+        Ok(())
+    }
+
+    /// Returns true if a bucket was due. There are no steps before the clock has started.
+    #[inline]
+    fn open_bucket_for_steps(&mut self, timing: &Timing) -> bool {
+        let World { clock, broad_phase, .. } = &mut self.world;
+        timing.needs_bucket && clock.has_started() && broad_phase.open_bucket_for(clock, timing.time)
     }
 
     #[inline(never)]
@@ -144,41 +182,49 @@ impl Writer {
     }
 
     /// Moves the clock for a frame that has passed, writes the rest of it, and passes it on to the broad phase.
-    fn commit(&mut self, irregulars: &[Irregular<'_>], timing: &Timing) {
+    fn commit(&mut self, irregulars: &[Irregular<'_>], timing: &Timing, has_opened_bucket: bool) {
         let later = self.world.clock.after_sample(timing.time);
-        if self.steps.is_empty() && irregulars.is_empty() && later.is_ahead_of(&self.world.clock) {
+        if self.stepped.is_empty() && irregulars.is_empty() && later.is_ahead_of(&self.world.clock) {
             self.note(Call::Advance(timing.time));
         }
-        let moved = self.move_clock(later);
+        let mut moved = self.move_clock(later);
+        moved.opened |= has_opened_bucket;
         irregulars.iter().for_each(|sample| self.write_irregular(sample, timing));
-        self.world.broad_phase.take_steps(&self.steps);
+        let count = self.stepped.iter().map(ExactSizeIterator::len).sum();
+        self.world.broad_phase.publish(self.stepped.iter().cloned().flatten(), count);
         if self.world.journals.are_open() | self.world.window_tree.get().is_some() {
             self.notify_observers(irregulars, timing.time);
         }
-        self.steps.clear();
+        self.stepped.clear();
         self.finish_call(moved);
     }
 
     /// Notifies the recorders and the window tree of a frame. Reading it back keeps this out of the loop that records.
     #[inline(never)]
     fn notify_observers(&mut self, irregulars: &[Irregular<'_>], time: f64) {
-        let steps = std::mem::take(&mut self.steps);
-        let slots = steps.iter().map(|step| step.slot).chain(irregulars.iter().map(|&(slot, _)| slot));
+        let stepped = std::mem::take(&mut self.stepped);
+        let slots = stepped.iter().cloned().flatten().chain(irregulars.iter().map(|&(slot, _)| slot));
         self.world.journals.note_newest_samples(&self.world.bodies, slots, time);
-        steps.iter().for_each(|step| self.grow_window_proxy(step.slot));
+        stepped.iter().cloned().flatten().for_each(|slot| self.grow_window_proxy(slot));
         irregulars.iter().for_each(|(_, snapshot)| self.update_window_proxy(snapshot.id));
-        self.steps = steps;
+        self.stepped = stepped;
     }
 }
 
-/// Takes back steps that were not committed, so that neither an error nor an iterator that panics leaves half a frame.
-struct Transaction<'w>(&'w mut Writer);
+/// Takes back what was not committed, so that neither an error nor an iterator that panics leaves half a frame.
+struct Transaction<'w> {
+    writer: &'w mut Writer,
+    has_opened_bucket: bool,
+}
 
 impl Drop for Transaction<'_> {
     #[inline]
     fn drop(&mut self) {
-        if !self.0.steps.is_empty() {
-            self.0.take_back_steps();
+        if !self.writer.stepped.is_empty() {
+            self.writer.take_back_steps();
+        }
+        if self.has_opened_bucket {
+            self.writer.world.broad_phase.take_back_bucket();
         }
     }
 }

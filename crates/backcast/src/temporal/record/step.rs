@@ -1,4 +1,4 @@
-//! Checking a sample, and appending it if it is a [step](BodyStep).
+//! Checking a sample, and recording it if it is a *step*.
 //!
 //! Nearly all samples are: they blend on from one within the newest bucket, so their bounds need nothing from the
 //! history.
@@ -8,9 +8,10 @@ use super::writer::Writer;
 use crate::error::{Result, check_finite};
 use crate::math::dmax;
 use crate::simd::{Simd, prefetch};
-use crate::temporal::body::{Life, RestRule, State, TrackedBody};
-use crate::temporal::broad_phase::{BodyStep, BroadPhase};
+use crate::temporal::body::{Extent, Life, RestRule, State, TrackedBody};
+use crate::temporal::broad_phase::{Envelope, Movers};
 use crate::temporal::history::{MAX_SAMPLES, Retention, SampleKind};
+use crate::temporal::world::World;
 
 /// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
 /// twice as far on.
@@ -26,6 +27,8 @@ pub(super) struct Timing {
     /// As it is before the frame, so that nothing is lost if the frame is refused.
     pub retention: Retention,
     pub rest_rule: RestRule,
+    /// Whether the time lies beyond the newest bucket.
+    pub needs_bucket: bool,
 }
 
 impl Timing {
@@ -42,37 +45,36 @@ impl Writer {
         let bucket_start = self.world.broad_phase.newest_start_after(&self.world.clock, check_finite("time", time)?);
         let earliest_step =
             dmax(dmax(bucket_start, self.world.clock.oldest().next_up()), rest_rule.earliest_blend(time));
-        Ok(Timing { time, earliest_step, retention: self.retention(), rest_rule })
+        let needs_bucket = bucket_start > self.world.broad_phase.newest_start();
+        Ok(Timing { time, earliest_step, retention: self.retention(), rest_rule, needs_bucket })
     }
 
-    /// The fields that steps change, borrowed separately so that a loop keeps them in registers.
-    #[inline(always)]
-    pub(super) fn stepper(&mut self) -> Stepper<'_> {
-        let should_prefetch = self.world.bodies.should_prefetch();
-        let (bodies, broad_phase) = (self.world.bodies.all_mut(), &mut self.world.broad_phase);
-        Stepper { bodies, should_prefetch, broad_phase, steps: &mut self.steps }
-    }
-
-    /// Takes the steps of a refused frame out of their histories. They have changed nothing else.
+    /// Takes back the steps of a refused frame, which no query has seen.
     #[cold]
     pub(super) fn take_back_steps(&mut self) {
-        for BodyStep { slot, .. } in self.steps.drain(..) {
+        for slot in self.stepped.drain(..).flatten() {
             let body = &mut self.world.bodies[slot];
             body.history.pop();
             body.life.note_sample(body.history.newest().expect("a step starts from a sample").time);
+            self.world.broad_phase.take_back_step(slot, body, self.world.clock.now());
         }
     }
 }
 
+/// The fields that steps change, borrowed separately so that a loop keeps them in registers.
 pub(super) struct Stepper<'w> {
     pub bodies: &'w mut [TrackedBody],
     should_prefetch: bool,
-    broad_phase: &'w mut BroadPhase,
-    steps: &'w mut Vec<BodyStep>,
+    movers: Movers<'w>,
 }
 
-impl Stepper<'_> {
-    /// Appends a sample and lists it, if it is a valid step. For any other it changes no answer, and returns false.
+impl<'w> Stepper<'w> {
+    #[inline(always)]
+    pub fn new(World { bodies, broad_phase, .. }: &'w mut World) -> Self {
+        Self { should_prefetch: bodies.should_prefetch(), bodies: bodies.all_mut(), movers: broad_phase.movers() }
+    }
+
+    /// Appends a sample and bounds it, if it is a valid step. For any other it changes no answer, and returns false.
     #[inline(always)]
     pub fn append<S: Simd>(&mut self, simd: S, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> bool {
         if self.should_prefetch
@@ -86,7 +88,7 @@ impl Stepper<'_> {
             return false;
         }
         let (layout, is_jointed) = (&*body.timeline.current().0, body.history.is_jointed());
-        let extent = match snapshot.kind {
+        let mut extent = match snapshot.kind {
             SampleKind::Jointed if is_jointed && snapshot.locals.len() == layout.parts.len() => {
                 let (extent, true) = layout.around_bones(simd, snapshot.locals) else { return false };
                 extent
@@ -95,45 +97,32 @@ impl Stepper<'_> {
             SampleKind::RootOnly => layout.rigid_extent,
             _ => return false,
         };
-        let index = self.steps.len();
-        self.steps.push(BodyStep { extent, root: snapshot.root, slot });
-        if is_jointed & ((snapshot.kind == SampleKind::RootOnly) | body.history.is_in_run())
-            && !bound_by_envelope(simd, self.steps, (body, snapshot.kind), self.broad_phase, timing.time)
-        {
-            return false;
+        if is_jointed & ((snapshot.kind == SampleKind::RootOnly) | body.history.is_in_run()) {
+            let envelope = self.movers.envelope(slot);
+            let Some(wider) = bound_by_envelope(simd, envelope, (body, snapshot.kind), extent, timing.time) else {
+                return false;
+            };
+            extent = wider;
         }
         let rate = body.history.set_interval(timing.time - body.life.latest());
-        self.steps[index].extent.set_rate(rate);
+        self.movers.step(simd, slot, &extent, &snapshot.root, rate);
         body.life.note_sample(timing.time);
         body.history.push_step((timing.time, snapshot.root), snapshot.kind, snapshot.locals, &timing.retention);
         true
     }
 }
 
-/// Gives the last step the extent of its body's envelope, as it lies in a run of root-only samples or ends one. Takes
-/// it back and returns false if the envelope does not hold it.
-#[inline(never)]
+/// The extent for a sample that lies in a run of root-only samples, or ends one. `None` if the envelope does not hold it.
+#[inline(always)]
 fn bound_by_envelope<S: Simd>(
     simd: S,
-    steps: &mut Vec<BodyStep>,
+    envelope: &mut Envelope,
     (body, kind): (&TrackedBody, SampleKind),
-    broad_phase: &mut BroadPhase,
+    own: Extent,
     time: f64,
-) -> bool {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let Some(step) = steps.last_mut() else { return false };
-            let envelope = broad_phase.envelope(step.slot);
-            let extent = match kind {
-                SampleKind::RootOnly => Some(envelope.for_next_root(simd, body)),
-                _ => envelope.end_run(simd, &step.extent, time),
-            };
-            match extent {
-                Some(extent) => step.extent = extent,
-                None => _ = steps.pop(),
-            }
-            extent.is_some()
-        },
-    )
+) -> Option<Extent> {
+    match kind {
+        SampleKind::RootOnly => Some(envelope.for_next_root(simd, body)),
+        _ => envelope.end_run(simd, &own, time),
+    }
 }

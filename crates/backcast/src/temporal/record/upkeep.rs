@@ -15,7 +15,7 @@ const MIN_CHECKS: usize = 4;
 #[derive(Clone, Copy, Default)]
 #[must_use = "a call that moves the clock must be finished"]
 pub(super) struct BucketChanges {
-    opened: bool,
+    pub opened: bool,
     expired: bool,
 }
 
@@ -23,7 +23,7 @@ impl Writer {
     /// Makes a change, which can no longer fail, once the clock has moved on to `later`.
     pub(super) fn change_at(&mut self, later: Clock, change: impl FnOnce(&mut Self)) {
         let moved = self.move_clock(later);
-        self.world.broad_phase.take_steps(&[]);
+        self.world.broad_phase.publish([].into_iter(), 0);
         change(self);
         self.finish_call(moved);
     }

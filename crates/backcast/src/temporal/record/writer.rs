@@ -6,20 +6,20 @@ use super::snapshot::Irregular;
 use crate::error::{Error, Result};
 use crate::math::Pose;
 use crate::memory::{ByteCounter, fit, heap_bytes};
-use crate::temporal::broad_phase::BodyStep;
 use crate::temporal::config::Config;
 use crate::temporal::history::Retention;
 use crate::temporal::journal::Call;
 use crate::temporal::world::World;
+use std::ops::Range;
 
 #[derive(Clone)]
 pub(crate) struct Writer {
     pub(super) world: World,
     pub(super) expiries: Expiries,
     pub(super) latest_calls: LatestCalls,
-    /// The samples of the frame in hand, and the local poses that `hold` records again. These lists are empty between
-    /// calls, and kept for their memory.
-    pub(super) steps: Vec<BodyStep>,
+    /// The slots that have taken a step in the frame in hand, its other samples, and the local poses that `hold` records
+    /// again. These lists are empty between calls, and kept for their memory.
+    pub(super) stepped: Vec<Range<u32>>,
     pub(super) irregulars: Vec<Irregular<'static>>,
     pub(super) held_poses: Vec<Pose>,
     /// How many frames have been started.
@@ -35,7 +35,7 @@ impl Writer {
     pub fn new(config: Config) -> Self {
         Self {
             world: World::new(config),
-            steps: Vec::new(),
+            stepped: Vec::new(),
             irregulars: Vec::new(),
             expiries: Expiries::default(),
             latest_calls: LatestCalls::default(),
@@ -54,7 +54,7 @@ impl Writer {
 
     /// Counts the heap memory that it owns.
     pub fn count_bytes(&self, counter: &mut ByteCounter) {
-        counter.bytes += heap_bytes(&self.steps) + heap_bytes(&self.irregulars);
+        counter.bytes += heap_bytes(&self.stepped) + heap_bytes(&self.irregulars);
         counter.bytes += self.latest_calls.byte_count() + heap_bytes(&self.held_poses);
         self.expiries.count_bytes(counter);
         self.world.count_bytes(counter);
@@ -62,7 +62,7 @@ impl Writer {
 
     /// Gives back the memory of frames that were far larger than this many bodies.
     pub(super) fn fit_frame(&mut self, bodies: usize) {
-        fit(&mut self.steps, bodies);
+        fit(&mut self.stepped, bodies);
         fit(&mut self.irregulars, bodies);
     }
 

@@ -3,7 +3,7 @@
 use super::body::{PlainStatic, Static};
 use super::level::Level;
 use crate::math::{Pose, Quat};
-use crate::simd::{Simd, f32x4, f32x8, prefetch, prelude::*, widen};
+use crate::simd::{Simd, cycled, f32x4, f32x8, prefetch, prelude::*, widen};
 use crate::surface::{Cursor, MAX_HEIGHT, MAX_RAY_THICKNESS, RayProbe};
 use crate::traversal::{Link, MAX_DEPTH, Step, kind};
 use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
@@ -83,11 +83,6 @@ impl PlainStatic {
 /// Undoes a quaternion's rotation of two vectors, whose fourth lanes repeat their third.
 #[inline(always)]
 fn unrotate<S: Simd>(rotation: f32x8<S>, vectors: f32x8<S>) -> f32x8<S> {
-    #[inline(always)]
-    fn cycled<S: Simd>(pair: f32x8<S>) -> f32x8<S> {
-        let [x, y, z, _, a, b, c, _] = pair.to_array();
-        f32x8::load_array(pair.simd, [y, z, x, x, b, c, a, a])
-    }
     #[inline(always)]
     fn cross<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
         cycled(a.mul_sub(cycled(b), cycled(a) * b))
