@@ -6,22 +6,28 @@
 use crate::math::min;
 use crate::memory::heap_bytes;
 use crate::simd::Bounds;
-use crate::tree::bvh::{Builder, Bvh, Cost, Entry};
+use crate::tree::bvh::{Bvh, Cost, Entry, Upkeep};
 
 /// A new bucket copies the last one's hierarchy, until its total cost is this many times what it was when it was built.
 const REBUILD_AT_TOTAL_COST: f32 = 1.25;
 /// One huge or distant body makes up nearly all of the total. So the cost of a typical node is watched as well.
 const REBUILD_AT_TYPICAL_COST: f32 = 2.0;
 
+/// A hierarchy of up to this many bodies is rebuilt in one frame, which gives a better one.
+const MAX_REBUILT_AT_ONCE: usize = 4096;
+/// A larger one is rebuilt over this many frames, or by the end of its bucket if that comes sooner.
+const FRAMES_PER_REBUILD: usize = 3;
+
 /// Up to this many starts are compared all at once, which is quicker than a binary search, whose loads depend on each
 /// other.
 const STARTS_AT_ONCE: usize = 8;
 
-/// The hierarchies of expired buckets and the builder's lists, kept for their memory. A clone starts without them.
+/// The hierarchies of expired buckets and the builder's lists, kept for their memory, and what is left of a
+/// rebuild. A clone starts without them.
 #[derive(Default)]
 struct Spares {
     trees: Vec<Bvh>,
-    builder: Builder,
+    upkeep: Upkeep,
 }
 
 impl Clone for Spares {
@@ -50,7 +56,7 @@ impl Buckets {
             + heap_bytes(&self.trees)
             + heap_bytes(&self.starts)
             + heap_bytes(&self.spares.trees)
-            + self.spares.builder.byte_count()
+            + self.spares.upkeep.byte_count()
     }
 
     pub fn trees(&self) -> impl Iterator<Item = &Bvh> {
@@ -102,6 +108,7 @@ impl Buckets {
     /// Opens a bucket with a copy of the last one's hierarchy, whose AABBs the caller then replaces.
     pub fn open(&mut self, start: f64) {
         debug_assert!(start > self.newest_start());
+        self.rebuild_chunks(1);
         let mut bvh = self.spares.trees.pop().unwrap_or_default();
         if let Some(previous) = self.trees.last_mut() {
             self.opened += 1;
@@ -140,16 +147,34 @@ impl Buckets {
         kept < count
     }
 
-    /// Rebuilds the newest hierarchy if its bodies have drifted too far from their neighbours.
+    /// Starts to rebuild the newest hierarchy if its bodies have drifted too far from their neighbours.
     pub fn rebuild_if_degraded(&mut self) {
         let Some(bvh) = self.trees.last_mut() else { return };
-        let (cost, mut best) = (bvh.cost(), self.best_cost);
+        let (cost, best) = (bvh.cost(), self.best_cost);
+        self.best_cost = Cost { total: min(best.total, cost.total), typical: min(best.typical, cost.typical) };
         if cost.total > best.total * REBUILD_AT_TOTAL_COST || cost.typical > best.typical * REBUILD_AT_TYPICAL_COST {
             bvh.reserve(bvh.len());
-            bvh.rebuild_all(&mut self.spares.builder);
-            best = bvh.cost();
+            match bvh.len() {
+                ..=MAX_REBUILT_AT_ONCE => bvh.rebuild_all(&mut self.spares.upkeep.builder),
+                _ => bvh.start_round(&mut self.spares.upkeep),
+            };
+            self.best_cost = bvh.cost();
         }
-        self.best_cost = Cost { total: min(best.total, cost.total), typical: min(best.typical, cost.typical) };
+    }
+
+    /// Does one frame's share of a rebuild that has been started.
+    #[inline]
+    pub fn continue_rebuild(&mut self) {
+        self.rebuild_chunks(FRAMES_PER_REBUILD);
+    }
+
+    #[inline]
+    fn rebuild_chunks(&mut self, shares: usize) {
+        if self.spares.upkeep.is_in_round()
+            && let Some(bvh) = self.trees.last_mut()
+        {
+            bvh.continue_round(&mut self.spares.upkeep, bvh.len().div_ceil(shares));
+        }
     }
 
     /// Makes a key's leaves hold `bounds` from the time `from` until just before `to`, and at `from` in any case.

@@ -160,9 +160,11 @@ impl BroadPhase {
         opens
     }
 
-    /// Drops the buckets that end by `oldest`. Returns true if there were any.
+    /// Follows a move of the clock: goes on with a rebuild, and drops the buckets that end by `oldest`. Returns true if
+    /// there were any.
     #[inline]
-    pub fn expire_buckets(&mut self, oldest: f64) -> bool {
+    pub fn maintain_buckets(&mut self, oldest: f64) -> bool {
+        self.awake.buckets.continue_rebuild();
         self.awake.buckets.expire(oldest)
     }
 

@@ -37,7 +37,7 @@ impl Writer {
         let opened = broad_phase.open_bucket_for(clock, later.now());
         *clock = later;
         self.world.statics.rebuild_if_degraded();
-        BucketChanges { opened, expired: broad_phase.expire_buckets(clock.oldest()) }
+        BucketChanges { opened, expired: broad_phase.maintain_buckets(clock.oldest()) }
     }
 
     #[inline]

@@ -46,6 +46,11 @@ impl Upkeep {
         is_due
     }
 
+    #[inline]
+    pub fn is_in_round(&self) -> bool {
+        !self.chunks.is_empty()
+    }
+
     pub fn note_insert(&mut self) {
         self.owed += LEAVES_PER_INSERT;
     }
@@ -68,14 +73,11 @@ impl Bvh {
         let mut sorted = 0;
         while upkeep.owed > 0.0 && sorted <= self.len / 4 && self.has_changed() {
             let work = match upkeep.chunks.pop() {
-                _ if self.height() <= CHUNK_HEIGHT.into() => self.rebuild_all(&mut upkeep.builder),
-                Some(index) if self.is_changed_chunk(index) => self.rebuild_part(&mut upkeep.builder, index, |_| true),
-                Some(_) => 0,
-                None => {
-                    let work = self.rebuild_part(&mut upkeep.builder, ROOT, |node| node.branches() != 0);
-                    self.list_chunks(ROOT, &mut upkeep.chunks);
-                    work
+                Some(index) if self.height() > CHUNK_HEIGHT.into() => {
+                    let has_changed = self.nodes.get(index as usize).is_some_and(|node| node.changed);
+                    if has_changed { self.rebuild_chunk(&mut upkeep.builder, index) } else { 0 }
                 }
+                _ => self.start_round(upkeep),
             };
             upkeep.owed -= work as f32;
             sorted += work;
@@ -83,9 +85,34 @@ impl Bvh {
         sorted
     }
 
+    /// Rebuilds the upper levels and lists the chunks below them, or rebuilds all of a hierarchy that is one chunk.
+    /// Returns the number of AABBs that it sorted.
+    pub fn start_round(&mut self, upkeep: &mut Upkeep) -> usize {
+        if self.height() <= CHUNK_HEIGHT.into() {
+            return self.rebuild_all(&mut upkeep.builder);
+        }
+        let sorted = self.rebuild_part(&mut upkeep.builder, ROOT, |node| node.branches() != 0);
+        self.list_chunks(ROOT, &mut upkeep.chunks);
+        sorted
+    }
+
+    /// Rebuilds the round's chunks, changed or not, until it has sorted `budget` AABBs.
+    pub fn continue_round(&mut self, upkeep: &mut Upkeep, mut budget: usize) {
+        while budget > 0
+            && let Some(index) = upkeep.chunks.pop()
+        {
+            budget = budget.saturating_sub(self.rebuild_chunk(&mut upkeep.builder, index));
+        }
+    }
+
     /// Since a chunk was listed, its node may have been freed or reused.
-    fn is_changed_chunk(&self, index: u32) -> bool {
-        self.nodes.get(index as usize).is_some_and(|node| node.changed && node.height() <= CHUNK_HEIGHT + 1)
+    fn rebuild_chunk(&mut self, builder: &mut Builder, index: u32) -> usize {
+        let is_chunk = |node: &Node| node.occupied != 0 && node.height() <= CHUNK_HEIGHT + 1;
+        if self.nodes.get(index as usize).is_some_and(is_chunk) {
+            self.rebuild_part(builder, index, |_| true)
+        } else {
+            0
+        }
     }
 
     fn list_chunks(&self, index: u32, chunks: &mut Vec<u32>) {
