@@ -2,7 +2,7 @@
 //! testing each of those alone gives the right answers.
 
 use crate::stage::*;
-use backcast::{Aabb, Body, Cast, Filter, Part, Pose, Ray, Rewind, Shape, Snapshot, Tracker, narrow};
+use backcast::{Aabb, Body, Cast, Config, Error, Filter, Part, Pose, Ray, Rewind, Shape, Snapshot, Tracker, narrow};
 use backcast_testkit::Rng;
 use std::cell::Cell;
 
@@ -44,6 +44,13 @@ fn runner(rng: &mut Rng) -> (Runner, Body) {
     let bones = (0..if is_jointed { parts } else { 0 }).map(|_| rng.pose(3.0)).collect();
     let (velocity, turn) = (rng.point(-0.5, 0.5), [0.0, 0.02, 0.2][rng.below(3)]);
     (Runner { parts, start: rng.pose(40.0), velocity, turn, bones }, body)
+}
+
+fn frame(crowd: &[Runner], tick: usize) -> impl Iterator<Item = Snapshot<'_>> {
+    (0..).zip(crowd).map(move |(id, runner)| match runner.bones.is_empty() {
+        true => Snapshot::new(id, runner.root(tick)),
+        false => Snapshot::with_parts(id, runner.root(tick), &runner.bones),
+    })
 }
 
 /// The fraction, the id, the part, the point and the pose.
@@ -104,14 +111,37 @@ fn rotating_crowds_are_hit_where_every_kind_of_view_has_their_parts() {
                 let [x, y, z] = rng.point(-0.05, 0.05);
                 *bone = *bone * Pose::new([x, y, z], if rng.chance(0.05) { rng.rotation() } else { [x, y, z, 1.0] });
             }
-            let frame = (0..).zip(&crowd).map(|(id, runner)| match runner.bones.is_empty() {
-                true => Snapshot::new(id, runner.root(tick)),
-                false => Snapshot::with_parts(id, runner.root(tick), &runner.bones),
-            });
-            tracker.snapshot_many(frame, tick as f64).unwrap();
+            if rng.chance(0.3) {
+                let twice = frame(&crowd, tick + 50).chain(frame(&crowd, tick));
+                assert_eq!(tracker.snapshot_many(twice, tick as f64), Err(Error::DuplicateId(0)));
+            }
+            tracker.snapshot_many(frame(&crowd, tick), tick as f64).unwrap();
             if tick > WINDOW && tick % 3 == 0 {
                 check_shots(tracker, &crowd, rng);
             }
         }
     });
+}
+
+#[test]
+fn a_crowd_that_takes_several_frames_to_rebuild_is_hit_through_rollbacks_and_teleports() {
+    let (rng, mut tracker) = (&mut Rng::new(1), Tracker::new(Config::new(WINDOW as f64, 1.0)).unwrap());
+    let crowd = Vec::from_iter((0..5000).map(|id| {
+        tracker.track(id, Shape::sphere(0.3).unwrap()).unwrap();
+        Runner { parts: 1, start: rng.pose(100.0), velocity: rng.point(-2.0, 2.0), turn: 0.0, bones: Vec::new() }
+    }));
+    for tick in 0..3 * WINDOW {
+        let undone = if tick > WINDOW && rng.chance(0.3) { 1 + rng.below(5) } else { 0 };
+        if undone > 0 {
+            tracker.roll_back((tick - 1 - undone) as f64).unwrap();
+        }
+        for tick in tick - undone..=tick {
+            (0..50).for_each(|_| tracker.mark_teleport(rng.below(crowd.len()) as u64).unwrap());
+            tracker.snapshot_many(frame(&crowd, tick), tick as f64).unwrap();
+        }
+        tracker.validate().unwrap();
+        if tick > WINDOW && tick % 3 == 0 {
+            check_shots(&tracker, &crowd, rng);
+        }
+    }
 }
