@@ -37,7 +37,7 @@ symbols "$(x86_64-w64-mingw32-gcc -print-file-name=libmsvcrt.a)" "$(x86_64-w64-m
 
 cargo build --release --locked -p backcast-fingerprint --target $target --target-dir "$build/cargo"
 $wine "$build/cargo/$target/release/fingerprint.exe" | tee "$work/hash"
-echo "best $(cat testkit/fingerprint/pinned.txt)" | diff - "$work/hash"
+diff testkit/fingerprint/pinned.txt "$work/hash"
 
 dll=$work/prefix/bin/backcast_capi.dll
 dotnet run --configuration Release --disable-build-servers --project csharp/tools -- pack "$work/feed" "$target=$dll"

@@ -13,14 +13,14 @@ cargo check --quiet --workspace --all-features --locked
 
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
   CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128" \
-  cargo build --quiet -p backcast-fingerprint --features simd-levels --target $arm --target $wasm
+  cargo build --quiet -p backcast-fingerprint --target $arm --target $wasm
 
 {
   qemu-aarch64-static -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/$arm/debug/fingerprint"
   node --input-type=module - "$CARGO_TARGET_DIR/$wasm/debug/fingerprint.wasm" << 'JS'
 import { readFileSync } from "node:fs";
 const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]));
-console.log("simd128", BigInt.asUintN(64, instance.exports.simd128_fingerprint()).toString(16).padStart(16, "0"));
+console.log(BigInt.asUintN(64, instance.exports.exported_fingerprint()).toString(16).padStart(16, "0"));
 JS
 } | tee "$CARGO_TARGET_DIR/hashes.txt"
-printf "%s $(cat testkit/fingerprint/pinned.txt)\n" scalar neon simd128 | diff - "$CARGO_TARGET_DIR/hashes.txt"
+cat testkit/fingerprint/pinned.txt{,} | diff - "$CARGO_TARGET_DIR/hashes.txt"

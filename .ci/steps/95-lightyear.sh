@@ -15,14 +15,14 @@ agreement() { sed -n "s/^$2: \([0-9]*\)\..*/\1/p" "$work/$1.score"; }
 diagnose() { target/debug/backcast diagnose "$work/$1.recording" --format json; }
 
 # Hermite curves cost half a point, which fewer shots could not tell from a whole one.
-play near --round-trip 50 --shots 750
-play far --round-trip 150 --shots 750
+play near --round-trip 50 --shots 1500
+play far --round-trip 150 --shots 1500
 finish
 for match in near far; do
   cat "$work/$match.score"
   [ "$(agreement $match 'backcast, between')" -ge 99 ]
   [ "$(agreement $match 'not rewound')" -lt 20 ]
-  target/debug/backcast replay "$work/$match.recording" 2>&1 > /dev/null | grep '^3000 shots: 2[0-9][0-9][0-9] hit'
+  target/debug/backcast replay "$work/$match.recording" 2>&1 > /dev/null | grep '^6000 shots: 4[0-9][0-9][0-9] hit'
   diagnose $match | grep -o '"result":"nothing_found"'
 done
 
