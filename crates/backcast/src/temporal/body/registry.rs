@@ -28,9 +28,10 @@ impl Registry {
         &self.bodies
     }
 
+    /// The bodies by slot, and the slots by id.
     #[inline]
-    pub fn all_mut(&mut self) -> &mut [TrackedBody] {
-        &mut self.bodies
+    pub fn split_mut(&mut self) -> (&mut [TrackedBody], &FxHashMap<u64, u32>) {
+        (&mut self.bodies, &self.slots)
     }
 
     #[inline]

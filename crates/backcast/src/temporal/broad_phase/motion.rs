@@ -7,7 +7,7 @@
 //! holds the rest.
 
 use crate::math::{Aabb, Pose, Quat, max, min};
-use crate::simd::{Bounds, Simd, cycled, dispatch, f32x4, f32x8, load_position, prelude::*};
+use crate::simd::{Bounds, Simd, cycled, dispatch, f32x4, f32x8, prelude::*, widen};
 use crate::temporal::body::{Extent, Layout};
 
 /// Blending and composing poses, and the exact tests, round by a few units in the last place of the root's position...
@@ -151,7 +151,7 @@ pub(crate) fn resting_bounds(body: &Layout, locals: &[Pose], root: &Pose) -> Bou
 /// The AABB around an extent in the world, and its radius about the root.
 #[inline(always)]
 fn place<S: Simd>(simd: S, extent: &Extent, root: &Pose) -> (f32x8<S>, f32) {
-    let (mut bounds, position) = (extent.load(simd), load_position(simd, root));
+    let (mut bounds, position) = (extent.load(simd), widen(simd, root.position));
     let ((low, negated_high), rotation) = (bounds.split(), f32x4::load_array_ref(simd, &root.rotation.0));
     // The sum of the farthest corner's coordinates is a little more than its length, and needs no square root.
     let ([x, y, z, _], [a, b, c, _]) = (low.min(negated_high).to_array(), position.abs().to_array());

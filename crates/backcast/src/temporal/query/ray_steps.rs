@@ -10,6 +10,7 @@ use crate::surface::RayProbe;
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::traversal::{Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
 use crate::tree::Cast;
+use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 /// All that a ray's steps keep, but for references.
@@ -305,14 +306,19 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
     #[inline(always)]
     fn prefetch_alone<const AFTER: Kind>(&self, link: Link) {
         match (AFTER, link.kind()) {
-            // A sleeping body's link holds a slot, which only wastes the hint.
-            (kind::BODY_NODE, kind::PROXY) => {
-                if let Some(owner) = self.world.broad_phase.owners().get(link.index()) {
-                    let body = &self.world.bodies[owner.slot];
+            // A key is mostly its body's slot too. Where it is not, that only wastes the hint.
+            (kind::BODY_NODE, _) => {
+                let node = self.bodies.map_or(std::ptr::null(), |bodies| bodies.address(link.index()).cast::<u8>());
+                let body = self.world.bodies.all().as_ptr().wrapping_add(link.index()).cast();
+                let owner = self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()).cast();
+                prefetch::<2, _>(select_unpredictable(link.is_leaf(), body, node));
+                prefetch::<2, _>(select_unpredictable(link.is_leaf(), owner, node.wrapping_add(128)));
+            }
+            (kind::PROXY, kind::PROXY) => {
+                if let Some(body) = self.world.bodies.all().get(link.index()) {
                     body.history.prefetch_samples(body.guess(self.pass.time));
                 }
             }
-            (kind::PROXY, _) => {}
             _ => Traversal::<ORDERED>::prefetch::<AFTER>(self, link),
         }
     }

@@ -10,9 +10,10 @@ use super::writer::Writer;
 use crate::error::{Error, Result, check_finite};
 use crate::memory::recycled;
 use crate::simd::dispatch;
-use crate::temporal::body::{RestRule, State, TrackedBody};
+use crate::temporal::body::{RestRule, State};
 use crate::temporal::journal::Call;
 use crate::temporal::world::World;
+use std::ops::Range;
 
 impl Writer {
     /// Records a frame. `refuse` hears of each sample that cannot be recorded, and refuses the frame if it fails.
@@ -33,7 +34,7 @@ impl Writer {
             && let Some(snapshot) = writer.append_steps(&mut snapshots, &mut guess, timing)
         {
             outcome = writer
-                .add_to_frame(snapshot, &mut guess, timing, &mut irregulars)
+                .set_aside(snapshot, &mut guess, timing, &mut irregulars)
                 .or_else(|error| refuse(snapshot.id, error));
         }
         if outcome.is_ok() {
@@ -44,41 +45,38 @@ impl Writer {
         outcome
     }
 
-    /// Appends samples while each is a step of the body in the next slot, which needs no hash table, and gives the
-    /// first that is not.
+    /// Appends samples while each is a step, and gives the first that is not. A body in the slot after the last one's
+    /// needs no hash table.
     #[inline]
     fn append_steps<'a>(
         &mut self,
         snapshots: &mut impl Iterator<Item = Snapshot<'a>>,
-        slot: &mut u32,
+        guess: &mut u32,
         timing: &Timing,
     ) -> Option<Snapshot<'a>> {
-        let (frame, first) = (self.frames, *slot);
-        self.stepped.push(first..first);
-        let Self { world, stepped, .. } = self;
-        let (mut stepper, end) = (Stepper::new(world), &mut stepped.last_mut().expect("one was pushed").end);
-        let other = dispatch!(simd => {
-            let mut next = first;
+        let (frame, mut stepper, stepped) = (self.frames, Stepper::new(&mut self.world), &mut self.stepped);
+        dispatch!(simd => {
+            let (mut slot, mut end) = (*guess, start_run(stepped, *guess));
             loop {
-                let Some(snapshot) = snapshots.next() else { break None };
-                let is_next = |body: &TrackedBody| body.id == snapshot.id && !body.life.is_in_frame(frame);
-                if !(stepper.bodies.get(next as usize).is_some_and(is_next) && stepper.append(simd, next, &snapshot, timing)) {
-                    break Some(snapshot);
+                let snapshot = snapshots.next()?;
+                if stepper.bodies.get(slot as usize).is_none_or(|body| body.id != snapshot.id) {
+                    let Some(found) = stepper.skip_to(&snapshot, slot) else { return Some(snapshot) };
+                    (slot, end) = (found, start_run(stepped, found));
                 }
-                stepper.bodies[next as usize].life.join_frame(frame);
-                next += 1;
-                *end = next;
+                if stepper.bodies[slot as usize].life.is_in_frame(frame) || !stepper.append(simd, slot, &snapshot, timing) {
+                    *guess = slot;
+                    return Some(snapshot);
+                }
+                stepper.bodies[slot as usize].life.join_frame(frame);
+                slot += 1;
+                *end = slot;
             }
-        });
-        *slot = *end;
-        stepped.pop_if(|slots| slots.start == slots.end);
-        self.latest_calls.note_all(first..*slot, timing.time);
-        other
+        })
     }
 
-    /// Checks any sample, and appends it or sets it aside.
+    /// Checks a sample that is no step, and sets it aside.
     #[inline(never)]
-    fn add_to_frame<'a>(
+    fn set_aside<'a>(
         &mut self,
         snapshot: Snapshot<'a>,
         guess: &mut u32,
@@ -92,19 +90,11 @@ impl Writer {
         }
         life.join_frame(self.frames);
         *guess = slot + 1;
-        if !self.list_one_step(slot, &snapshot, timing) {
-            self.check_irregular(&(slot, snapshot), timing)?;
-            irregulars.push((slot, snapshot));
-        }
+        self.check_irregular(&(slot, snapshot), timing)?;
+        let history = &self.world.bodies[slot].history;
+        history.prefetch_samples(history.len().saturating_sub(1));
+        irregulars.push((slot, snapshot));
         Ok(())
-    }
-
-    /// [`Self::append_one_step`] for a sample that is then committed as part of a frame.
-    #[inline]
-    fn list_one_step(&mut self, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> bool {
-        let is_step = self.append_one_step(slot, snapshot, timing);
-        self.stepped.extend(is_step.then_some(slot..slot + 1));
-        is_step
     }
 
     #[inline(never)]
@@ -142,12 +132,8 @@ impl Writer {
         let timing = &self.timing(time, self.world.rest_rule)?;
         let slot = self.slot_to_record(snapshot.id, self.next_slot)?;
         self.next_slot = slot + 1;
-        let sample = &(slot, *snapshot);
-        if timing.needs_bucket {
-            return self.record_one_in_new_bucket(sample, timing);
-        }
-        if !self.append_one_step(slot, snapshot, timing) {
-            return self.check_irregular(sample, timing).map(|()| self.commit(&[*sample], timing, false));
+        if timing.needs_bucket || !self.append_one_step(slot, snapshot, timing) {
+            return self.record_one_as_frame(slot, snapshot, timing);
         }
         if self.world.journals.are_open() {
             self.note_sample(slot, time);
@@ -159,13 +145,16 @@ impl Writer {
         Ok(())
     }
 
-    /// Opening a bucket takes time for every awake body, so the sample is checked first.
+    /// For a sample that is irregular or needs a new bucket. Opening one takes time for every awake body, so the sample
+    /// is checked first.
     #[inline(never)]
-    fn record_one_in_new_bucket(&mut self, sample @ (slot, snapshot): &Irregular<'_>, timing: &Timing) -> Result<()> {
-        self.check_irregular(sample, timing)?;
+    fn record_one_as_frame(&mut self, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> Result<()> {
+        let sample = [(slot, *snapshot)];
+        self.check_irregular(&sample[0], timing)?;
         let has_opened_bucket = self.open_bucket_for_steps(timing);
-        let is_step = self.list_one_step(*slot, snapshot, timing);
-        self.commit(if is_step { &[] } else { std::slice::from_ref(sample) }, timing, has_opened_bucket);
+        let is_step = has_opened_bucket && self.append_one_step(slot, snapshot, timing);
+        self.stepped.extend(is_step.then_some(slot..slot + 1));
+        self.commit(if is_step { &[] } else { &sample }, timing, has_opened_bucket);
         Ok(())
     }
 
@@ -184,13 +173,14 @@ impl Writer {
     /// Moves the clock for a frame that has passed, writes the rest of it, and passes it on to the broad phase.
     fn commit(&mut self, irregulars: &[Irregular<'_>], timing: &Timing, has_opened_bucket: bool) {
         let later = self.world.clock.after_sample(timing.time);
-        if self.stepped.is_empty() && irregulars.is_empty() && later.is_ahead_of(&self.world.clock) {
+        let count = self.stepped.iter().map(ExactSizeIterator::len).sum();
+        if count == 0 && irregulars.is_empty() && later.is_ahead_of(&self.world.clock) {
             self.note(Call::Advance(timing.time));
         }
         let mut moved = self.move_clock(later);
         moved.opened |= has_opened_bucket;
         irregulars.iter().for_each(|sample| self.write_irregular(sample, timing));
-        let count = self.stepped.iter().map(ExactSizeIterator::len).sum();
+        self.stepped.iter().for_each(|slots| self.latest_calls.note_all(slots.clone(), timing.time));
         self.world.broad_phase.publish(self.stepped.iter().cloned().flatten(), count);
         if self.world.journals.are_open() | self.world.window_tree.get().is_some() {
             self.notify_observers(irregulars, timing.time);
@@ -209,6 +199,14 @@ impl Writer {
         irregulars.iter().for_each(|(_, snapshot)| self.update_window_proxy(snapshot.id));
         self.stepped = stepped;
     }
+}
+
+/// Lists an empty run of slots, and gives its end.
+#[inline(always)]
+fn start_run(runs: &mut Vec<Range<u32>>, slot: u32) -> &mut u32 {
+    runs.pop_if(|run| run.start == run.end);
+    runs.push(slot..slot);
+    &mut runs.last_mut().expect("one has been pushed").end
 }
 
 /// Takes back what was not committed, so that neither an error nor an iterator that panics leaves half a frame.

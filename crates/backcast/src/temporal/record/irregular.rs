@@ -67,6 +67,6 @@ fn append(body: &mut TrackedBody, snapshot: &Snapshot<'_>, &Timing { time, reten
     }
     body.life.note_sample(time);
     let (kind, locals) = kept.as_deref().map_or((snapshot.kind, snapshot.locals), |kept| (SampleKind::of(kept), kept));
-    history.push(RootSample::new(time, snapshot.root, transition, kind), locals, retention);
+    history.push(RootSample::new(time, snapshot.root(), transition, kind), locals, retention);
     since
 }

@@ -1,6 +1,5 @@
 //! Finding the bodies that a rollback must look at, without looking at the others.
 
-use crate::math::dmax;
 use crate::memory::{fit, heap_bytes};
 use std::ops::Range;
 
@@ -53,11 +52,10 @@ impl LatestCalls {
     /// [`Self::note`] for each of some slots.
     #[inline]
     pub fn note_all(&mut self, slots: Range<u32>, time: f64) {
-        let Some(last) = slots.clone().next_back() else { return };
-        let (first, last) = (slots.start as usize / SLOTS_PER_GROUP, last as usize / SLOTS_PER_GROUP);
-        let regions = &mut self.regions[first / GROUPS_PER_REGION..=last / GROUPS_PER_REGION];
-        for times in [&mut self.groups[first..=last], regions] {
-            times.iter_mut().for_each(|latest| *latest = dmax(*latest, time));
+        let mut slot = slots.start;
+        while slot < slots.end {
+            self.note(slot, time);
+            slot = (slot + 1).next_multiple_of(SLOTS_PER_GROUP as u32);
         }
     }
 

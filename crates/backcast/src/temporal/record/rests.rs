@@ -48,7 +48,7 @@ impl Writer {
         self.change_at(self.world.clock.after_sample(time), |writer| {
             let (body, oldest) = (&mut writer.world.bodies[slot], writer.world.clock.oldest());
             let (since, sample) =
-                (body.history.anchor_time(), RootSample::new(time, snapshot.root, Transition::Blend, snapshot.kind));
+                (body.history.anchor_time(), RootSample::new(time, snapshot.root(), Transition::Blend, snapshot.kind));
             body.history.push(sample.as_rest(), snapshot.locals, retention);
             body.life.note_rest(time);
             writer.world.journals.note_rest(body);

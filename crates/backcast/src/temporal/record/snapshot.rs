@@ -1,8 +1,8 @@
 //! A sample as it is given.
 
 use crate::error::Result;
-use crate::math::{MAX_LENGTH, Pose};
-use crate::simd::{Simd, load_position, prelude::*};
+use crate::math::{MAX_LENGTH, Pose, Quat, Vec3};
+use crate::simd::{Simd, f32x4, prelude::*};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::history::SampleKind;
 
@@ -10,7 +10,10 @@ use crate::temporal::history::SampleKind;
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot<'a> {
     pub(super) id: u64,
-    pub(super) root: Pose,
+    /// The root's position and the first number of its rotation. A `Pose` is copied by two stores that overlap, and a
+    /// vector load from those would wait for every store before them, cache misses and all.
+    first_four: [f32; 4],
+    rotation: Quat,
     pub(super) kind: SampleKind,
     /// Empty unless it is jointed.
     pub(super) locals: &'a [Pose],
@@ -23,24 +26,31 @@ impl<'a> Snapshot<'a> {
     /// What [`Tracker::snapshot`](crate::Tracker::snapshot) records.
     #[inline]
     pub fn new(id: u64, root: Pose) -> Self {
-        Self { id, root, kind: SampleKind::Plain, locals: &[] }
+        let (Vec3 { x, y, z }, rotation) = (root.position, root.rotation);
+        Self { id, first_four: [x, y, z, rotation.0[0]], rotation, kind: SampleKind::Plain, locals: &[] }
     }
 
     /// What [`Tracker::snapshot_parts`](crate::Tracker::snapshot_parts) records.
     #[inline]
     pub fn with_parts(id: u64, root: Pose, local_poses: &'a [Pose]) -> Self {
-        Self { id, root, kind: SampleKind::Jointed, locals: local_poses }
+        Self { kind: SampleKind::Jointed, locals: local_poses, ..Self::new(id, root) }
     }
 
     /// What [`Tracker::snapshot_root_only`](crate::Tracker::snapshot_root_only) records.
     #[inline]
     pub fn root_only(id: u64, root: Pose) -> Self {
-        Self { id, root, kind: SampleKind::RootOnly, locals: &[] }
+        Self { kind: SampleKind::RootOnly, ..Self::new(id, root) }
+    }
+
+    #[inline(always)]
+    pub(super) fn root(&self) -> Pose {
+        let [x, y, z, _] = self.first_four;
+        Pose { position: Vec3::new(x, y, z), rotation: self.rotation }
     }
 
     /// Refuses a bad pose, and local poses that are not one for each part.
     pub(super) fn validate_poses(&self, body: &TrackedBody) -> Result<()> {
-        self.root.validate()?;
+        self.root().validate()?;
         if self.kind == SampleKind::Jointed {
             body.check_part_count(self.locals.len())?;
         }
@@ -50,6 +60,6 @@ impl<'a> Snapshot<'a> {
     /// [`Pose::validate`] from the first four numbers, as a bad rotation is bad in every component.
     #[inline(always)]
     pub(super) fn has_valid_root<S: Simd>(&self, simd: S) -> bool {
-        load_position(simd, &self.root).abs().simd_le(MAX_LENGTH).all_true()
+        f32x4::load_array_ref(simd, &self.first_four).abs().simd_le(MAX_LENGTH).all_true()
     }
 }

@@ -12,6 +12,7 @@ use crate::temporal::body::{Extent, Life, RestRule, State, TrackedBody};
 use crate::temporal::broad_phase::{Envelope, Movers};
 use crate::temporal::history::{MAX_SAMPLES, Retention, SampleKind};
 use crate::temporal::world::World;
+use rustc_hash::FxHashMap;
 
 /// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
 /// twice as far on.
@@ -64,6 +65,7 @@ impl Writer {
 /// The fields that steps change, borrowed separately so that a loop keeps them in registers.
 pub(super) struct Stepper<'w> {
     pub bodies: &'w mut [TrackedBody],
+    slots: &'w FxHashMap<u64, u32>,
     should_prefetch: bool,
     movers: Movers<'w>,
 }
@@ -71,18 +73,35 @@ pub(super) struct Stepper<'w> {
 impl<'w> Stepper<'w> {
     #[inline(always)]
     pub fn new(World { bodies, broad_phase, .. }: &'w mut World) -> Self {
-        Self { should_prefetch: bodies.should_prefetch(), bodies: bodies.all_mut(), movers: broad_phase.movers() }
+        let (should_prefetch, (bodies, slots)) = (bodies.should_prefetch(), bodies.split_mut());
+        Self { bodies, slots, should_prefetch, movers: broad_phase.movers() }
+    }
+
+    #[inline(always)]
+    fn prefetch_after(&self, slot: u32, kind: SampleKind) {
+        if self.should_prefetch
+            && let Some(later) = self.bodies.get(slot as usize + PREFETCH_SLOTS)
+        {
+            prefetch::<2, _>(std::ptr::from_ref(later).wrapping_add(PREFETCH_SLOTS));
+            later.history.prefetch_for_push(kind);
+        }
+    }
+
+    /// Finds a body that is not in the slot which was guessed. If the frame has only left a few out, it prefetches for
+    /// them, as the bodies after them may well be in it.
+    #[inline(always)]
+    pub fn skip_to(&self, snapshot: &Snapshot<'_>, guess: u32) -> Option<u32> {
+        let slot = *self.slots.get(&snapshot.id)?;
+        if slot.wrapping_sub(guess) < PREFETCH_SLOTS as u32 {
+            (guess..slot).for_each(|skipped| self.prefetch_after(skipped, snapshot.kind));
+        }
+        Some(slot)
     }
 
     /// Appends a sample and bounds it, if it is a valid step. For any other it changes no answer, and returns false.
     #[inline(always)]
     pub fn append<S: Simd>(&mut self, simd: S, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> bool {
-        if self.should_prefetch
-            && let Some(later) = self.bodies.get(slot as usize + PREFETCH_SLOTS)
-        {
-            prefetch::<2, _>(std::ptr::from_ref(later).wrapping_add(PREFETCH_SLOTS));
-            later.history.prefetch_for_push(snapshot.kind);
-        }
+        self.prefetch_after(slot, snapshot.kind);
         let body = &mut self.bodies[slot as usize];
         if !(timing.follows_on(&body.life) && body.history.len() < MAX_SAMPLES && snapshot.has_valid_root(simd)) {
             return false;
@@ -105,9 +124,9 @@ impl<'w> Stepper<'w> {
             extent = wider;
         }
         let rate = body.history.set_interval(timing.time - body.life.latest());
-        self.movers.step(simd, slot, &extent, &snapshot.root, rate);
+        self.movers.step(simd, slot, &extent, &snapshot.root(), rate);
         body.life.note_sample(timing.time);
-        body.history.push_step((timing.time, snapshot.root), snapshot.kind, snapshot.locals, &timing.retention);
+        body.history.push_step((timing.time, snapshot.root()), snapshot.kind, snapshot.locals, &timing.retention);
         true
     }
 }
