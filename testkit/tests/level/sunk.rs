@@ -125,6 +125,6 @@ fn a_box_that_rocks_deep_in_a_floor_is_stopped_soon_after_it_turns_to_go_deeper(
         let angle = 0.9 * impact.time as f32 - tilt;
         let deeper = 0.5 * (angle.cos() + angle.abs().sin() - 1.0);
         let at_start = 0.5 * (tilt.cos() + tilt.sin() - 1.0);
-        assert!(angle >= 0.0 && deeper <= at_start + depth / 16.0 + 0.011, "{depth} deep, {tilt} tilted: {impact:?}");
+        assert!(angle >= 0.0 && deeper <= at_start + 0.011, "{depth} deep, {tilt} tilted: {impact:?}");
     }
 }

@@ -26,10 +26,6 @@ const PROBE_DEPTH: f64 = 4.0;
 /// How far a point's cast goes on beyond a piece's surface, which is enough to find it in a crack.
 const CRACK_LENGTH: f64 = 64.0;
 
-/// A shape that is deep in a piece, and turns to go deeper, may gain this share of its depth before that is noticed. With
-/// the tolerance of a touch it would take hundreds of steps through each piece.
-const DEPTH_SHARE: f64 = 1.0 / 16.0;
-
 /// No cast reaches farther than this many whole motions go.
 const MAX_PROBE_SPAN: f64 = 16.0;
 
@@ -66,8 +62,7 @@ impl<'a> Advance<'_, 'a> {
             }
             if plane.gap < -THROUGH * contact_tolerance {
                 // Behind a triangle or inside a piece there is nothing to enter, until the motion has bent.
-                let floor = plane.gap - dmax(contact_tolerance, -plane.gap * DEPTH_SHARE);
-                self.step(plane, floor, self.straight_span(self.tolerance))?;
+                self.step(plane, plane.gap - contact_tolerance, self.straight_span(self.tolerance))?;
             } else {
                 self.step(plane, -DEEPEST * contact_tolerance, 0.0)?;
             }
