@@ -148,10 +148,9 @@ impl Awake {
     pub fn drop_buckets_after(&mut self, time: f64) {
         if self.buckets.roll_back(time) {
             self.is_fresh_copy = false;
-            let bvh = self.buckets.newest_mut();
-            for (key, (owner, swept)) in (0..).zip(self.owners.iter_mut().zip(&mut self.swept)) {
-                *swept = bvh.leaf(key).map_or(Bounds::EMPTY, |leaf| leaf.bounds());
-                owner.is_displaced = self.motions[key as usize].bounds().is_empty();
+            for key in 0..self.owners.len() {
+                self.drop_unpublished(key as u32);
+                self.owners[key].is_displaced = self.motions[key].bounds().is_empty();
             }
         }
     }
@@ -174,6 +173,7 @@ impl Awake {
     }
 
     /// Forgets what has been added to a body's AABB in the newest bucket since it was [published](Self::publish).
+    #[inline]
     pub fn drop_unpublished(&mut self, key: u32) {
         self.swept[key as usize] = self.buckets.newest_mut().leaf(key).map_or(Bounds::EMPTY, |leaf| leaf.bounds());
     }

@@ -99,11 +99,7 @@ impl Writer {
 
     #[inline(never)]
     fn append_one_step(&mut self, slot: u32, snapshot: &Snapshot<'_>, timing: &Timing) -> bool {
-        let is_step = dispatch!(simd => Stepper::new(&mut self.world).append(simd, slot, snapshot, timing));
-        if is_step {
-            self.latest_calls.note(slot, timing.time);
-        }
-        is_step
+        dispatch!(simd => Stepper::new(&mut self.world).append(simd, slot, snapshot, timing))
     }
 
     /// Records a body's newest poses again.
@@ -135,6 +131,7 @@ impl Writer {
         if timing.needs_bucket || !self.append_one_step(slot, snapshot, timing) {
             return self.record_one_as_frame(slot, snapshot, timing);
         }
+        self.latest_calls.note(slot, time);
         if self.world.journals.are_open() {
             self.note_sample(slot, time);
         }
