@@ -50,15 +50,28 @@ impl<'a> ShapeCast<'a> {
     }
 
     /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
-    #[inline]
+    #[inline(never)]
     pub fn at(&self, target: Target<'_>, pose: Pose, limit: f32) -> Option<SurfaceHit> {
-        let alone = Alone(target, pose);
-        self.at_among(target, pose, limit, matches!(target.kind, Kind::Compound(_)).then_some(&alone))
+        match target.kind {
+            Kind::Compound(_) => self.at_among(target, pose, limit, Some(&Alone(target, pose))),
+            _ => self.first_touch(target, pose, limit, None),
+        }
     }
 
     /// [`Self::at`]. A ray is also stopped by the cracks between the target's pieces and those of its surroundings.
     #[inline(never)]
     pub fn at_among(
+        &self,
+        target: Target<'_>,
+        pose: Pose,
+        limit: f32,
+        surroundings: Option<&dyn Surroundings<'_>>,
+    ) -> Option<SurfaceHit> {
+        self.first_touch(target, pose, limit, surroundings)
+    }
+
+    #[inline(always)]
+    fn first_touch(
         &self,
         target: Target<'_>,
         pose: Pose,
@@ -72,7 +85,8 @@ impl<'a> ShapeCast<'a> {
             search.search();
             return search.hit();
         }
-        if self.shape.is_ball()
+        if matches!(target.kind, Kind::Hull(_))
+            && self.shape.is_ball()
             && self.shape.wide_reach() == 0.0
             && let Some(hit) = cast_ray_at_hull(self.path, target.shape, &pose)
         {
@@ -85,16 +99,16 @@ impl<'a> ShapeCast<'a> {
         if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0), padding) {
             return None;
         }
-        let cast = |pair: &Pair<'_>, limit: f32| match vicinity {
-            Some(vicinity) => pair.cast(translation).or_else(|| vicinity.cast_into_crack(pair, translation, &pose)),
-            None => pair.cast_within(translation, limit.next_up().into()),
-        };
         let on_pieces = |a: &PosedShape<'_>, b: &PosedShape<'_>| {
-            let ((hit, piece), children) =
-                a.cast(translation, b, (limit, padding), &|a, b, limit| cast(&Pair { a, b }, limit))?;
+            let cast = |a: &Convex<'_>, b: &Convex<'_>, limit| cast_pair(&Pair { a, b }, translation, limit, (vicinity, &pose));
+            let ((hit, piece), children) = a.cast(translation, b, (limit, padding), &cast)?;
             Some((self.across_own_seams(&query, hit, &piece, 0.0), children))
         };
-        let ((hit, is_near_edge), [_, child]) = query.run(|pair| Some((cast(pair, limit)?, true)), on_pieces)?;
+        let ((hit, is_near_edge), [_, child]) = query.run(
+            #[inline(always)]
+            |pair| Some((cast_pair(pair, translation, limit, (vicinity, &pose))?, true)),
+            on_pieces,
+        )?;
         Some(SurfaceHit { hit: CastHit::new(hit.0, query.anchor + hit.1, child), is_near_edge })
     }
 
@@ -261,4 +275,16 @@ impl<'a> ShapeCast<'a> {
         let normal = Touch { mover, translation, piece, point, normal, magnitude }.normal_among(vicinity);
         ((Entry { normal: Some(normal), ..entry }, point), true)
     }
+}
+
+/// A cast of one piece at another of a target at `pose`. With a vicinity it is a ray, which a crack stops too.
+#[inline(always)]
+fn cast_pair(
+    pair: &Pair<'_>,
+    translation: DVec3,
+    limit: f32,
+    (vicinity, pose): (Option<Vicinity<'_, '_>>, &Pose),
+) -> Option<(Entry, DVec3)> {
+    let limit = if vicinity.is_some() { f64::INFINITY } else { limit.next_up().into() };
+    pair.cast_within(translation, limit).or_else(|| vicinity?.cast_into_crack(pair, translation, pose))
 }

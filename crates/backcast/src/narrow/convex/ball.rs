@@ -64,7 +64,7 @@ impl Ball {
         Some(squared <= rounding.touch() * rounding.touch())
     }
 
-    /// Where the ball's centre enters `target` grown by the ball, if that is again a hitbox. `path` starts from the
+    /// Where the ball's centre enters `target` grown by the ball, if that is a hitbox. `path` starts from the
     /// target's position.
     #[inline(always)]
     pub fn cast_at(self, path: Segment, target: &Shape, pose: Pose) -> Option<Option<Entry>> {
@@ -78,6 +78,11 @@ impl Ball {
             Kind::Cuboid(half_extents) if (self.radius == 0.0) & (target.margin() == 0.0) => {
                 let (frame, slack) = (Frame::from(pose), self.rounding(target, 0.0).slack);
                 let entry = path.unrotated(&frame).enter_box(DVec3::from(half_extents) + DVec3::splat(slack));
+                entry.map(|entry| entry.rotated(&frame))
+            }
+            Kind::Cuboid(half_extents) if self.radius > 0.0 => {
+                let (frame, radius) = (Frame::from(pose), self.rounding(target, 0.0).touch());
+                let entry = path.unrotated(&frame).enter_rounded_box(half_extents.into(), radius);
                 entry.map(|entry| entry.rotated(&frame))
             }
             _ => return None,
