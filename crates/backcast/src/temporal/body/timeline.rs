@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 /// The aggregates over all bodies are recomputed once one has expired for this many that remain. That keeps it exact
 /// for a few bodies, and its cost constant for many.
-const REMAINING_PER_EXPIRED: usize = 8;
+const REMAINING_PER_EXPIRED: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Timeline {
@@ -56,7 +56,7 @@ impl Timeline {
 
     /// The bodies that hold at `time` or later, each with the time at which it ends. The last never does.
     pub fn bodies_since(&self, time: f64) -> impl Iterator<Item = (&Body, f64)> {
-        let past = self.past.iter().flat_map(move |past| {
+        let past = self.past.iter().filter(move |_| time < self.last_change()).flat_map(move |past| {
             past.bodies.range(past.bodies.partition_point(|&(end, _)| end <= time)..).map(|(end, body)| (body, *end))
         });
         past.chain([(&self.current, f64::INFINITY)])

@@ -100,13 +100,10 @@ impl<T: Timed> Ring<T> {
         if self.end() + 1 == self.capacity() { 0 } else { self.end() + 1 }
     }
 
-    /// The two oldest samples, if it is full.
+    /// The two oldest samples, or its only one twice, if it is full.
     #[inline(always)]
     pub fn oldest_two_if_full(&self) -> Option<[&T; 2]> {
-        Some([
-            self.buffer.get(self.end()).filter(|_| self.is_full() & (self.len() > 1))?,
-            self.buffer.get(self.after_end())?,
-        ])
+        Some([self.buffer.get(self.end()).filter(|_| self.is_full())?, self.buffer.get(self.after_end())?])
     }
 
     /// Drops the oldest sample, and adds one. Returns its place.

@@ -7,15 +7,14 @@ use super::snapshot::Snapshot;
 use super::writer::Writer;
 use crate::error::{Result, check_finite};
 use crate::math::dmax;
-use crate::simd::{Simd, prefetch};
+use crate::simd::Simd;
 use crate::temporal::body::{Extent, Life, RestRule, State, TrackedBody};
 use crate::temporal::broad_phase::{Envelope, Movers};
 use crate::temporal::history::{MAX_SAMPLES, Retention, SampleKind};
 use crate::temporal::world::World;
 use rustc_hash::FxHashMap;
 
-/// While one body's sample is appended, the history of the body this many slots on starts to load, and the body
-/// twice as far on.
+/// While one body's sample is appended, the history of the body this many slots on starts to load.
 const PREFETCH_SLOTS: usize = 12;
 
 /// What is the same for every sample of a frame.
@@ -82,7 +81,6 @@ impl<'w> Stepper<'w> {
         if self.should_prefetch
             && let Some(later) = self.bodies.get(slot as usize + PREFETCH_SLOTS)
         {
-            prefetch::<2, _>(std::ptr::from_ref(later).wrapping_add(PREFETCH_SLOTS));
             later.history.prefetch_for_push(kind);
         }
     }
