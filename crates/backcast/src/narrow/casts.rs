@@ -100,7 +100,9 @@ impl<'a> ShapeCast<'a> {
             return None;
         }
         let on_pieces = |a: &PosedShape<'_>, b: &PosedShape<'_>| {
-            let cast = |a: &Convex<'_>, b: &Convex<'_>, limit| cast_pair(&Pair { a, b }, translation, limit, (vicinity, &pose));
+            let cast = |a: &Convex<'_>, b: &Convex<'_>, limit| {
+                cast_pair(&Pair { a, b }, translation, limit, (vicinity, &pose))
+            };
             let ((hit, piece), children) = a.cast(translation, b, (limit, padding), &cast)?;
             Some((self.across_own_seams(&query, hit, &piece, 0.0), children))
         };

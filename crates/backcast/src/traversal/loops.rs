@@ -12,6 +12,9 @@ pub(crate) const BATCH_SIZE: usize = 64;
 /// The last queries of a batch finish on the lone loop, as so few cannot hide each other's latency.
 const MAX_ALONE: u32 = 2;
 
+/// A shorter queue of hitboxes waits while other queries may join it, as its packets would be half empty.
+const MIN_FOR_PACKETS: u32 = 8;
+
 /// A query that can take steps. If it is `ORDERED` it wants near children first, as a hit shortens it.
 pub(crate) trait Traversal<const ORDERED: bool>: Sized {
     /// Its stack and its probes. They hold no references, so a thread can keep a batch's from call to call.
@@ -138,7 +141,8 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
             if const { overlaps(T::KINDS, kind::$first, kind::$last) } && among(known, kind::$first..=kind::$last) & !busy != 0 {$(
                 if const { overlaps(T::KINDS, kind::$name, kind::$name) } {
                     let queue = known.simd_eq(kind::$name).to_bitmask() & !busy;
-                    if queue != 0 {
+                    let waits = kind::$name == kind::HITBOXES && queue.count_ones() < MIN_FOR_PACKETS && among(known, kind::PHASE..=kind::PARTS) != 0;
+                    if queue != 0 && !waits {
                         (known, busy) = (steps.kinds(simd), queue);
                         step_together::<S, ORDERED, { kind::$name }, T>(simd, (queries, states), steps, queue);
                     }
@@ -157,7 +161,7 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
                 }
                 loop {
                     $groups!(take_queues);
-                    if among(known, $kinds) & !busy == 0 {
+                    if among(known, $kinds) & !busy & known.simd_ne(kind::HITBOXES).to_bitmask() == 0 {
                         break;
                     }
                 }

@@ -70,19 +70,28 @@ impl TrackedBody {
         self.history.guess(self.life.latest() - time)
     }
 
-    /// The samples that pose it at `time`, or `None` if it is absent then.
+    /// The samples that pose it at `time`, and its poses. `None` if it is absent then.
     #[inline(always)]
-    pub fn cursor_at(&self, time: f64, guess: usize) -> Option<SampleCursor> {
+    pub fn blend_at(&self, time: f64, guess: usize) -> Option<(SampleCursor, Blend<'_>)> {
+        Some(match self.history.guessed_blend(time, guess) {
+            Some(found) => found,
+            None => self.search(time, guess)?,
+        })
+    }
+
+    #[inline(never)]
+    fn search(&self, time: f64, guess: usize) -> Option<(SampleCursor, Blend<'_>)> {
         let cursor = self.history.cursor_at(time, guess)?;
-        (self.history.root(cursor.root).transition != Transition::Death).then_some(cursor)
+        (self.history.root(cursor.root).transition != Transition::Death)
+            .then(|| (cursor, self.history.blend(cursor, time)))
     }
 
     /// Where a blend from the samples at `first` ends: at its poses at `to`. `None` if it jumps or dies by then.
     #[inline(never)]
     pub fn blend_end(&self, first: SampleCursor, to: f64) -> Option<Blend<'_>> {
-        let blends_to = |last: &SampleCursor| {
+        let blends_to = |(last, _): &(SampleCursor, _)| {
             (first.root + 1..=last.root).all(|index| self.history.root(index).transition == Transition::Blend)
         };
-        self.cursor_at(to, self.guess(to)).filter(blends_to).map(|last| self.history.blend(last, to))
+        self.blend_at(to, self.guess(to)).filter(blends_to).map(|(_, blend)| blend)
     }
 }

@@ -167,10 +167,14 @@ impl<T: Timed> Ring<T> {
     /// The index of the last sample at or before `time`. It is quickest if `guess` is right, and has a successor.
     #[inline(always)]
     pub fn index_at(&self, time: f64, guess: usize) -> Option<usize> {
-        if guess + 1 < self.len() && (self[guess].time() <= time) & (time < self[guess + 1].time()) {
-            return Some(guess);
-        }
-        self.search(time, guess)
+        if self.around(time, guess).is_some() { Some(guess) } else { self.search(time, guess) }
+    }
+
+    /// The sample at an index and the next, if `time` lies from the one up to the other.
+    #[inline(always)]
+    pub fn around(&self, time: f64, index: usize) -> Option<[&T; 2]> {
+        let [from, to] = (index + 1 < self.len()).then(|| [&self[index], &self[index + 1]])?;
+        ((from.time() <= time) & (time < to.time())).then_some([from, to])
     }
 
     /// Searches outward from the guess, in strides that double.

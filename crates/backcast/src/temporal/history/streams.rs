@@ -227,12 +227,30 @@ impl History {
     #[inline(always)]
     pub fn cursor_at(&self, time: f64, guess: usize) -> Option<SampleCursor> {
         let (root, stamps) = (self.roots.index_at(time, guess)?, self.locals.stamps());
-        let locals = match stamps.len() {
-            0 => None,
-            _ if self.is_in_lockstep() => Some(root),
-            _ => stamps.index_at(time, self.beside(root)),
+        Some(SampleCursor {
+            root,
+            locals: (stamps.len() > 0).then(|| stamps.index_at(time, self.beside(root))).flatten(),
+        })
+    }
+
+    /// [`Self::cursor_at`] and [`Self::blend`] at once, if the guessed sample blends through `time`, and any local poses
+    /// come with each root. That is nearly always.
+    #[inline(always)]
+    pub fn guessed_blend(&self, time: f64, guess: usize) -> Option<(SampleCursor, Blend<'_>)> {
+        let [from, to] = self.roots.around(time, guess).filter(|[_, to]| to.transition == Transition::Blend)?;
+        let poses = |index: usize| self.locals.padded_poses(index, self.parts());
+        let (stamp, locals) = match self.locals.stamps().len() {
+            0 => (None, [&[][..]; 2]),
+            _ if self.is_in_lockstep() & (from.kind == SampleKind::Jointed) => {
+                (Some(guess), [poses(guess), poses(guess + 1)])
+            }
+            _ => return None,
         };
-        Some(SampleCursor { root, locals })
+        let (roots, alpha) = ([&from.pose, &to.pose], share(from.time, to.time, time) as f32);
+        Some((
+            SampleCursor { root: guess, locals: stamp },
+            Blend { roots, root_alpha: alpha, locals, local_alpha: alpha },
+        ))
     }
 
     /// Whether every root sample has local poses. The two streams then have the same times and transitions.
@@ -245,24 +263,15 @@ impl History {
     #[inline(always)]
     pub fn blend(&self, cursor: SampleCursor, time: f64) -> Blend<'_> {
         let (next_root, root_alpha) = self.roots.blend_from(cursor.root, time);
-        let (first, last) = (&self.roots[cursor.root], &self.roots[next_root]);
-        let (ends, local_alpha) = match cursor.locals {
-            None => (None, 0.0),
-            Some(from) if self.is_in_lockstep() & (first.kind == SampleKind::Jointed) => {
-                (Some([from, next_root]), root_alpha)
+        let (mut locals, mut local_alpha) = ([&[][..]; 2], 0.0);
+        if let Some(from) = cursor.locals {
+            let to;
+            (to, local_alpha) = self.locals.stamps().blend_from(from, time);
+            if self.locals.is_either_given(from, to) {
+                locals = [self.locals.padded_poses(from, self.parts()), self.locals.padded_poses(to, self.parts())];
             }
-            Some(from) => {
-                let (to, alpha) = self.locals.stamps().blend_from(from, time);
-                (self.locals.is_either_given(from, to).then_some([from, to]), alpha)
-            }
-        };
-        let locals = match ends {
-            Some([from, to]) => {
-                [self.locals.padded_poses(from, self.parts()), self.locals.padded_poses(to, self.parts())]
-            }
-            None => [&[][..]; 2],
-        };
-        Blend { roots: [&first.pose, &last.pose], root_alpha, locals, local_alpha }
+        }
+        Blend { roots: [&self.roots[cursor.root].pose, &self.roots[next_root].pose], root_alpha, locals, local_alpha }
     }
 
     /// The root's motion between two times, from the cursor's samples up to the next ones.

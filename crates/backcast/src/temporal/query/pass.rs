@@ -106,8 +106,7 @@ impl<'v> Pass<'v> {
     /// `None` if the body is absent. `guess` is its own for this time.
     #[inline(always)]
     pub fn poses(self, body: &TrackedBody, guess: usize) -> Option<Poses<'_>> {
-        let cursor = body.cursor_at(self.time, guess)?;
-        let from = body.history.blend(cursor, self.time);
+        let (cursor, from) = body.blend_at(self.time, guess)?;
         // A static body's pose is not blended with itself, which could change its last bits.
         Some(match self.blend().filter(|_| body.life.state() != State::Static) {
             Some((to, alpha)) => Poses::between(from, body.blend_end(cursor, to).unwrap_or(from), alpha),

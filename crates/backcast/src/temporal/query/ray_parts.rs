@@ -16,7 +16,7 @@ use crate::simd::{
 };
 use crate::temporal::body::{Layout, TrackedBody};
 use crate::temporal::history::{Poses, blended_rows};
-use crate::traversal::{Kind, Motion, SetBits, kind};
+use crate::traversal::{Kind, Link, Motion, SetBits, kind};
 use std::hint::select_unpredictable;
 
 /// One step culls up to this many parts.
@@ -83,10 +83,10 @@ impl<'a> RayCaster<'a> {
         next
     }
 
-    /// Culls the body's parts from `first` on. Returns whether any are left, and the first of the next step, if there
-    /// is one.
+    /// Culls the body's parts from `first` on. Returns whether any are left, and the link for the parts that this
+    /// step does not reach, or [`Link::DONE`].
     #[inline(always)]
-    pub(super) fn cull_parts<S: Simd>(&mut self, simd: S, first: usize, length: f32) -> (bool, Option<usize>) {
+    pub(super) fn cull_parts<S: Simd>(&mut self, simd: S, first: usize, length: f32) -> (bool, Link) {
         let &PendingParts { body, layout, ends, alpha, bone_mask, beam: (ref beam, unit), .. } = self.pending();
         let (mut parts, length, spheres) = (0, length * unit, &layout.spheres[first / LANES..]);
         let spheres = &spheres[..spheres.len().min(PARTS_PER_STEP / LANES)];
@@ -107,7 +107,8 @@ impl<'a> RayCaster<'a> {
         }
         let pending = self.pending.as_mut().expect("a body is entered first");
         (pending.parts, pending.first) = (parts, first);
-        (parts != 0, Some(first + PARTS_PER_STEP).filter(|&next| next < layout.parts.len()))
+        let next = first + PARTS_PER_STEP;
+        (parts != 0, if next < layout.parts.len() { Link::new(kind::PARTS, next) } else { Link::DONE })
     }
 
     #[inline(always)]

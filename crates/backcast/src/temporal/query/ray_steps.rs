@@ -183,29 +183,20 @@ impl<'a> RayCaster<'a> {
     }
 
     #[inline(never)]
-    fn body_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
+    fn find_samples<S: Simd>(&mut self, simd: S, state: &RayState) -> Kind {
+        let body = self.body.expect("the step before names the body");
         simd.vectorize(
             #[inline(always)]
-            || {
-                let body = self.body.expect("the step before names the body");
-                let next = self.enter_body(simd, body, (&state.motion, state.stack.limit));
-                state.stack.take_or_pop(step, Link::new(next, 0), next != kind::DONE)
-            },
+            || self.enter_body(simd, body, (&state.motion, state.stack.limit)),
         )
     }
 
     /// Its link names the first part to cull.
     #[inline(never)]
-    fn parts_step<S: Simd>(&mut self, simd: S, state: &mut RayState, mut step: Step) -> Step {
+    fn find_parts<S: Simd>(&mut self, simd: S, link: Link, length: f32) -> (bool, Link) {
         simd.vectorize(
             #[inline(always)]
-            || {
-                let (has_parts, next) = self.cull_parts(simd, step.link.index(), state.stack.limit);
-                if let Some(next) = next {
-                    step = state.stack.push_if(step, Link::new(kind::PARTS, next), true);
-                }
-                state.stack.take_or_pop(step, Link::new(kind::HITBOXES, 0), has_parts)
-            },
+            || self.cull_parts(simd, link.index(), length),
         )
     }
 }
@@ -254,8 +245,15 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 bodies.step_through::<S, ORDERED>(simd, node, (probe, mask), stack, step)
             }
             kind::PROXY => self.proxy_step(state, step),
-            kind::BODY => self.body_step(simd, state, step),
-            kind::PARTS => self.parts_step(simd, state, step),
+            kind::BODY => {
+                let next = self.find_samples(simd, state);
+                state.stack.take_or_pop(step, Link::new(next, 0), next != kind::DONE)
+            }
+            kind::PARTS => {
+                let (has_parts, rest) = self.find_parts(simd, step.link, stack.limit);
+                let step = if rest == Link::DONE { step } else { stack.push_if(step, rest, true) };
+                stack.take_or_pop(step, Link::new(kind::HITBOXES, 0), has_parts)
+            }
             kind::HITBOXES if ORDERED => stack.pop_within(simd, step, state.motion.length_at(self.limit)),
             kind::HITBOXES => stack.done_or(self.is_blocked(), stack.pop(step)),
             _ => self.surface.step::<S, ORDERED, KIND>(simd, &state.in_surface, stack, step),
