@@ -50,10 +50,17 @@ impl<'a> ShapeCast<'a> {
     }
 
     /// Where it first touches `target`. It may pass over hits beyond the fraction `limit`.
-    #[inline(never)]
+    #[inline]
     pub fn at(&self, target: Target<'_>, pose: Pose, limit: f32) -> Option<SurfaceHit> {
+        let alone = Alone(target, pose);
+        self.at_among(target, pose, limit, matches!(target.kind, Kind::Compound(_)).then_some(&alone))
+    }
+
+    /// [`Self::at`] for a caller that has just made the cast, which then stays in registers.
+    #[inline(always)]
+    pub(super) fn at_inline(&self, target: Target<'_>, pose: Pose, limit: f32) -> Option<SurfaceHit> {
         match target.kind {
-            Kind::Compound(_) => self.at_among(target, pose, limit, Some(&Alone(target, pose))),
+            Kind::Compound(_) => self.at(target, pose, limit),
             _ => self.first_touch(target, pose, limit, None),
         }
     }

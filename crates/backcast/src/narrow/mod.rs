@@ -78,7 +78,7 @@ pub(crate) fn cast_ray_among(
 
 #[inline(never)]
 fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
-    ShapeCast::of_ray(ray).at(shape.into(), pose, 1.0).map(|found| found.hit)
+    ShapeCast::of_ray(ray).at_inline(shape.into(), pose, 1.0).map(|found| found.hit)
 }
 
 /// Where `a` first touches `b` as it moves by `translation` without rotating. The point and the normal are `b`'s.
@@ -110,7 +110,19 @@ pub(crate) fn cast_shape_within(
         let center = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
         return Some(SurfaceHit::anywhere(CastHit::new(entry, center - normal * ball.radius, 0)));
     }
-    ShapeCast::new(a, pose_a, path.translation).at(b, pose_b, limit)
+    cast_any(a, &pose_a, &path, (b.shape, &b.mask), &pose_b, limit)
+}
+
+#[inline(never)]
+fn cast_any(
+    a: &Shape,
+    pose_a: &Pose,
+    path: &Ray,
+    (shape, &mask): (&Shape, &Mask),
+    pose_b: &Pose,
+    limit: f32,
+) -> Option<SurfaceHit> {
+    ShapeCast::new(a, *pose_a, path.translation).at_inline(Target { shape, mask }, *pose_b, limit)
 }
 
 /// Whether the shapes share a point.
