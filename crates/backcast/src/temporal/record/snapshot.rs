@@ -5,9 +5,10 @@ use crate::math::{MAX_LENGTH, Pose, Quat, Vec3};
 use crate::simd::{Simd, f32x4, prelude::*};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::history::SampleKind;
+use std::fmt;
 
 /// One body's poses in a frame, for [`Tracker::snapshot_many`](crate::Tracker::snapshot_many).
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Snapshot<'a> {
     pub(super) id: u64,
     /// The root's position and the first number of its rotation. A `Pose` is copied by two stores that overlap, and a
@@ -61,5 +62,17 @@ impl<'a> Snapshot<'a> {
     #[inline(always)]
     pub(super) fn has_valid_root<S: Simd>(&self, simd: S) -> bool {
         f32x4::load_array_ref(simd, &self.first_four).abs().simd_le(MAX_LENGTH).all_true()
+    }
+}
+
+impl fmt::Debug for Snapshot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Snapshot");
+        fields
+            .field("id", &self.id)
+            .field("root", &self.root())
+            .field("kind", &self.kind)
+            .field("locals", &self.locals)
+            .finish()
     }
 }
