@@ -7,8 +7,8 @@ use crate::math::Pose;
 use smallvec::SmallVec;
 
 impl History {
-    /// [`Self::push`] for a sample that blends on from the newest. Nearly always it takes the place of one that is just
-    /// like it.
+    /// [`Self::push`] for a sample that blends on from the newest. Nearly always there is room, or it takes the place
+    /// of one that is just like it.
     #[inline(always)]
     pub fn push_step(&mut self, (time, pose): (f64, Pose), kind: SampleKind, locals: &[Pose], retention: &Retention) {
         let is_given = kind == SampleKind::Jointed;
@@ -16,13 +16,15 @@ impl History {
         let has_expired = |[first, second]: [&RootSample; 2]| {
             second.time <= retention.oldest && first.expires_like(&root) && second.expires_like(&root)
         };
-        if kind == SampleKind::RootOnly {
-            self.push_root_only(root, *retention);
-        } else if !self.is_in_run() && self.roots.oldest_two_if_full().is_some_and(has_expired) {
+        let is_alike = kind != SampleKind::RootOnly && !self.is_in_run();
+        let replaces_oldest = is_alike && self.roots.oldest_two_if_full().is_some_and(has_expired);
+        let has_room = || !self.roots.is_full() && !(is_given && self.locals.stamps().is_full());
+        if replaces_oldest || is_alike && has_room() {
             debug_assert_eq!(is_given, self.is_jointed());
-            self.roots.rotate(root);
+            self.roots.push(root, replaces_oldest);
             if is_given {
-                self.locals.rotate(Stamp { time, transition: Transition::Blend, is_given }, locals);
+                let stamp = Stamp { time, transition: Transition::Blend, is_given };
+                self.locals.push(stamp, replaces_oldest, locals.len()).copy_from_slice(locals);
             }
         } else {
             self.push(RootSample::new(time, pose, Transition::Blend, kind), locals, *retention);
@@ -30,33 +32,35 @@ impl History {
     }
 
     /// Appends a sample of any kind. `locals` are empty unless it is jointed.
-    #[inline(never)]
+    #[inline(always)]
     pub fn push(&mut self, root: RootSample, locals: &[Pose], retention: Retention) {
         if root.is_root_only() {
-            return self.push_root_only(root, retention);
+            debug_assert!(self.newest().is_some_and(|newest| newest.transition != Transition::Death));
+            self.make_room_for_root(retention);
+            self.roots.push(root, false);
+            self.is_in_run = true;
+            return;
         }
+        let stamp = Stamp { time: root.time, transition: root.transition, is_given: root.kind == SampleKind::Jointed };
+        let has_stamp = self.push_all_but_root(stamp, locals, retention);
+        self.roots.push(RootSample { has_stamp, ..root }, false);
+    }
+
+    /// Makes room for the root too, and returns whether it has a stamp.
+    #[inline(never)]
+    fn push_all_but_root(&mut self, mut stamp: Stamp, locals: &[Pose], retention: Retention) -> bool {
         self.make_room_for_root(retention);
-        let is_given = root.kind == SampleKind::Jointed;
-        let (mut stamp, has_stamp) =
-            (Stamp { time: root.time, transition: root.transition, is_given }, is_given | self.is_jointed());
-        if self.is_in_run() | (is_given != self.is_jointed()) {
+        let has_stamp = stamp.is_given | self.is_jointed();
+        if self.is_in_run() | (stamp.is_given != self.is_jointed()) {
             stamp = self.change_kind(stamp, retention);
         }
-        if is_given {
+        if stamp.is_given {
             if self.locals.stamps().is_full() {
                 self.make_room_for_locals(retention);
             }
-            self.locals.push(stamp, locals.len()).copy_from_slice(locals);
+            self.locals.push(stamp, false, locals.len()).copy_from_slice(locals);
         }
-        self.roots.push(RootSample { has_stamp, ..root });
-    }
-
-    #[inline(always)]
-    fn push_root_only(&mut self, root: RootSample, retention: Retention) {
-        debug_assert!(self.newest().is_some_and(|newest| newest.transition != Transition::Death));
-        self.make_room_for_root(retention);
-        self.roots.push(root);
-        self.is_in_run = true;
+        has_stamp
     }
 
     /// Prepares for a plain or a jointed sample after one of another kind, and gives its stamp.
@@ -116,7 +120,7 @@ impl History {
             stamp = Stamp { time: self.roots[index].time, transition: self.roots[index].transition, is_given: false };
         }
         let parts = self.parts();
-        self.locals.push(stamp, parts).fill(Pose::IDENTITY);
+        self.locals.push(stamp, false, parts).fill(Pose::IDENTITY);
     }
 
     /// Notes the time between the last two samples, and returns one over it.
@@ -162,6 +166,6 @@ impl History {
     /// Gives an empty history one pose that holds at every time.
     pub fn hold_forever(&mut self, pose: Pose) {
         self.roots.resize(1);
-        self.roots.push(RootSample::new(f64::NEG_INFINITY, pose, Transition::Jump, SampleKind::Plain));
+        self.roots.push(RootSample::new(f64::NEG_INFINITY, pose, Transition::Jump, SampleKind::Plain), false);
     }
 }

@@ -71,18 +71,11 @@ impl Locals {
         self.stamps[from].is_given | self.stamps[to].is_given
     }
 
-    /// Adds a sample, and returns its poses to be filled.
-    #[inline]
-    pub fn push(&mut self, stamp: Stamp, parts: usize) -> &mut [Pose] {
-        let place = self.stamps.push(stamp);
-        &mut self.poses[place * parts..][..parts]
-    }
-
-    /// Drops the oldest sample, and adds one.
+    /// [`Ring::push`]. Returns the sample's poses, to be filled.
     #[inline(always)]
-    pub fn rotate(&mut self, stamp: Stamp, poses: &[Pose]) {
-        let place = self.stamps.rotate(stamp);
-        self.poses[place * poses.len()..][..poses.len()].copy_from_slice(poses);
+    pub fn push(&mut self, stamp: Stamp, replaces_oldest: bool, parts: usize) -> &mut [Pose] {
+        let place = self.stamps.push(stamp, replaces_oldest);
+        &mut self.poses[place * parts..][..parts]
     }
 
     pub fn pop(&mut self) {

@@ -106,15 +106,6 @@ impl<T: Timed> Ring<T> {
         Some([self.buffer.get(self.end()).filter(|_| self.is_full())?, self.buffer.get(self.after_end())?])
     }
 
-    /// Drops the oldest sample, and adds one. Returns its place.
-    #[inline(always)]
-    pub fn rotate(&mut self, sample: T) -> usize {
-        let place = self.end();
-        self.end = self.after_end() as u32;
-        self.buffer[place] = sample;
-        place
-    }
-
     /// For prefetching, so the place need not be in use.
     #[inline]
     pub fn address(&self, place: usize) -> *const T {
@@ -126,13 +117,13 @@ impl<T: Timed> Ring<T> {
         self.len().checked_sub(1).map(|index| &self[index])
     }
 
-    /// Returns the new sample's place.
-    #[inline]
-    pub fn push(&mut self, sample: T) -> usize {
-        debug_assert!(!self.is_full(), "room is made before a push");
+    /// Adds a sample, and returns its place. If it `replaces_oldest`, that one is dropped.
+    #[inline(always)]
+    pub fn push(&mut self, sample: T, replaces_oldest: bool) -> usize {
+        debug_assert!(replaces_oldest || !self.is_full(), "room is made before a push");
         debug_assert!(self.newest().is_none_or(|newest| newest.time() <= sample.time()), "times never fall");
         let place = self.end();
-        (self.end, self.len) = (self.after_end() as u32, self.len + 1);
+        (self.end, self.len) = (self.after_end() as u32, self.len + u32::from(!replaces_oldest));
         self.buffer[place] = sample;
         place
     }

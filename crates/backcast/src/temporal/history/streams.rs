@@ -219,7 +219,8 @@ impl History {
     /// The index of the root sample to try first, for a time that lies `age` before the newest.
     #[inline]
     pub fn guess(&self, age: f64) -> usize {
-        let steps = (age as f32 * self.rate) as u16;
+        // Many times are a sample's own, which belong to the step after it however the product rounds.
+        let steps = (age as f32 * self.rate - 1.0 / 1024.0) as u16;
         self.len().saturating_sub(2 + usize::from(steps))
     }
 
