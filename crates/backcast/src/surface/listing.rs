@@ -33,7 +33,10 @@ impl Surface {
             }
             let (probe, limit) = (RayProbe::new(simd, mover), motion.length_at(1.0));
             let mut query = AllTriangles { surface: self, cursor: Cursor::OUTSIDE, probe, limit, mask, visit };
-            let root = query.cursor.enter(self);
+            let root = match &self.triangles {
+                Triangles::Mesh(mesh) => query.cursor.enter_mesh(mesh),
+                Triangles::Heightfield(field) => field.root(),
+            };
             let _ = match root.is_leaf() {
                 true => query.visit_leaves(simd, &[root.0]),
                 false => traverse_breadth_first(simd, &mut query, root.0),

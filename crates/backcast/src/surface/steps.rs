@@ -13,7 +13,7 @@ use std::hint::select_unpredictable;
 /// The surface that a query is in, and its last leaf's verdict.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
-    /// A mesh's nodes and leaves, copied here to save each step a load.
+    /// The stored nodes, and a mesh's leaves, copied here to save each step a load.
     nodes: &'a [Node],
     leaves: &'a [Leaf],
     source: Source<'a>,
@@ -46,8 +46,8 @@ impl<'a> Cursor<'a> {
         match &surface.triangles {
             Triangles::Mesh(mesh) => self.enter_mesh(mesh),
             Triangles::Heightfield(field) => {
-                (self.source, self.is_large) = (Source::Heightfield(field), false);
-                field.root()
+                (self.nodes, self.source, self.is_large) = (&field.top, Source::Heightfield(field), false);
+                field.top.len().checked_sub(1).map_or_else(|| field.root(), |root| Link::new(kind::MESH_NODE, root))
             }
         }
     }

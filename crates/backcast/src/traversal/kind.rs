@@ -26,6 +26,7 @@ pub const SOLID: Kind = 7;
 pub const LEVEL_NODE: Kind = 8;
 pub const STATIC: Kind = LEVEL_NODE + 1;
 
+/// A mesh's node, or one at the top of a heightfield.
 pub const MESH_NODE: Kind = 10;
 /// Eight triangles.
 pub const MESH_LEAF: Kind = 11;

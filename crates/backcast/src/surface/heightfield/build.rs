@@ -61,7 +61,7 @@ impl Heightfield {
         }
         heights.reserve_exact(SPARE_HEIGHTS);
         heights.extend([0.0; SPARE_HEIGHTS]);
-        let (cuts, levels, nodes) = Default::default();
+        let (cuts, levels, nodes, top) = Default::default();
         let (heights, bounds) = (heights.into(), Aabb::default());
         Ok(Self {
             columns,
@@ -71,6 +71,7 @@ impl Heightfield {
             cuts,
             levels,
             nodes,
+            top,
             leaf_width: Width::new(columns),
             bounds,
             reach: 0.0,

@@ -1,7 +1,8 @@
 //! A grid of heights, under a pyramid of the lowest and highest ones.
 //!
 //! A leaf is a block of 2 × 2 cells, whose eight triangles are worked out when a query reaches it. A node stores only
-//! the heights of its eight AABBs, as their other faces follow from where it lies in the grid.
+//! the heights of its eight AABBs, as their other faces follow from where it lies in the grid. Working those
+//! out nearly doubles a step, so the few nodes at the top, which take most steps, are also stored in full.
 
 mod block;
 mod build;
@@ -14,6 +15,7 @@ pub use cell::Cell;
 
 use super::Triangle;
 use crate::math::Aabb;
+use crate::traversal::Node;
 use node::{MipLevel, MipNode, Width};
 
 pub(crate) struct Heightfield {
@@ -26,6 +28,8 @@ pub(crate) struct Heightfield {
     /// From the level whose children are blocks up to the root's.
     levels: Box<[MipLevel]>,
     nodes: Box<[MipNode]>,
+    /// The upper levels again, as a mesh's nodes. The root is last.
+    pub(super) top: Box<[Node]>,
     /// What a leaf's index grows by from one row of blocks to the next.
     leaf_width: Width,
     pub(super) bounds: Aabb,
@@ -35,8 +39,12 @@ pub(crate) struct Heightfield {
 impl Heightfield {
     /// The heap memory that it owns.
     pub(super) fn heap_bytes(&self) -> usize {
-        let Self { heights, cuts, levels, nodes, .. } = self;
-        size_of_val(&**heights) + size_of_val(&**cuts) + size_of_val(&**levels) + size_of_val(&**nodes)
+        let Self { heights, cuts, levels, nodes, top, .. } = self;
+        size_of_val(&**heights)
+            + size_of_val(&**cuts)
+            + size_of_val(&**levels)
+            + size_of_val(&**nodes)
+            + size_of_val(&**top)
     }
 
     pub fn columns(&self) -> u32 {

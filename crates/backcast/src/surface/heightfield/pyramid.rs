@@ -6,12 +6,15 @@ use super::node::{MipLevel, MipNode, Width};
 use super::{Cell, Heightfield};
 use crate::error::{Result, invalid_shape};
 use crate::math::{Aabb, DVec3, Vec3, max, min};
-use crate::simd::{Aabbs, Bounds, LANES, dispatch};
+use crate::simd::{Aabbs, Bounds, LANES, dispatch, prelude::*};
 use crate::surface::MAX_HEIGHT;
-use crate::traversal::{Link, Orders, kind};
+use crate::traversal::{Link, Node, Orders, kind};
 
 /// A level may have this many times the fewest possible nodes, if that makes them nearer to square.
 const NODE_WASTE: f32 = 1.1;
+
+/// The levels from this one up take a seventh of a byte a sample in full. The one below would take a byte more.
+const LOWEST_IN_FULL: usize = 2;
 
 impl Heightfield {
     pub(super) fn build_pyramid(&mut self) -> Result<()> {
@@ -48,10 +51,29 @@ impl Heightfield {
             return Err(invalid_shape("a heightfield needs a cell that is not a hole"));
         }
         (self.levels, self.nodes) = (levels.into(), nodes.into());
+        self.top = self.top_in_full();
         let ([left, right], [near, far]) = (self.span(0), self.span(1));
         self.bounds = Aabb { min: Vec3::new(left, low, near), max: Vec3::new(right, high, far) };
         self.reach = self.highest(&|vertex| DVec3::from(vertex).length());
         Ok(())
+    }
+
+    fn top_in_full(&self) -> Box<[Node]> {
+        let Some(first) = self.levels.get(LOWEST_IN_FULL).map(|level| level.first_node as usize) else {
+            return Box::default();
+        };
+        let in_full = |place: usize| {
+            let level = self.levels.partition_point(|level| level.first_node as usize <= place) - 1;
+            let (aabbs, mut children, orders) = dispatch!(simd => {
+                let (aabbs, links, &orders) = self.node(simd, node_link(place, level).index());
+                (aabbs, links.to_array(), orders)
+            });
+            if level > LOWEST_IN_FULL {
+                children = children.map(|link| Link::new(kind::MESH_NODE, Link(link).index() / MAX_LEVELS - first).0);
+            }
+            Node { aabbs, children, orders, ..Node::EMPTY }
+        };
+        (first..self.nodes.len()).map(in_full).collect()
     }
 
     /// The level over a grid of children. Its nodes are as near to square as they can be without many empty lanes,
