@@ -93,6 +93,37 @@ fn every_answer_is_that_of_the_mesh_and_of_brute_force() {
     assert!(hits > 3000 && touches > 300, "{hits} hits, {touches} touches");
 }
 
+/// A small grid has only the lowest levels of the pyramid, which are stored otherwise than those above.
+#[test]
+fn a_large_grid_answers_as_its_mesh() {
+    let (mut rng, mut hits, mut most_cells) = (Rng::new(2), 0, 0);
+    for round in 0..6 {
+        let (terrain, pose) = (Terrain::random(&mut rng, 200), random_pose(&mut rng));
+        let (field, mesh, vertices) = (terrain.shape(), terrain.mesh().whole, terrain.vertices());
+        let children: Vec<u32> = terrain.triangles().into_iter().map(|(child, _)| child).collect();
+        let renumbered = |mut hit: CastHit| {
+            hit.child = children[hit.child as usize];
+            hit
+        };
+        for _ in 0..40 {
+            let spot = widened(vertices[rng.below(vertices.len())]);
+            let [from, to] =
+                [30.0, 1.0].map(|away| pose.transform_point(narrowed(spot + widened(rng.point(-away, away)))));
+            let (ray, a) = (ray_between(from, to, 2.0), Pieces::random(&mut rng, 0).whole);
+            let (from, way) = (Pose::new(from, rng.rotation()), ray.translation());
+            let (by_ray, by_shape) =
+                (narrow::cast_ray(ray, &mesh, pose), narrow::cast_shape(&a, from, way, &mesh, pose));
+            assert_eq!(narrow::cast_ray(ray, &field, pose), by_ray.map(renumbered), "round {round}");
+            assert_eq!(narrow::cast_shape(&a, from, way, &field, pose), by_shape.map(renumbered), "round {round}");
+            let [to_field, to_mesh] = [&field, &mesh].map(|b| narrow::distance(&a, from, b, pose).unwrap().distance);
+            assert_eq!(to_field, to_mesh, "round {round}");
+            hits += usize::from(by_ray.is_some());
+        }
+        most_cells = most_cells.max(terrain.cells.len());
+    }
+    assert!(hits > 100 && most_cells > 10_000, "{hits} hits, {most_cells} cells");
+}
+
 #[test]
 fn rays_find_every_cell_of_a_grid_of_any_proportions() {
     for (columns, rows) in [(2, 2), (2, 700), (700, 2), (3, 131), (130, 67), (257, 9)] {
