@@ -97,7 +97,7 @@ fn every_answer_is_that_of_the_mesh_and_of_brute_force() {
 #[test]
 fn a_large_grid_answers_as_its_mesh() {
     let (mut rng, mut hits, mut most_cells) = (Rng::new(2), 0, 0);
-    for round in 0..6 {
+    for round in 0..12 {
         let (terrain, pose) = (Terrain::random(&mut rng, 200), random_pose(&mut rng));
         let (field, mesh, vertices) = (terrain.shape(), terrain.mesh().whole, terrain.vertices());
         let children: Vec<u32> = terrain.triangles().into_iter().map(|(child, _)| child).collect();
@@ -121,7 +121,7 @@ fn a_large_grid_answers_as_its_mesh() {
         }
         most_cells = most_cells.max(terrain.cells.len());
     }
-    assert!(hits > 100 && most_cells > 10_000, "{hits} hits, {most_cells} cells");
+    assert!(hits > 200 && most_cells > 10_000, "{hits} hits, {most_cells} cells");
 }
 
 #[test]
