@@ -28,7 +28,7 @@ pub(crate) struct Heightfield {
     /// From the level whose children are blocks up to the root's.
     levels: Box<[MipLevel]>,
     nodes: Box<[MipNode]>,
-    /// The upper levels again, as a mesh's nodes. The root is last.
+    /// The upper levels again, as a mesh's nodes, or none. The root is last.
     pub(super) top: Box<[Node]>,
     /// What a leaf's index grows by from one row of blocks to the next.
     leaf_width: Width,

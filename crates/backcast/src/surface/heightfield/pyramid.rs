@@ -16,6 +16,10 @@ const NODE_WASTE: f32 = 1.1;
 /// The levels from this one up take a seventh of a byte a sample in full. The one below would take a byte more.
 const LOWEST_IN_FULL: usize = 2;
 
+/// What a heightfield may take, and more than a shape needs beside its heightfield's lists.
+const MAX_BYTES_PER_SAMPLE: usize = 7;
+const SHAPE_BYTES: usize = 512;
+
 impl Heightfield {
     pub(super) fn build_pyramid(&mut self) -> Result<()> {
         let (mut levels, mut count) = (Vec::new(), 0);
@@ -58,8 +62,11 @@ impl Heightfield {
         Ok(())
     }
 
+    /// Empty if it would take the heightfield over its memory, which mostly happens to small ones.
     fn top_in_full(&self) -> Box<[Node]> {
-        let Some(first) = self.levels.get(LOWEST_IN_FULL).map(|level| level.first_node as usize) else {
+        let spare = (MAX_BYTES_PER_SAMPLE * self.columns * self.rows).saturating_sub(self.heap_bytes() + SHAPE_BYTES);
+        let first = self.levels.get(LOWEST_IN_FULL).map(|level| level.first_node as usize);
+        let Some(first) = first.filter(|first| (self.nodes.len() - first) * size_of::<Node>() <= spare) else {
             return Box::default();
         };
         let in_full = |place: usize| {

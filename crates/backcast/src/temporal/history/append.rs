@@ -18,7 +18,7 @@ impl History {
         };
         let is_alike = kind != SampleKind::RootOnly && !self.is_in_run();
         let replaces_oldest = is_alike && self.roots.oldest_two_if_full().is_some_and(has_expired);
-        let has_room = || !self.roots.is_full() && !(is_given && self.locals.stamps().is_full());
+        let has_room = || !(self.roots.is_full() || is_given && self.locals.stamps().is_full());
         if replaces_oldest || is_alike && has_room() {
             debug_assert_eq!(is_given, self.is_jointed());
             self.roots.push(root, replaces_oldest);
