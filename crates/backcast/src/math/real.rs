@@ -42,6 +42,20 @@ pub(crate) trait Single: Real<Scalar = f32> {
     fn from_double(double: Self::Double) -> Self;
 }
 
+impl Single for f32 {
+    type Double = f64;
+
+    #[inline(always)]
+    fn to_double(self) -> f64 {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn from_double(double: f64) -> Self {
+        double as f32
+    }
+}
+
 /// A `bool` for each lane.
 pub(crate) trait Condition: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
     /// A bit for each.

@@ -3,7 +3,7 @@
 use super::mesh::Axes;
 use super::triangles::Rows;
 use crate::math::{DVec3, Frame, dmax};
-use crate::simd::{Aabbs, LANES, Lanes};
+use crate::simd::{Aabbs, LANES, Lanes, dispatch};
 use crate::traversal::Link;
 
 /// Boxes grow by this share of their coordinates, which covers the rounding of their faces and of their axes.
@@ -12,7 +12,7 @@ const AABB_ROUNDING: f64 = 8.0 * f32::EPSILON as f64;
 /// What a link names.
 pub(super) enum Element {
     Node { aabbs: Aabbs, links: [u32; LANES], axes: Option<Axes> },
-    Leaf { rows: Rows, used: u8 },
+    Leaf(Rows),
 }
 
 /// The highest value of a convex function at any vertex below a link, or `best` if that is higher.
@@ -26,7 +26,8 @@ pub(super) fn highest(
     mut best: f64,
 ) -> f64 {
     let (aabbs, links, axes) = match read(link) {
-        Element::Leaf { rows, used } => {
+        Element::Leaf(rows) => {
+            let used = dispatch!(simd => rows.used_lanes(simd));
             return Lanes(used).flat_map(|lane| rows.triangle(lane)).map(value).fold(best, dmax);
         }
         Element::Node { aabbs, links, axes } => (aabbs, links, axes),

@@ -104,7 +104,7 @@ impl Mesh {
 
     #[inline(always)]
     fn test_leaf<S: Simd>(&self, simd: S, index: usize, probe: &RayProbe, limit: f32) -> u8 {
-        probe.test_leaf(simd, &self.leaves[index].rows, limit).possible
+        probe.test_leaf::<S, false>(simd, &self.leaves[index].rows, limit).possible
     }
 }
 
@@ -117,7 +117,6 @@ impl Heightfield {
 
     #[inline(always)]
     fn test_leaf<S: Simd>(&self, simd: S, index: usize, probe: &RayProbe, limit: f32) -> u8 {
-        let (rows, used) = self.leaf(simd, index);
-        probe.test_leaf(simd, &rows, limit).possible & used
+        probe.test_leaf::<S, false>(simd, &self.leaf(simd, index), limit).possible
     }
 }

@@ -4,10 +4,11 @@
 //! surface's reach. So the query is grown by that much, once, and the tests need no other tolerance.
 
 use super::mesh::Axes;
-use super::triangles::{MAX_RAY_THICKNESS, Rows, Shear, Verdict, range};
+use super::triangles::{Depths, MAX_RAY_THICKNESS, Rows, Shear, Verdict, range};
 use crate::math::{MAX_LENGTH, Vec3, max, min};
 use crate::simd::{Aabbs, LANES, Simd, f32x4, f32x8, load_rows, prelude::*, u32x8, widen};
 use crate::traversal::{Intervals, MAX_COORDINATE, Motion, Orders, Probe};
+use std::cell::Cell;
 
 /// The longest chain of roundings, from a scaled vertex to an edge test, adds up to about six epsilons.
 pub(crate) const CULLING_ROUNDING: f32 = 8.0 * f32::EPSILON;
@@ -29,7 +30,7 @@ pub(crate) trait SurfaceProbe {
     /// it.
     fn test_node<S: Simd>(&self, simd: S, node: NodeView<'_>, limit: f32) -> (Intervals<S>, Option<u32x8<S>>);
 
-    fn test_leaf<S: Simd>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict;
+    fn test_leaf<S: Simd, const ORDERED: bool>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict;
 
     /// The last leaf's lanes that were possible, and how far each is at least, if it keeps those.
     #[inline(always)]
@@ -99,35 +100,39 @@ impl MovingAabb {
 
 /// Measures how far a query moves before it meets something. A `THICK` one is an AABB that may be large beside the
 /// triangles, and any other is a ray.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 #[repr(C)]
 pub(crate) struct CastProbe<const THICK: bool> {
     slabs: Probe,
     shear: Shear,
+    /// For the triangles of a ray. Their test allows for its own rounding, so this may be less than the half extents.
+    thickness: f32,
     mover: MovingAabb,
+    /// Of an ordered ray's last leaf.
+    pub(super) last_depths: Cell<Depths>,
 }
 
 pub(crate) type RayProbe = CastProbe<false>;
 
 impl RayProbe {
-    /// The thickness must allow for [`CULLING_ROUNDING`], and be below [`MAX_RAY_THICKNESS`].
+    /// Aims it at a surface of this reach. Returns false if the ray lies too far out, or is too thick.
     #[inline(always)]
-    pub fn of_ray<S: Simd>(origin: f32x4<S>, direction: f32x4<S>, thickness: f32) -> Self {
+    pub fn aim<S: Simd>(&mut self, (origin, direction): (f32x4<S>, f32x4<S>), thickness: f32, reach: f32) -> bool {
+        let half_extents = (origin.abs() + reach).mul_add(CULLING_ROUNDING, thickness);
         let mover =
-            MovingAabb { center: origin.to_array(), half_extents: [thickness; 4], direction: direction.to_array() };
-        Self { slabs: mover.probe(origin.simd), shear: Shear::new(origin, direction), mover }
+            MovingAabb { center: origin.to_array(), half_extents: half_extents.to_array(), direction: direction.to_array() };
+        (self.slabs, self.shear) = (mover.probe(origin.simd), Shear::new(origin, direction));
+        (self.thickness, self.mover) = (thickness, mover);
+        half_extents.simd_lt(MAX_RAY_THICKNESS).all_true()
     }
 }
 
 impl<const THICK: bool> CastProbe<THICK> {
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, mut mover: MovingAabb) -> Self {
+    pub(super) fn new<S: Simd>(simd: S, mover: MovingAabb) -> Self {
         let shear = Shear::new(f32x4::load_array(simd, mover.center), f32x4::load_array(simd, mover.direction));
-        let slabs = mover.probe(simd);
-        if !THICK {
-            mover.half_extents = [f32x4::load_array(simd, mover.half_extents).reduce_max(); 4];
-        }
-        Self { slabs, shear, mover }
+        let thickness = f32x4::load_array(simd, mover.half_extents).reduce_max();
+        Self { slabs: mover.probe(simd), shear, thickness, mover, last_depths: Cell::default() }
     }
 }
 
@@ -164,12 +169,15 @@ impl<const THICK: bool> SurfaceProbe for CastProbe<THICK> {
     }
 
     #[inline(always)]
-    fn test_leaf<S: Simd>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict {
+    fn test_leaf<S: Simd, const ORDERED: bool>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict {
         if THICK {
-            Verdict { possible: self.shear.test_aabb(simd, rows, &self.mover.half_extents, limit), certain: 0 }
-        } else {
-            self.shear.test_ray(simd, rows, self.mover.half_extents[0], limit)
+            return Verdict { possible: self.shear.test_aabb(simd, rows, &self.mover.half_extents, limit), certain: 0 };
         }
+        let (verdict, depths) = self.shear.test_ray(simd, rows, self.thickness, limit);
+        if ORDERED {
+            self.last_depths.set(depths);
+        }
+        verdict
     }
 }
 
@@ -219,7 +227,7 @@ impl SurfaceProbe for NearestProbe {
     }
 
     #[inline(always)]
-    fn test_leaf<S: Simd>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict {
+    fn test_leaf<S: Simd, const ORDERED: bool>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict {
         let mut aabbs = Aabbs::EMPTY;
         for (axis, vertices) in rows.0.iter().enumerate() {
             let [a, b, c] = load_rows(simd, vertices);

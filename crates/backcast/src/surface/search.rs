@@ -120,10 +120,7 @@ impl<P, M: Fn(f32) -> f32> Search<'_, P, M> {
     #[inline(always)]
     fn nearest_first<S: Simd>(&mut self, stack: &mut Stack, step: Step, lanes: u8, entries: f32x8<S>) -> Step {
         let (surface, index, mut limit) = (self.surface, step.link.index(), stack.limit);
-        let mut lanes = match &surface.triangles {
-            Triangles::Mesh(_) => surface.accepted_lanes(self.mask, index, lanes),
-            Triangles::Heightfield(field) => lanes & field.used_lanes(index),
-        };
+        let mut lanes = surface.accepted_lanes(self.mask, index, lanes);
         while lanes != 0 {
             let lane = min_lane(entries, lanes);
             let (triangle, child) = with_hierarchy!(surface, hierarchy => hierarchy.leaf_triangle(index, lane));

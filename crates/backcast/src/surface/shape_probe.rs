@@ -175,8 +175,8 @@ impl SurfaceProbe for ShapeProbe {
     }
 
     #[inline(always)]
-    fn test_leaf<S: Simd>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict {
-        let mut verdict = self.aabb.test_leaf(simd, rows, limit);
+    fn test_leaf<S: Simd, const ORDERED: bool>(&self, simd: S, rows: &Rows, limit: f32) -> Verdict {
+        let mut verdict = self.aabb.test_leaf::<S, ORDERED>(simd, rows, limit);
         if let Some(fit) = self.fit.as_ref().filter(|_| verdict.possible != 0) {
             let Intervals { entry, exit } = fit.test_triangles(simd, rows, limit);
             verdict.possible &= entry.simd_le(exit).to_bitmask() as u8;

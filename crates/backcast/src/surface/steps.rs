@@ -2,7 +2,7 @@
 
 use super::heightfield::Heightfield;
 use super::mesh::{Leaf, Mesh};
-use super::probes::{NodeView, SurfaceProbe};
+use super::probes::{NodeView, RayProbe, SurfaceProbe};
 use super::triangles::Verdict;
 use super::{Surface, Triangle, Triangles};
 use crate::simd::{LANES, Lanes, Simd, prefetch};
@@ -93,7 +93,7 @@ impl<'a> Cursor<'a> {
                 stack.push_children::<S, ORDERED>(step, intervals, node.links(simd), order)
             }
             kind::MESH_LEAF => {
-                self.after_leaf::<ORDERED>(probe.test_leaf(simd, &self.leaves[index].rows, stack.limit), stack, step)
+                self.after_leaf::<ORDERED>(probe.test_leaf::<S, ORDERED>(simd, &self.leaves[index].rows, stack.limit), stack, step)
             }
             kind::FIELD_NODE => {
                 let (aabbs, links, orders) = self.heightfield().node(simd, index);
@@ -102,9 +102,8 @@ impl<'a> Cursor<'a> {
                 stack.push_children::<S, ORDERED>(step, intervals, links, order)
             }
             kind::FIELD_LEAF => {
-                let (rows, used) = self.heightfield().leaf(simd, index);
-                let Verdict { possible, certain } = probe.test_leaf(simd, &rows, stack.limit);
-                self.after_leaf::<ORDERED>(Verdict { possible: possible & used, certain: certain & used }, stack, step)
+                let rows = self.heightfield().leaf(simd, index);
+                self.after_leaf::<ORDERED>(probe.test_leaf::<S, ORDERED>(simd, &rows, stack.limit), stack, step)
             }
             _ => unreachable!("no surface has a link of this kind"),
         }
@@ -112,7 +111,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn after_leaf<const ORDERED: bool>(&mut self, verdict: Verdict, stack: &mut Stack, step: Step) -> Step {
-        self.verdict = Verdict { certain: if ORDERED { 0 } else { verdict.certain }, ..verdict };
+        self.verdict = verdict;
         let next = stack.take_or_pop(step, Link::new(kind::EXACT, step.link.index()), verdict.possible != 0);
         stack.done_or(!ORDERED && self.has_ended(), next)
     }
@@ -124,6 +123,15 @@ impl<'a> Cursor<'a> {
             self.verdict.possible = categories.accepted(*mask, step.link.index(), self.verdict.possible);
             self.verdict.certain &= self.verdict.possible;
         }
+    }
+
+    /// For a step of [`kind::EXACT`] of an ordered ray that any triangle stops: drops those behind a certain hit. If
+    /// only that hit is left, it gives two lengths that it lies well between.
+    #[inline(always)]
+    pub fn keep_nearest<S: Simd>(&mut self, simd: S, probe: &RayProbe) -> Option<[f32; 2]> {
+        let lengths = probe.last_depths.get().keep_nearest(simd, &mut self.verdict);
+        let Verdict { possible, certain } = self.verdict;
+        ((certain != 0) & possible.is_power_of_two()).then_some(lengths)
     }
 
     /// For a step of [`kind::EXACT`]: whether the query is certain to hit one of the triangles.

@@ -2,16 +2,21 @@
 //!
 //! Both tests shear space so that the motion runs along one axis, which leaves a test in the plane across it.
 
-use super::Triangle;
-use crate::simd::{LANES, Simd, f32x4, f32x8, mask32x8, prelude::*, shuffle, u8x16};
+use super::{CULLING_ROUNDING, Triangle};
+use crate::simd::{LANES, Simd, f32x4, f32x8, load_rows, mask32x8, prelude::*, shuffle, u8x16};
 
 /// Keeps a tolerance from underflowing before the product that it guards.
 const MIN_TOLERANCE: f32 = 1e-25;
 
+/// Hits within this share of their length of each other, plus the length below, may round to one fraction.
+const TIE_SHARE: f32 = 8.0 * f32::EPSILON;
+/// Twice the least fraction of the longest ray.
+const TIE_LENGTH: f32 = f32::MAX * f32::from_bits(2);
+
 /// A ray that is thicker than this may lie so far out that a product of three of its lengths overflows.
 pub(crate) const MAX_RAY_THICKNESS: f32 = 1e3;
 
-/// Eight triangles, by axis, then by vertex, then by lane. A mesh's unused lanes hold NaN, which fails every test.
+/// Eight triangles, by axis, then by vertex, then by lane. An unused lane starts with NaN, which fails every test.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub(crate) struct Rows(pub [[[f32; LANES]; 3]; 3]);
@@ -57,11 +62,35 @@ pub(crate) struct Verdict {
     pub certain: u8,
 }
 
+/// How far a ray goes to each plane of a leaf. That is `depths` over `areas`, to within `bounds` over `areas`.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Depths {
+    depths: [f32; LANES],
+    bounds: [f32; LANES],
+    areas: [f32; LANES],
+}
+
+impl Depths {
+    /// Drops the triangles that lie behind a certain hit, by more than a tie. Gives two lengths that the first of the
+    /// others lies well between, if it is that hit. The second is infinite if no hit is certain.
+    #[inline(always)]
+    pub fn keep_nearest<S: Simd>(&self, simd: S, verdict: &mut Verdict) -> [f32; 2] {
+        let [depths, bounds, areas] = load_rows(simd, &[self.depths, self.bounds, self.areas]);
+        let (nears, fars) = ((depths - bounds) / areas * (1.0 - TIE_SHARE), (depths + bounds) / areas);
+        let is_certain = mask32x8::from_bitmask(simd, verdict.certain.into());
+        let far = is_certain.select(fars, f32x8::splat(simd, f32::INFINITY)).reduce_min() * (1.0 + TIE_SHARE) + TIE_LENGTH;
+        verdict.possible &= !nears.simd_gt(far).to_bitmask() as u8;
+        [nears.as_array()[verdict.possible.trailing_zeros() as usize % LANES], far]
+    }
+}
+
 /// A motion in sheared space. Its arrays hold the two axes across the motion, and then its longest.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shear {
     center: [f32; 4],
-    /// How far it moves across for each step along, and then the inverse of its longest component.
+    /// How far it moves across for each step along, and then the inverse of its longest component, with and
+    /// without its sign.
     slopes: [f32; 4],
     axes: [Axis; 4],
 }
@@ -80,7 +109,7 @@ impl Shear {
         let (cycle, axes) = CYCLES[(sizes.simd_ge(sizes.reduce_max()).to_bitmask() | 8).trailing_zeros() as usize % 4];
         let cycle = u8x16::load_array(simd, cycle);
         let [across, up, along, _] = direction.swizzle_dyn(cycle).to_array();
-        let slopes = f32x4::load_array(simd, [across, up, 1.0, 1.0]) / along;
+        let slopes = f32x4::load_array(simd, [across, up, 1.0, 1f32.copysign(along)]) / along;
         Self { center: center.swizzle_dyn(cycle).to_array(), slopes: slopes.to_array(), axes }
     }
 
@@ -99,20 +128,22 @@ impl Shear {
 
     /// Tests a ray that stands for every ray within `thickness` of it on each axis.
     ///
-    /// The thickness must also be at least eight epsilons of the ray's coordinates plus the triangles'. Then every
-    /// rounding here is smaller than what a move by that much does, and it is enough to bound the effect of such a
-    /// move:
+    /// All rounding here starts from differences, so it follows a triangle's `span`, its size plus its depth, and not
+    /// its place in the world. It is smaller than what a move by eight epsilons of that does. So it is enough to bound
+    /// the effect of a move by `g`, which is that much plus the thickness:
     ///
-    /// - No slope exceeds 1, so the ray moves across by at most twice its thickness, `2g`.
+    /// - No slope exceeds 1, so the ray moves across by at most `2g`.
     /// - A vertex's weight is the cross product of the ray's place with the opposite edge. So it changes by at most
     ///   `2g` times that edge's width plus height, which `size` exceeds. That is `error_bound`.
     /// - `depth` is the area times the distance to where the ray meets the plane. It sums weights times the edges'
     ///   depths, which `size` also exceeds, and the area times the first vertex's depth. So it changes by at most
-    ///   `error_bound` times `size` plus that depth. Judging depth there, and not at the vertices, makes a ray certain
-    ///   even of a large wall.
+    ///   `error_bound` times `span`. Judging depth there, and not at the vertices, makes a ray certain even of a large
+    ///   wall.
     /// - If the area is lost in rounding, so are all the weights of a ray that hits, and the triangle stays possible.
+    /// - Far beside the ray a triangle's weights round by more. But they would all be positive only if it were thinner
+    ///   than `g`, and its area is then below `error_bound`.
     #[inline(always)]
-    pub fn test_ray<S: Simd>(&self, simd: S, rows: &Rows, thickness: f32, limit: f32) -> Verdict {
+    pub fn test_ray<S: Simd>(&self, simd: S, rows: &Rows, thickness: f32, limit: f32) -> (Verdict, Depths) {
         let [a, u, v] = self.project(simd, rows);
         let area = u[0].mul_sub(v[1], u[1] * v[0]);
         let (sign, area) = (area.to_bits() & (-0f32).to_bits(), area.abs());
@@ -120,15 +151,16 @@ impl Shear {
         let at_c = f32x8::from_bits(a[0].mul_sub(u[1], a[1] * u[0]).to_bits() ^ sign);
         let min_weight = (area - at_b - at_c).min(at_b.min(at_c));
         let size = (u[0].abs() + u[1].abs() + u[2].abs()) + (v[0].abs() + v[1].abs() + v[2].abs());
-        let error_bound = size.mul_add(2.0 * thickness, MIN_TOLERANCE);
+        let span = size + a[2].abs();
+        let error_bound = size.mul_add(span.mul_add(2.0 * CULLING_ROUNDING, 2.0 * thickness), MIN_TOLERANCE);
 
-        let depth = area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2];
-        let within = depth.min(area.mul_sub(limit, depth));
-        let depth_error_bound = error_bound.mul_add(size + a[2].abs(), MIN_TOLERANCE) * self.slopes[2].abs();
-        Verdict {
-            possible: (min_weight.simd_ge(-error_bound) & within.simd_ge(-depth_error_bound)).to_bitmask() as u8,
-            certain: (min_weight.simd_gt(error_bound) & within.simd_gt(depth_error_bound)).to_bitmask() as u8,
-        }
+        // The weights are scaled to the depth's unit, so that one comparison serves both.
+        let (depth, scale) =
+            (area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2], span * self.slopes[3]);
+        let (within, bound) =
+            (depth.min(area.mul_sub(limit, depth)).min(min_weight * scale), error_bound.mul_add(scale, MIN_TOLERANCE));
+        let (possible, certain) = (within.simd_ge(-bound).to_bitmask() as u8, within.simd_gt(bound).to_bitmask() as u8);
+        (Verdict { possible, certain }, Depths { depths: depth.to_array(), bounds: bound.to_array(), areas: area.to_array() })
     }
 
     /// The triangles that an AABB may touch. Seen along the motion, it must reach the same side of all three edges.

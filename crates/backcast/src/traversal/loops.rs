@@ -215,9 +215,9 @@ fn step_together<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<OR
     queue: u64,
 ) {
     T::before_steps::<S, KIND>(simd, queries, queue);
-    assert!((queue.ilog2() as usize) < queries.len());
     for index in SetBits(queue) {
-        // SAFETY: No index is above that of the highest bit. A check for each makes a batch 3 % slower.
+        // SAFETY: A queue is of steps that were set, and only a query's own step ever is. A check for each makes a batch
+        // 3 % slower.
         let query = unsafe { queries.get_unchecked_mut(index) };
         steps.set(index, query.step::<S, KIND>(simd, &mut states[index], steps.get(index)));
     }

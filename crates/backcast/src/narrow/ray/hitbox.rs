@@ -1,7 +1,7 @@
 //! Rays against spheres, capsules and boxes: one at a time, or a packet of any kinds at once, with the same bits.
 
 use super::closed_forms::SolidIntersection;
-use super::segment::{Segment, relative_segment};
+use super::segment::{Segment, gather_rays, relative_segment};
 use crate::math::{Condition, DVec3, Frame, Isometry, Pose, Ray, Real, Vec3, Vector};
 use crate::narrow::answers::{CastHit, hit_on_ray};
 use crate::narrow::convex::ball::Ball;
@@ -141,10 +141,3 @@ pub(crate) fn cast_rays_at_hitboxes<S: Simd, const N: usize, R: Packet<S, N>>(
     }
 }
 
-#[inline(always)]
-fn gather_rays<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, rays: [&Ray; N]) -> Segment<R::Double> {
-    let numbers = for_lanes!(lane < N => rays[lane].numbers());
-    let [x, y, z, along_x] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][..4])));
-    let [_, _, along_y, along_z] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][2..])));
-    Segment { start: Vector::new(x, y, z).to_double(), translation: Vector::new(along_x, along_y, along_z).to_double() }
-}

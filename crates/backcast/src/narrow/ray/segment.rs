@@ -1,6 +1,8 @@
 //! A ray in double precision, and where it enters a shape.
 
 use crate::math::{DVec3, Frame, Pose, Ray, Real, Vector};
+use crate::simd::prelude::SimdBase as _;
+use crate::simd::{Packet, Simd, f32x4, for_lanes};
 
 /// A ray in double precision, mostly in the target's frame.
 #[derive(Clone, Copy, Debug)]
@@ -66,4 +68,13 @@ impl Segment {
 pub(crate) fn relative_segment(ray: Ray, pose: Pose) -> Option<Segment> {
     let (start, translation) = (DVec3::from(ray.origin) - pose.position.into(), DVec3::from(ray.translation));
     ((start + translation).sum() + f64::from(pose.rotation.0[0])).is_finite().then_some(Segment { start, translation })
+}
+
+/// A ray in each lane.
+#[inline(always)]
+pub(crate) fn gather_rays<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, rays: [&Ray; N]) -> Segment<R::Double> {
+    let numbers = for_lanes!(lane < N => rays[lane].numbers());
+    let [x, y, z, along_x] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][..4])));
+    let [_, _, along_y, along_z] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][2..])));
+    Segment { start: Vector::new(x, y, z).to_double(), translation: Vector::new(along_x, along_y, along_z).to_double() }
 }

@@ -1,10 +1,11 @@
 //! A ray's search of a mesh or a heightfield that has no margin.
 
+use super::interior::normal_clear_of_seams;
 use super::segment::{Entry, Segment};
 use super::triangle::TriangleIntersection;
 use crate::math::{DVec3, Frame, Pose, Ray, Vec3, dmax};
 use crate::narrow::convex::pair::Pair;
-use crate::narrow::seam::contact_tolerance::{Alone, CONTACT_TOLERANCE, SEAM_TOLERANCES, Vicinity};
+use crate::narrow::seam::contact_tolerance::{Alone, CONTACT_TOLERANCE, Vicinity};
 use crate::narrow::seam::edge_tolerance::{ROTATION_ROUNDING, rounding_of};
 use crate::narrow::seam::normal::Touch;
 use crate::narrow::{CastHit, TOUCH, Target, hit_on_ray};
@@ -20,7 +21,7 @@ const RAY_ROTATION_ROUNDING: f32 = 12.0 * f32::EPSILON;
 pub(crate) struct Placement {
     pub pose: Pose,
     /// Levels seldom are rotated, and a ray then skips that transform.
-    is_rotated: bool,
+    pub is_rotated: bool,
     /// A ray is culled as if it were this thick, plus `radius_per_distance` times its distance, which covers every
     /// triangle's edge tolerance.
     pub radius: f32,
@@ -35,6 +36,12 @@ impl Placement {
         let rounding = if is_rotated { RAY_ROTATION_ROUNDING } else { 0.0 };
         let radius = (ROTATION_ROUNDING as f32 + rounding) * shape.reach() + rounding_of(pose.position);
         Self { pose, is_rotated, radius, radius_per_distance: 4.0 * (TOUCH as f32 + rounding) }
+    }
+
+    /// What `radius` may be for a first hit on a shape that is not rotated, whose edges reach next to nothing beyond
+    /// the rounding of its position.
+    pub fn unrotated_radius(&self, shape: &Shape) -> f32 {
+        4.0 * TOUCH as f32 * shape.reach() + rounding_of(self.pose.position)
     }
 
     /// A ray in the shape's frame.
@@ -96,47 +103,6 @@ pub(crate) struct SurfaceRay<'a, L = Ray> {
     /// The fraction and the child of `first`, or else the limit of the search.
     rank: (f32, u32),
     first: Option<TriangleIntersection>,
-}
-
-/// Where a ray passes well within a triangle. Only the nearest is made a hit, which costs as much again.
-#[derive(Clone, Copy)]
-pub(crate) struct InteriorIntersection(TriangleIntersection);
-
-impl InteriorIntersection {
-    /// `None` if the ray passes too near an edge to tell, or one of its ends is too near. It is `Some(None)` for a
-    /// miss.
-    #[inline(always)]
-    pub fn of(ray: &Ray, pose: &Pose, triangle: &Triangle) -> Option<Option<Self>> {
-        let mut local =
-            Segment { start: DVec3::from(ray.origin) - pose.position.into(), translation: ray.translation.into() };
-        if !pose.rotation.is_identity() {
-            local = local.unrotated(&(*pose).into());
-        }
-        TriangleIntersection::if_clear(&local, pose, triangle).map(|intersection| intersection.map(Self))
-    }
-
-    #[inline(always)]
-    pub fn fraction(&self) -> f32 {
-        self.0.fraction as f32
-    }
-
-    /// The hit on a surface at `pose`, unless another piece may affect its normal.
-    #[inline(always)]
-    pub fn hit(&self, ray: &Ray, pose: &Pose, child: u32) -> Option<CastHit> {
-        hit_clear_of_edges(&self.0, (*ray).into(), pose, child)
-    }
-}
-
-#[inline(always)]
-fn hit_clear_of_edges(intersection: &TriangleIntersection, ray: Segment, pose: &Pose, child: u32) -> Option<CastHit> {
-    let (&TriangleIntersection { fraction, normal, clearance, reach }, length) =
-        (intersection, intersection.normal.length());
-    let widest_seam =
-        2.0 * SEAM_TOLERANCES * CONTACT_TOLERANCE * (f64::from(pose.position.abs().max_element()) + reach);
-    (clearance * length > widest_seam).then(
-        #[inline(always)]
-        || hit_on_ray(ray, in_world(Entry { fraction, normal: Some(normal / length) }, pose), child),
-    )
 }
 
 #[inline(always)]
@@ -208,9 +174,13 @@ impl<'a, L: Line> SurfaceRay<'a, L> {
     /// are larger.
     #[inline(always)]
     pub(crate) fn hit_with(&self, magnitude: f64) -> Option<SurfaceHit> {
-        Some(match hit_clear_of_edges(self.first.as_ref()?, self.wide(), &self.placement.pose, self.rank.1) {
-            Some(hit) => SurfaceHit { hit, is_near_edge: false },
-            None => SurfaceHit { hit: self.hit_near_edge(magnitude)?, is_near_edge: true },
+        let (first, pose) = (self.first.as_ref()?, &self.placement.pose);
+        Some(match normal_clear_of_seams(first, pose.position.into()) {
+            (normal, true) => {
+                let entry = in_world(Entry { fraction: first.fraction, normal: Some(normal) }, pose);
+                SurfaceHit { hit: hit_on_ray(self.wide(), entry, self.rank.1), is_near_edge: false }
+            }
+            _ => SurfaceHit { hit: self.hit_near_edge(magnitude)?, is_near_edge: true },
         })
     }
 

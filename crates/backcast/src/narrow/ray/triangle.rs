@@ -9,7 +9,7 @@
 //! the [edge tolerance](edge_tolerance).
 
 use super::segment::{Entry, Segment};
-use crate::math::{DVec3, Frame, Pose, dmax, dmin, max};
+use crate::math::{DVec3, Frame, Pose, Real, Vector, dmax, dmin, max, min};
 use crate::narrow::TOUCH;
 use crate::narrow::convex::pair::Pair;
 use crate::narrow::seam::edge_tolerance::{self, EDGE_TOLERANCE_DEPTH, ROTATION_ROUNDING};
@@ -26,14 +26,55 @@ const CLEARLY: f64 = 1e-8;
 
 /// Where a ray meets a triangle.
 #[derive(Clone, Copy)]
-pub(crate) struct TriangleIntersection {
-    pub fraction: f64,
+pub(crate) struct TriangleIntersection<R = f64> {
+    pub fraction: R,
     /// It faces the ray, and has any length. It is zero if the ray starts on the triangle.
-    pub normal: DVec3,
+    pub normal: Vector<R>,
     /// Times the normal's length, the point is at least this far from every edge.
-    pub clearance: f64,
+    pub clearance: R,
     /// At least the triangle's largest coordinate.
-    pub reach: f64,
+    pub reach: R,
+}
+
+/// Where a ray's line meets a triangle's plane, by Cramer's rule.
+pub(super) struct PlaneIntersection<R: Real> {
+    pub intersection: TriangleIntersection<R>,
+    /// Whether that is well within the triangle, and near neither end of the ray.
+    pub is_clear: R::Mask,
+    /// The least barycentric weight, and what the weights were divided by.
+    min_weight: R,
+    facing: R,
+    /// At least the triangle's edges, and the distance of each vertex from the ray's start.
+    size: R,
+    distance: R,
+}
+
+impl<R: Real<Scalar = f64>> PlaneIntersection<R> {
+    #[inline(always)]
+    pub fn of(ray: &Segment<R>, [a, b, c]: [Vector<R>; 3]) -> Self {
+        let (u, v, offset, one) = (b - a, c - a, ray.start - a, a.x.one());
+        let (area, moment) = (u.cross(v), offset.cross(ray.translation));
+        let facing = -area.dot(ray.translation);
+        let inverse = one / facing;
+        let (fraction, second, third) = (area.dot(offset) * inverse, v.dot(moment) * inverse, -u.dot(moment) * inverse);
+        let min_weight = min(min(second, third), one - second - third);
+        let size = (u.abs() + v.abs()).sum();
+        let (reach, distance) = (a.abs().max_element() + size, offset.abs().sum() + size);
+        let error_bound = one.constant(CLEARLY) * distance * size * inverse.abs();
+        let is_clear = (error_bound * ray.translation.abs().sum()).is_below(min_weight)
+            & (error_bound * size).is_below(min(fraction.abs(), (one - fraction).abs()));
+        // A point is as far from an edge as its barycentric coordinate times the triangle's height over that edge.
+        let (normal, clearance) = (area * one.copysign(facing), min_weight / size);
+        let intersection = TriangleIntersection { fraction, normal, clearance, reach };
+        Self { intersection, is_clear, min_weight, facing, size, distance }
+    }
+
+    /// Whether it lies between the ray's ends.
+    #[inline(always)]
+    pub fn is_on_ray(&self) -> R::Mask {
+        let fraction = self.intersection.fraction;
+        fraction.zero().is_below(fraction) & fraction.is_below(fraction.one())
+    }
 }
 
 impl TriangleIntersection {
@@ -50,30 +91,16 @@ impl TriangleIntersection {
     /// near it.
     #[inline(always)]
     pub fn if_clear(ray: &Segment, pose: &Pose, triangle: &Triangle) -> Option<Option<Self>> {
-        let vertex = DVec3::from(triangle[0]);
-        let (u, v, offset) = (DVec3::from(triangle[1]) - vertex, DVec3::from(triangle[2]) - vertex, ray.start - vertex);
-        let (area, moment) = (u.cross(v), offset.cross(ray.translation));
-        let facing = -area.dot(ray.translation);
-        let inverse = facing.recip();
-        let (fraction, second, third) = (area.dot(offset) * inverse, v.dot(moment) * inverse, -u.dot(moment) * inverse);
-        let min_weight = dmin(dmin(second, third), 1.0 - second - third);
-        let size = (u.abs() + v.abs()).sum();
-        let reach = vertex.abs().max_element() + size;
-        let error_bound = CLEARLY * (offset.abs().sum() + size) * size * inverse.abs();
-        if min_weight > error_bound * ray.translation.abs().sum()
-            && fraction.abs() > error_bound * size
-            && (1.0 - fraction).abs() > error_bound * size
-        {
-            // A point is as far from an edge as its barycentric coordinate times the triangle's height over that edge.
-            let clearance = min_weight / size;
-            let intersection = Self { fraction, normal: area * 1f64.copysign(facing), clearance, reach };
-            return Some((fraction > 0.0 && fraction < 1.0).then_some(intersection));
+        let found = PlaneIntersection::of(ray, [triangle[0].into(), triangle[1].into(), triangle[2].into()]);
+        let PlaneIntersection { intersection, is_clear, min_weight, facing, size, distance } = found;
+        if is_clear {
+            return Some(found.is_on_ray().then_some(intersection));
         }
         // A weight times `facing` is the ray's distance from an edge, times the lengths of both and the sine between
         // them.
-        let max_edge_tolerance = ROTATION_ROUNDING * reach + f64::from(edge_tolerance::rounding_of(pose.position));
-        let passes_by = max_edge_tolerance + 2.0 * CLEARLY * (offset.abs().sum() + size);
-        (-min_weight * facing.abs() > passes_by * size * ray.translation.abs().sum() && inverse.is_finite())
+        let max_edge_tolerance = ROTATION_ROUNDING * intersection.reach + f64::from(edge_tolerance::rounding_of(pose.position));
+        let passes_by = max_edge_tolerance + 2.0 * CLEARLY * distance;
+        (-min_weight * facing.abs() > passes_by * size * ray.translation.abs().sum() && facing.recip().is_finite())
             .then_some(None)
     }
 

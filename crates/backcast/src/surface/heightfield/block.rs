@@ -19,6 +19,9 @@ impl Heightfield {
     /// The lanes of a block that hold a triangle, and the lanes of its flipped cells.
     #[inline(always)]
     pub(super) fn block_cuts(&self, x: usize, z: usize) -> (u8, u8) {
+        if self.cuts.is_empty() & (2 * x + 2 < self.columns) & (2 * z + 2 < self.rows) {
+            return (u8::MAX, 0);
+        }
         let cuts = self.cuts.get(self.block_number(x, z)).copied().unwrap_or(0);
         let both_lanes = |first_lanes: u8| (first_lanes & 0b0101_0101) * 0b11;
         // Where a side has an odd number of cells, its last blocks are half outside.

@@ -43,9 +43,9 @@ impl Heightfield {
         (aabbs, links, &level.orders)
     }
 
-    /// A leaf's triangles, and the lanes that are in use.
+    /// A leaf's triangles.
     #[inline(always)]
-    pub(in crate::surface) fn leaf<S: Simd>(&self, simd: S, index: usize) -> (Rows, u8) {
+    pub(in crate::surface) fn leaf<S: Simd>(&self, simd: S, index: usize) -> Rows {
         let (x, z) = self.block_of(index);
         let ((in_use, flipped), heights) = (self.block_cuts(x, z), self.block_heights(x, z));
         // For each lane, one vertex of its cell.
@@ -64,23 +64,16 @@ impl Heightfield {
         let (second, flipped) =
             (mask32x8::from_bitmask(simd, 0b1010_1010), mask32x8::from_bitmask(simd, flipped.into()));
         let (is_b_near, is_c_far) = (second & flipped, second | flipped);
-        let rows = Rows([
-            [second.select(x1, x0).to_array(), x0.to_array(), x1.to_array()],
+        let first = mask32x8::from_bitmask(simd, in_use.into()).select(second.select(x1, x0), f32x8::splat(simd, f32::NAN));
+        Rows([
+            [first.to_array(), x0.to_array(), x1.to_array()],
             [
                 second.select(y10, y00).to_array(),
                 is_b_near.select(y00, y01).to_array(),
                 is_c_far.select(y11, y10).to_array(),
             ],
             [z0.to_array(), is_b_near.select(z0, z1).to_array(), is_c_far.select(z1, z0).to_array()],
-        ]);
-        (rows, in_use)
-    }
-
-    /// A leaf's lanes that are in use.
-    #[inline]
-    pub(in crate::surface) fn used_lanes(&self, index: usize) -> u8 {
-        let (x, z) = self.block_of(index);
-        self.block_cuts(x, z).0
+        ])
     }
 
     /// The triangle in a lane that is in use, and its child number.
@@ -106,8 +99,7 @@ impl Heightfield {
     pub(in crate::surface) fn highest(&self, value: &dyn Fn([f32; 3]) -> f64) -> f64 {
         let read = |link: Link| {
             dispatch!(simd => if link.kind() == kind::FIELD_LEAF {
-                let (rows, used) = self.leaf(simd, link.index());
-                Element::Leaf { rows, used }
+                Element::Leaf(self.leaf(simd, link.index()))
             } else {
                 let (aabbs, links, _) = self.node(simd, link.index());
                 Element::Node { aabbs, links: links.to_array(), axes: None }

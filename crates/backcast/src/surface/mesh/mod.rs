@@ -13,7 +13,7 @@ use super::extremes::{self, Element};
 use super::triangles::Rows;
 use crate::error::{Result, invalid_shape};
 use crate::math::Aabb;
-use crate::simd::{LANES, dispatch};
+use crate::simd::LANES;
 use crate::traversal::{Link, Node, kind};
 use build::Plan;
 
@@ -35,6 +35,7 @@ pub(crate) struct Mesh {
     pub(super) root: Link,
     /// Whether queries should prefetch what they will read of it.
     pub(super) is_large: bool,
+    pub reach: f64,
     pub(super) nodes: Box<[Node]>,
     pub(super) leaves: Box<[Leaf]>,
     pub categories: Option<Box<Categories>>,
@@ -44,7 +45,6 @@ pub(crate) struct Mesh {
     /// By node: its index in `axes`. Empty if no node is oriented.
     axes_of_node: Box<[u32]>,
     pub(super) bounds: Aabb,
-    pub(super) reach: f64,
     pub(super) is_closed: bool,
 }
 
@@ -110,8 +110,7 @@ impl Mesh {
     pub(super) fn highest(&self, value: &dyn Fn([f32; 3]) -> f64) -> f64 {
         let read = |link: Link| {
             if link.kind() == kind::MESH_LEAF {
-                let rows = self.leaves[link.index()].rows;
-                return Element::Leaf { rows, used: dispatch!(simd => rows.used_lanes(simd)) };
+                return Element::Leaf(self.leaves[link.index()].rows);
             }
             let Node { aabbs, children: links, .. } = self.nodes[link.index()];
             Element::Node {

@@ -21,6 +21,7 @@ mod projectile;
 mod proximity;
 mod ray;
 mod ray_batch;
+mod ray_finish;
 mod ray_parts;
 mod ray_steps;
 mod read_back;

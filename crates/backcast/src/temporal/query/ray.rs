@@ -9,10 +9,10 @@ use super::projectile::Projectile;
 use super::rewind::Rewind;
 use super::seams::Accepted;
 use crate::math::Ray;
-use crate::narrow::{self, CastHit, HullRay, InteriorIntersection, Placement, ShapeCast, SurfaceHit, SurfaceRay};
+use crate::narrow::{self, CastHit, HullRay, Placement, ShapeCast, SurfaceHit, SurfaceRay};
 use crate::shape::Shape;
 use crate::simd::Simd;
-use crate::surface::{Cursor, Triangle, scaled_triangle};
+use crate::surface::{Cursor, RayProbe, Triangle, scaled_triangle};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::temporal::world::World;
@@ -44,19 +44,23 @@ pub(crate) struct RayCaster<'a> {
 
     /// The fraction of the first hit so far, or 1. Nothing beyond it matters.
     pub(super) limit: f32,
-    first: First<'a>,
+    /// With its shape, if it may lie on a seam with another part.
+    first: Option<(Hit, Option<&'a Shape>)>,
+    pub(super) certain: Option<CertainHit<'a>>,
+    /// A length that it lies beyond, which is infinite if there is none.
+    pub(super) certain_beyond: f32,
     /// The last surface that it has searched as a whole, and whose leaves it then skips.
     searched: Option<&'a PlainStatic>,
     pub(super) pending: Option<PendingParts<'a>>,
 }
 
+/// A triangle that a ray is certain to hit. Its exact test waits until the ray has ended, as a nearer hit may spare it.
 #[derive(Clone, Copy)]
-enum First<'a> {
-    None,
-    /// On a static surface, with the triangle's child number.
-    Triangle(InteriorIntersection, &'a PlainStatic, u32),
-    /// With its shape, if the hit may lie on a seam with another part.
-    Hit(Hit, Option<&'a Shape>),
+pub(super) struct CertainHit<'a> {
+    pub placed: &'a PlainStatic,
+    /// In the body's frame.
+    pub triangle: Triangle,
+    pub child: u32,
 }
 
 impl<'a> RayCaster<'a> {
@@ -85,7 +89,9 @@ impl<'a> RayCaster<'a> {
             stops_at_any,
             is_blocked: false,
             limit: 1.0,
-            first: First::None,
+            first: None,
+            certain: None,
+            certain_beyond: f32::INFINITY,
             searched: None,
             pending: None,
         }
@@ -105,48 +111,25 @@ impl<'a> RayCaster<'a> {
         work(&Accepted { rewind: &rewind, filter: self.filter })
     }
 
-    /// Gives the first hit its point and its normal, once every part has been tested.
-    #[inline(always)]
-    pub(super) fn finish(&mut self) {
-        match self.first {
-            First::None | First::Hit(_, None) => {}
-            First::Hit(_, Some(_)) => self.finish_at_seam(),
-            First::Triangle(ref intersection, placed, child) => match intersection.hit(self.ray, &placed.pose(), child)
-            {
-                Some(hit) => {
-                    self.first =
-                        First::Hit(Hit::new(&Candidate::of_plain_static(placed), hit, self.ray.translation), None)
-                }
-                None => self.finish_at_seam(),
-            },
-        }
-    }
-
     /// It must be [finished](Self::finish).
     #[inline(always)]
     pub fn first_hit(&self) -> Option<Hit> {
-        if let First::Hit(hit, _) = &self.first { Some(*hit) } else { None }
+        self.first.as_ref().map(|&(hit, _)| hit)
     }
 
-    #[cold]
-    fn finish_at_seam(&mut self) {
-        self.make_hit_of_triangle();
-        if let First::Hit(hit, Some(shape)) = self.first {
-            let normal =
-                self.with_surroundings(|around| Projectile::Ray(*self.ray).normal_at_seam(&hit, shape, around));
-            self.first = First::Hit(Hit { normal, ..hit }, None);
+    /// Corrects the first hit's normal for the parts around it, once every part has been tested.
+    #[inline(always)]
+    pub(super) fn settle_seam(&mut self) {
+        if let Some((_, Some(shape))) = self.first {
+            self.settle_seam_of(shape);
         }
     }
 
-    /// Tests the first hit's triangle again, on the slow path.
     #[cold]
-    fn make_hit_of_triangle(&mut self) {
-        if let First::Triangle(_, placed, child) = self.first
-            && let Some(triangle) = placed.part.shape.triangle(child)
-        {
-            self.first = First::None;
-            self.test_triangle_in_full(placed, &triangle, child);
-        }
+    fn settle_seam_of(&mut self, shape: &'a Shape) {
+        let Some(hit) = self.first_hit() else { return };
+        let normal = self.with_surroundings(|around| Projectile::Ray(*self.ray).normal_at_seam(&hit, shape, around));
+        self.first = Some((Hit { normal, ..hit }, None));
     }
 
     /// The exact test of a part that the filter accepts.
@@ -202,36 +185,34 @@ impl<'a> RayCaster<'a> {
         self.take(part, &search)
     }
 
-    /// The exact test of the triangles that the step before has left of a placed surface's leaf.
+    /// For a step of [`kind::EXACT`](crate::traversal::kind::EXACT) of an ordered ray: notes a leaf's first hit, if that
+    /// is certain and clearly before the last such one. Gives a length that it lies within.
     #[inline(always)]
-    pub(super) fn test_triangles<const ORDERED: bool>(&mut self, step: Step) -> Cast {
+    pub(super) fn note_certain_hit<S: Simd>(&mut self, simd: S, probe: &RayProbe, step: Step) -> Option<f32> {
+        (!self.filter.entering_only).then_some(())?;
+        let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
+        let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
+        self.certain = Some(CertainHit { placed, triangle: placed.part.shape.bare_surface()?.as_scaled(stored), child });
+        self.certain_beyond = near;
+        Some(far)
+    }
+
+    /// The exact test of the triangles that are left of a placed surface's leaf.
+    #[inline(never)]
+    pub(super) fn test_triangles(&mut self, step: Step) -> Cast {
         let placed = self.placed.expect("a surface is entered before its links are followed");
-        self.surface.apply_mask(&self.filter.mask, step);
         if self.filter.entering_only {
             return self.test_triangles_entering(placed, step);
         }
-        if !ORDERED && self.surface.is_certain() {
-            self.is_blocked = true;
-            return Cast::Stop;
-        }
-        while let Some((stored, child)) = self.surface.next_triangle(step) {
-            let triangle = scaled_triangle(&stored, placed.scale);
-            match InteriorIntersection::of(self.ray, &placed.pose(), &triangle) {
-                Some(None) => {}
-                Some(Some(_)) if !ORDERED => self.is_blocked = true,
-                Some(Some(intersection)) if intersection.fraction() > self.limit => {}
-                Some(Some(intersection)) if intersection.fraction() < self.limit => {
-                    (self.limit, self.first) = (intersection.fraction(), First::Triangle(intersection, placed, child));
-                }
-                _ => self.test_triangle_in_full(placed, &{ triangle }, child),
-            }
+        self.is_blocked |= self.stops_at_any & self.surface.is_certain();
+        while !self.is_blocked && let Some((stored, child)) = self.surface.next_triangle(step) {
+            self.test_triangle(placed, &scaled_triangle(&stored, placed.scale), child);
         }
         if self.is_blocked { Cast::Stop } else { Cast::Clip(self.limit) }
     }
 
-    /// For a ray at an edge or at its end, and for a tie.
-    #[cold]
-    fn test_triangle_in_full(&mut self, placed: &'a PlainStatic, triangle: &Triangle, child: u32) {
+    #[inline(never)]
+    pub(super) fn test_triangle(&mut self, placed: &'a PlainStatic, triangle: &Triangle, child: u32) {
         let part = &Candidate::of_plain_static(placed);
         let surface = part.shape.bare_surface().expect("only a surface is entered");
         let (placement, target) = (Placement::new(part.shape, part.pose), part.target(self.filter.mask));
@@ -286,18 +267,13 @@ impl<'a> RayCaster<'a> {
         if hit.fraction > self.limit || hit.fraction == self.limit && self.loses_tie(&hit) {
             return Cast::Continue;
         }
-        (self.limit, self.first) = (hit.fraction, First::Hit(hit, may_be_on_seam.then_some(part.shape)));
+        (self.limit, self.first) = (hit.fraction, Some((hit, may_be_on_seam.then_some(part.shape))));
         Cast::Clip(self.limit)
     }
 
     /// Whether a hit at the limit comes after the first.
     #[inline(always)]
     fn loses_tie(&self, hit: &Hit) -> bool {
-        let first = match &self.first {
-            First::None => return false,
-            First::Triangle(_, placed, child) => (placed.id, 0, *child),
-            First::Hit(first, _) => (first.id, first.part, first.child),
-        };
-        (hit.id, hit.part, hit.child) >= first
+        self.first.as_ref().is_some_and(|(first, _)| (hit.id, hit.part, hit.child) >= (first.id, first.part, first.child))
     }
 }

@@ -142,9 +142,7 @@ fn cast_together<'a, const ORDERED: bool>(
         }
         traverse_batch::<_, ORDERED, _>(simd, casters, states, #[inline(always)] |caster, state| caster.start(simd, state));
         if ORDERED {
-            for caster in casters {
-                caster.finish();
-            }
+            RayCaster::finish(simd, casters, states.iter().map(RayState::limit));
         }
         refused
     })

@@ -4,6 +4,7 @@
 use super::pass::Phase;
 use super::ray::RayCaster;
 use super::volume::QueryVolume;
+use crate::math::min;
 use crate::narrow::ShapeCast;
 use crate::simd::{Simd, dispatch, f32x4, f32x8, load_ray, prefetch, prelude::*};
 use crate::surface::RayProbe;
@@ -39,6 +40,14 @@ impl Default for RayState {
     }
 }
 
+impl RayState {
+    /// The length beyond which nothing matters.
+    #[inline(always)]
+    pub(super) fn limit(&self) -> f32 {
+        self.stack.limit
+    }
+}
+
 impl AsMut<Stack> for RayState {
     #[inline(always)]
     fn as_mut(&mut self) -> &mut Stack {
@@ -64,8 +73,8 @@ impl<'a> RayCaster<'a> {
                 None => self.start(simd, state),
             };
             traverse::<_, ORDERED, _>(simd, self, state, step);
-            if ORDERED {
-                self.finish();
+            if ORDERED && from.is_none() {
+                Self::finish(simd, std::slice::from_mut(self), [state.limit()].into_iter());
             }
         });
     }
@@ -229,7 +238,11 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 }
             }
             kind::EXACT => {
-                let verdict = self.test_triangles::<ORDERED>(step);
+                self.surface.apply_mask(&self.filter.mask, step);
+                if ORDERED && let Some(length) = self.note_certain_hit(simd, &state.in_surface, step) {
+                    return stack.pop_within(simd, step, min(length, stack.limit));
+                }
+                let verdict = self.test_triangles(step);
                 after::<S, ORDERED>(simd, state, step, verdict)
             }
             kind::PHASE => self.phase_step(state, step),
@@ -254,7 +267,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 let step = if rest == Link::DONE { step } else { stack.push_if(step, rest, true) };
                 stack.take_or_pop(step, Link::new(kind::HITBOXES, 0), has_parts)
             }
-            kind::HITBOXES if ORDERED => stack.pop_within(simd, step, state.motion.length_at(self.limit)),
+            kind::HITBOXES if ORDERED => stack.pop_within(simd, step, min(state.motion.length_at(self.limit), stack.limit)),
             kind::HITBOXES => stack.done_or(self.is_blocked(), stack.pop(step)),
             _ => self.surface.step::<S, ORDERED, KIND>(simd, &state.in_surface, stack, step),
         }

@@ -53,9 +53,14 @@ impl PlainStatic {
         plain.scale = surface.scale;
         if surface.scale.abs().to_array().iter().all(|factor| USUAL_SCALES.contains(factor)) {
             let (placement, stretch) = (Placement::new(&plain.part.shape, plain.pose()), plain.stretch());
-            plain.thickness = placement.radius * stretch + CULLING_ROUNDING * surface.stored_reach() + MIN_GROWTH;
-            // A rotation can make the largest coordinate √3 times as large.
-            plain.radius_per_distance = (placement.radius_per_distance + 2.0 * CULLING_ROUNDING) * stretch;
+            (plain.thickness, plain.radius_per_distance) = if surface.is_scaled || placement.is_rotated {
+                let of_reach = placement.radius * stretch + CULLING_ROUNDING * surface.stored_reach();
+                // A rotation can make the largest coordinate √3 times as large.
+                (of_reach + MIN_GROWTH, (placement.radius_per_distance + 2.0 * CULLING_ROUNDING) * stretch)
+            } else {
+                // A translation rounds only the ray's origin.
+                (placement.unrotated_radius(&plain.part.shape) + MIN_GROWTH, placement.radius_per_distance + f32::EPSILON)
+            };
         }
         if let Triangles::Mesh(mesh) = &surface.triangles {
             plain.mesh = Some(mesh.clone());

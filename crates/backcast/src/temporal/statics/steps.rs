@@ -4,7 +4,7 @@ use super::body::{PlainStatic, Static};
 use super::level::Level;
 use crate::math::{Pose, Quat};
 use crate::simd::{Simd, cycled, f32x4, f32x8, prefetch, prelude::*, widen};
-use crate::surface::{Cursor, MAX_HEIGHT, MAX_RAY_THICKNESS, RayProbe};
+use crate::surface::{Cursor, MAX_HEIGHT, RayProbe};
 use crate::traversal::{Link, MAX_DEPTH, Step, kind};
 use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
 use std::hint::select_unpredictable;
@@ -57,21 +57,19 @@ impl PlainStatic {
         cursor: &mut Cursor<'a>,
         probe: &mut RayProbe,
     ) -> Option<Link> {
-        let root = match &self.mesh {
-            Some(mesh) => cursor.enter_mesh(mesh),
-            None => cursor.enter(self.part.shape.bare_surface()?),
+        let (root, reach) = match &self.mesh {
+            Some(mesh) => (cursor.enter_mesh(mesh), mesh.reach as f32),
+            None => self.part.shape.bare_surface().map(|surface| (cursor.enter(surface), surface.stored_reach()))?,
         };
         let (simd, composed) = (ray.simd, &mut None);
         let pose = if self.part.has_offset { composed.insert(self.composed_pose()) } else { &self.root };
         let mut local = ray - widen(simd, pose.position).combine(f32x4::splat(simd, 0.0));
         let thickness = self.radius_per_distance * local.split().0.abs().reduce_max() + (self.thickness + extra);
-        (thickness < MAX_RAY_THICKNESS).then_some(())?;
         let (rotation, scale) = (f32x4::load_array_ref(simd, &pose.rotation.0), widen(simd, self.scale));
         if !(rotation.simd_eq(f32x4::load_array(simd, Quat::IDENTITY.0)) & scale.simd_eq(1.0)).all_true() {
             local = unrotate(rotation.combine(rotation), local) / scale.combine(scale);
         }
-        *probe = RayProbe::of_ray(local.split().0, local.split().1, thickness);
-        Some(root)
+        probe.aim(local.split(), thickness, reach).then_some(root)
     }
 
     #[inline(never)]

@@ -1,0 +1,86 @@
+//! Finishing closest-hit rays that have taken all their steps: the exact test of each one's certain hit, in packets.
+
+use super::candidate::Candidate;
+use super::ray::{CertainHit, RayCaster};
+use crate::math::{Isometry, Vec3, Vector};
+use crate::narrow::{CastHit, InteriorHits, gather_rays};
+use crate::simd::{Packet, Simd, f32x4, f32x8, for_lanes, prelude::SimdBase as _, with_wide_packets};
+use crate::traversal::SetBits;
+
+impl<'a> RayCaster<'a> {
+    /// `limits` gives the length at which each ray has ended.
+    #[inline(always)]
+    pub(super) fn finish<S: Simd>(simd: S, rays: &mut [Self], limits: impl Iterator<Item = f32>) {
+        let mut queue = SetBits(0);
+        for (index, (ray, limit)) in rays.iter().zip(limits).enumerate() {
+            queue.0 |= u64::from(ray.certain_beyond <= limit) << index;
+        }
+        while queue.0 != 0 {
+            match (queue.0.count_ones(), with_wide_packets(simd)) {
+                (1, _) => queue.by_ref().for_each(|index| rays[index].test_certain_hit()),
+                (5.., Some(wide)) => Self::test_certain_hits::<_, 8, f32x8<_>>(wide, rays, &mut queue),
+                _ => Self::test_certain_hits::<S, 4, f32x4<S>>(simd, rays, &mut queue),
+            }
+        }
+        rays.iter_mut().for_each(Self::settle_seam);
+    }
+
+    #[inline(never)]
+    fn test_certain_hit(&mut self) {
+        let CertainHit { placed, triangle: triangle @ [a, b, c], child } = *self.certain_hit();
+        let vertices = [Vec3::from_array(a), Vec3::from_array(b), Vec3::from_array(c)];
+        match InteriorHits::of((*self.ray).into(), Isometry::from(placed.pose()), vertices) {
+            InteriorHits { lanes: 0, .. } => self.test_triangle(placed, &{ triangle }, child),
+            found => self.offer_certain_hit(found.fractions, found.points, found.normals),
+        }
+    }
+
+    /// Takes up to `N` rays from the queue.
+    #[inline(never)]
+    fn test_certain_hits<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, rays: &mut [Self], queue: &mut SetBits) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                // The last ray fills the lanes that are left.
+                let (count, last) = (queue.0.count_ones() as usize, queue.0.ilog2() as usize);
+                let indices = for_lanes!(_lane < N => queue.next().unwrap_or(last));
+                let hits = for_lanes!(lane < N => rays[indices[lane]].certain_hit());
+                let poses = for_lanes!(lane < N => hits[lane].placed.pose());
+                let found = InteriorHits::of(
+                    gather_rays::<S, N, R>(simd, for_lanes!(lane < N => rays[indices[lane]].ray)),
+                    Isometry::<R>::gather(simd, for_lanes!(lane < N => &poses[lane])),
+                    gather_triangles(simd, hits),
+                );
+                for (lane, &index) in indices.iter().enumerate().take(count) {
+                    if found.lanes >> lane & 1 == 1 {
+                        let InteriorHits { fractions, points, normals, .. } = &found;
+                        rays[index].offer_certain_hit(fractions.lane(lane), points.lane(lane), normals.lane(lane));
+                    } else {
+                        rays[index].test_certain_hit();
+                    }
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn certain_hit(&self) -> &CertainHit<'a> {
+        self.certain.as_ref().expect("only a hit lies beyond a finite length")
+    }
+
+    #[inline(always)]
+    fn offer_certain_hit(&mut self, fraction: f32, point: Vec3, normal: Vec3) {
+        let &CertainHit { placed, child, .. } = self.certain_hit();
+        let hit = CastHit { fraction, point: point.to_array(), normal: Some(normal.to_array()), child };
+        self.offer(&Candidate::of_plain_static(placed), hit, false);
+    }
+}
+
+#[inline(always)]
+fn gather_triangles<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, hits: [&CertainHit<'_>; N]) -> [Vector<R>; 3] {
+    let numbers = for_lanes!(lane < N => hits[lane].triangle.as_flattened());
+    let [ax, ay, az, bx] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][..4])));
+    let [by, bz, cx, cy] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][4..8])));
+    let cz = R::from_lanes(simd, for_lanes!(lane < N => numbers[lane][8]));
+    [Vector::new(ax, ay, az), Vector::new(bx, by, bz), Vector::new(cx, cy, cz)]
+}
