@@ -140,10 +140,13 @@ pub(crate) fn load_position<S: Simd>(simd: S, pose: &Pose) -> f32x4<S> {
 #[inline(always)]
 pub(crate) fn load_ray<S: Simd>(simd: S, ray: &Ray) -> [f32x4<S>; 2] {
     let (first, last) = (f32x4::from_slice(simd, &ray.numbers()[..4]), f32x4::from_slice(simd, &ray.numbers()[2..]));
-    [
-        first.swizzle_dyn(u8x16::load_array(simd, const { shuffle([0, 1, 2, 2]) })),
-        last.swizzle_dyn(u8x16::load_array(simd, const { shuffle([1, 2, 3, 3]) })),
-    ]
+    [widen_first(first), last.swizzle_dyn(u8x16::load_array(simd, const { shuffle([1, 2, 3, 3]) }))]
+}
+
+/// The first three lanes, [widened](widen).
+#[inline(always)]
+pub(crate) fn widen_first<S: Simd>(lanes: f32x4<S>) -> f32x4<S> {
+    lanes.swizzle_dyn(u8x16::load_array(lanes.simd, const { shuffle([0, 1, 2, 2]) }))
 }
 
 /// Takes x, y and z to y, z and x, in each half.

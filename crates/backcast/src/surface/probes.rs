@@ -119,8 +119,11 @@ impl RayProbe {
     #[inline(always)]
     pub fn aim<S: Simd>(&mut self, (origin, direction): (f32x4<S>, f32x4<S>), thickness: f32, reach: f32) -> bool {
         let half_extents = (origin.abs() + reach).mul_add(CULLING_ROUNDING, thickness);
-        let mover =
-            MovingAabb { center: origin.to_array(), half_extents: half_extents.to_array(), direction: direction.to_array() };
+        let mover = MovingAabb {
+            center: origin.to_array(),
+            half_extents: half_extents.to_array(),
+            direction: direction.to_array(),
+        };
         (self.slabs, self.shear) = (mover.probe(origin.simd), Shear::new(origin, direction));
         (self.thickness, self.mover) = (thickness, mover);
         half_extents.simd_lt(MAX_RAY_THICKNESS).all_true()

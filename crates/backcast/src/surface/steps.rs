@@ -92,9 +92,11 @@ impl<'a> Cursor<'a> {
                 let (intervals, order) = probe.test_node(simd, NodeView { aabbs, orders, axes }, stack.limit);
                 stack.push_children::<S, ORDERED>(step, intervals, node.links(simd), order)
             }
-            kind::MESH_LEAF => {
-                self.after_leaf::<ORDERED>(probe.test_leaf::<S, ORDERED>(simd, &self.leaves[index].rows, stack.limit), stack, step)
-            }
+            kind::MESH_LEAF => self.after_leaf::<ORDERED>(
+                probe.test_leaf::<S, ORDERED>(simd, &self.leaves[index].rows, stack.limit),
+                stack,
+                step,
+            ),
             kind::FIELD_NODE => {
                 let (aabbs, links, orders) = self.heightfield().node(simd, index);
                 let (intervals, order) =

@@ -79,7 +79,8 @@ impl Depths {
         let [depths, bounds, areas] = load_rows(simd, &[self.depths, self.bounds, self.areas]);
         let (nears, fars) = ((depths - bounds) / areas * (1.0 - TIE_SHARE), (depths + bounds) / areas);
         let is_certain = mask32x8::from_bitmask(simd, verdict.certain.into());
-        let far = is_certain.select(fars, f32x8::splat(simd, f32::INFINITY)).reduce_min() * (1.0 + TIE_SHARE) + TIE_LENGTH;
+        let far =
+            is_certain.select(fars, f32x8::splat(simd, f32::INFINITY)).reduce_min() * (1.0 + TIE_SHARE) + TIE_LENGTH;
         verdict.possible &= !nears.simd_gt(far).to_bitmask() as u8;
         [nears.as_array()[verdict.possible.trailing_zeros() as usize % LANES], far]
     }
@@ -89,8 +90,7 @@ impl Depths {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shear {
     center: [f32; 4],
-    /// How far it moves across for each step along, and then the inverse of its longest component, with and
-    /// without its sign.
+    /// How far it moves across for each step along, and then the inverse of its longest component.
     slopes: [f32; 4],
     axes: [Axis; 4],
 }
@@ -99,17 +99,22 @@ impl Shear {
     #[inline(always)]
     pub fn new<S: Simd>(center: f32x4<S>, direction: f32x4<S>) -> Self {
         use Axis::{X, Y, Z};
-        static CYCLES: [([u8; 16], [Axis; 4]); 4] = [
+        const LONGEST: [([u8; 16], [Axis; 4]); 3] = [
             (shuffle([1, 2, 0, 0]), [Y, Z, X, X]),
             (shuffle([2, 0, 1, 1]), [Z, X, Y, Y]),
             (shuffle([0, 1, 2, 2]), [X, Y, Z, Z]),
-            (shuffle([0, 1, 2, 2]), [X, Y, Z, Z]),
         ];
+        /// By a bit for each axis that is no shorter than the next.
+        static CYCLES: [([u8; 16], [Axis; 4]); 8] = {
+            let [x, y, z] = LONGEST;
+            [x, x, y, x, z, z, y, x]
+        };
         let (simd, sizes) = (center.simd, direction.abs());
-        let (cycle, axes) = CYCLES[(sizes.simd_ge(sizes.reduce_max()).to_bitmask() | 8).trailing_zeros() as usize % 4];
+        let next_sizes = sizes.swizzle_dyn(u8x16::load_array(simd, LONGEST[0].0));
+        let (cycle, axes) = CYCLES[sizes.simd_ge(next_sizes).to_bitmask() as usize % 8];
         let cycle = u8x16::load_array(simd, cycle);
         let [across, up, along, _] = direction.swizzle_dyn(cycle).to_array();
-        let slopes = f32x4::load_array(simd, [across, up, 1.0, 1f32.copysign(along)]) / along;
+        let slopes = f32x4::load_array(simd, [across, up, 1.0, 1.0]) / along;
         Self { center: center.swizzle_dyn(cycle).to_array(), slopes: slopes.to_array(), axes }
     }
 
@@ -156,11 +161,14 @@ impl Shear {
 
         // The weights are scaled to the depth's unit, so that one comparison serves both.
         let (depth, scale) =
-            (area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2], span * self.slopes[3]);
+            (area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2], span * self.slopes[2].abs());
         let (within, bound) =
             (depth.min(area.mul_sub(limit, depth)).min(min_weight * scale), error_bound.mul_add(scale, MIN_TOLERANCE));
         let (possible, certain) = (within.simd_ge(-bound).to_bitmask() as u8, within.simd_gt(bound).to_bitmask() as u8);
-        (Verdict { possible, certain }, Depths { depths: depth.to_array(), bounds: bound.to_array(), areas: area.to_array() })
+        (
+            Verdict { possible, certain },
+            Depths { depths: depth.to_array(), bounds: bound.to_array(), areas: area.to_array() },
+        )
     }
 
     /// The triangles that an AABB may touch. Seen along the motion, it must reach the same side of all three edges.

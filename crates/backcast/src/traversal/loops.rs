@@ -12,7 +12,11 @@ pub(crate) const BATCH_SIZE: usize = 64;
 /// The last queries of a batch finish on the lone loop, as so few cannot hide each other's latency.
 const MAX_ALONE: u32 = 2;
 
-/// A shorter queue of hitboxes waits while other queries may join it, as its packets would be half empty.
+const LEVEL_KINDS: RangeInclusive<Kind> = kind::SOLID..=kind::EXACT;
+const BODY_KINDS: RangeInclusive<Kind> = kind::PHASE..=kind::HITBOXES;
+
+/// The last of the bodies' kinds is taken in packets, and these lead to it.
+const BEFORE_PACKETS: RangeInclusive<Kind> = *BODY_KINDS.start()..=*BODY_KINDS.end() - 1;
 const MIN_FOR_PACKETS: u32 = 8;
 
 /// A query that can take steps. If it is `ORDERED` it wants near children first, as a hit shortens it.
@@ -128,8 +132,7 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
     states: &mut [T::State; BATCH_SIZE],
     start: impl Fn(&mut T, &mut T::State) -> Step,
 ) {
-    let steps =
-        &mut Steps { low_bytes: [kind::DONE; BATCH_SIZE], links: [Link::DONE; BATCH_SIZE], tops: [0; BATCH_SIZE] };
+    let steps = &mut Steps { low_bytes: [kind::DONE; _], links: [Link::DONE; _], tops: [0; _] };
     for (index, (query, state)) in queries.iter_mut().zip(states.iter_mut()).enumerate() {
         steps.set(index, start(query, state));
     }
@@ -141,17 +144,16 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
             if const { overlaps(T::KINDS, kind::$first, kind::$last) } && among(known, kind::$first..=kind::$last) & !busy != 0 {$(
                 if const { overlaps(T::KINDS, kind::$name, kind::$name) } {
                     let queue = known.simd_eq(kind::$name).to_bitmask() & !busy;
-                    let waits = kind::$name == kind::HITBOXES && queue.count_ones() < MIN_FOR_PACKETS && among(known, kind::PHASE..=kind::PARTS) != 0;
-                    if queue != 0 && !waits {
+                    if queue != 0 && !waits::<S, { kind::$name }>(known, queue) {
                         (known, busy) = (steps.kinds(simd), queue);
-                        step_together::<S, ORDERED, { kind::$name }, T>(simd, (queries, states), steps, queue);
+                        step_together::<S, ORDERED, { kind::$name }, T>(simd, queries, states, steps, queue);
                     }
                 }
             )*}
         };
     }
     macro_rules! take_rounds {
-        ($kinds:expr, $groups:ident) => {
+        ($kinds:expr, $never_waiting:expr, $groups:ident) => {
             while let active @ 1.. = among(known, $kinds) {
                 if active.count_ones() <= MAX_ALONE {
                     for index in SetBits(active) {
@@ -161,7 +163,7 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
                 }
                 loop {
                     $groups!(take_queues);
-                    if among(known, $kinds) & !busy & known.simd_ne(kind::HITBOXES).to_bitmask() == 0 {
+                    if among(known, $never_waiting) & !busy == 0 {
                         break;
                     }
                 }
@@ -170,9 +172,15 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
         };
     }
     while known.simd_ne(kind::DONE).any_true() {
-        take_rounds!(kind::SOLID..=kind::EXACT, level_groups);
-        take_rounds!(kind::PHASE..=kind::HITBOXES, body_groups);
+        take_rounds!(LEVEL_KINDS, LEVEL_KINDS, level_groups);
+        take_rounds!(BODY_KINDS, BEFORE_PACKETS, body_groups);
     }
+}
+
+/// A short queue waits while other queries may join it, if its packets would be half empty.
+#[inline(always)]
+fn waits<S: Simd, const KIND: Kind>(known: u8x64<S>, queue: u64) -> bool {
+    KIND == *BODY_KINDS.end() && queue.count_ones() < MIN_FOR_PACKETS && among(known, BEFORE_PACKETS) != 0
 }
 
 /// The next step of each query of a batch.
@@ -207,26 +215,33 @@ fn among<S: Simd>(known: u8x64<S>, kinds: RangeInclusive<Kind>) -> u64 {
     (known - *kinds.start()).simd_le(kinds.end() - kinds.start()).to_bitmask()
 }
 
-#[inline(always)]
+/// Out of line, each queue's loop has the registers to itself. One that is spilled costs a node's step a quarter.
+#[inline(never)]
 fn step_together<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<ORDERED>>(
     simd: S,
-    (queries, states): (&mut [T], &mut [T::State; BATCH_SIZE]),
+    queries: &mut [T],
+    states: &mut [T::State; BATCH_SIZE],
     steps: &mut Steps,
     queue: u64,
 ) {
-    T::before_steps::<S, KIND>(simd, queries, queue);
-    for index in SetBits(queue) {
-        // SAFETY: A queue is of steps that were set, and only a query's own step ever is. A check for each makes a batch
-        // 3 % slower.
-        let query = unsafe { queries.get_unchecked_mut(index) };
-        steps.set(index, query.step::<S, KIND>(simd, &mut states[index], steps.get(index)));
-    }
-    // Within the loop above, these would wait for each step's last result, and keep the next steps from starting.
-    if queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>() {
-        for index in SetBits(queue) {
-            queries[index].prefetch::<KIND>(steps.links[index]);
-        }
-    }
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            T::before_steps::<S, KIND>(simd, queries, queue);
+            for index in SetBits(queue) {
+                // SAFETY: Only a query's own step is ever set, and no queue holds a step that is done. A check for each makes a
+                // batch 3 % slower.
+                let query = unsafe { queries.get_unchecked_mut(index) };
+                steps.set(index, query.step::<S, KIND>(simd, &mut states[index], steps.get(index)));
+            }
+            // Within the loop above, these would wait for each step's last result, and keep the next steps from starting.
+            if queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>() {
+                for index in SetBits(queue) {
+                    queries[index].prefetch::<KIND>(steps.links[index]);
+                }
+            }
+        },
+    )
 }
 
 /// The indices of a mask's set bits, from the lowest.

@@ -94,8 +94,14 @@ impl Probe {
     /// For an AABB within [`MAX_COORDINATE`].
     #[inline(always)]
     pub fn new<S: Simd>(center: f32x4<S>, half_extents: f32x4<S>, direction: f32x4<S>) -> Self {
-        let inverse = (f32x4::splat(center.simd, 1.0) / direction.abs()).min(MAX_INVERSE);
-        let is_backwards = direction.simd_lt(0.0);
+        Self::along(center, half_extents, direction, 1.0)
+    }
+
+    /// The same for the direction that is a translation over a length. It need not wait for that division.
+    #[inline(always)]
+    fn along<S: Simd>(center: f32x4<S>, half_extents: f32x4<S>, translation: f32x4<S>, length: f32) -> Self {
+        let inverse = (f32x4::splat(center.simd, length) / translation.abs()).min(MAX_INVERSE);
+        let is_backwards = translation.simd_lt(0.0);
         let along = is_backwards.select(-center, center);
         Self {
             inverse: inverse.to_array(),
@@ -105,14 +111,16 @@ impl Probe {
         }
     }
 
-    /// For an AABB of any size at any place. Neither may be NaN.
+    /// For an AABB of any size at any place. Neither may be NaN. Gives the motion, in whose lengths it measures.
     #[inline(always)]
-    pub fn aim<S: Simd>(&mut self, center: f32x4<S>, half_extents: f32x4<S>, motion: &Motion) {
-        *self = Self::new(center, half_extents, f32x4::load_array(center.simd, motion.direction));
+    pub fn aim<S: Simd>(&mut self, center: f32x4<S>, half_extents: f32x4<S>, translation: f32x4<S>) -> Motion {
+        let motion = Motion::new(translation);
+        *self = Self::along(center, half_extents, translation, motion.length);
         let is_near = (center.abs() + half_extents).simd_le(MAX_COORDINATE);
         if !is_near.all_true() {
             self.ignore_axes(!is_near.to_bitmask());
         }
+        motion
     }
 
     /// For a finite AABB that moves.
@@ -120,9 +128,9 @@ impl Probe {
     pub fn of_aabb<S: Simd>(simd: S, aabb: &Aabb, translation: Vec3) -> (Self, Motion) {
         /// Covers the rounding of the centre and the half extents, and of the offsets that are made of them.
         const ROUNDING: f32 = 8.0 * f32::EPSILON;
-        let (low, high, motion) = (aabb.min * 0.5, aabb.max * 0.5, Motion::new(widen(simd, translation)));
-        let mut probe = Self::default();
-        probe.aim(widen(simd, low + high), widen(simd, (high - low) + (low.abs() + high.abs()) * ROUNDING), &motion);
+        let (low, high, mut probe) = (aabb.min * 0.5, aabb.max * 0.5, Self::default());
+        let half_extents = widen(simd, (high - low) + (low.abs() + high.abs()) * ROUNDING);
+        let motion = probe.aim(widen(simd, low + high), half_extents, widen(simd, translation));
         (probe, motion)
     }
 

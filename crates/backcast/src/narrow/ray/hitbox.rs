@@ -140,4 +140,3 @@ pub(crate) fn cast_rays_at_hitboxes<S: Simd, const N: usize, R: Packet<S, N>>(
         normals: Vector::from_double(Vector::select(is_sphere, normal, frame.rotate(normal))),
     }
 }
-

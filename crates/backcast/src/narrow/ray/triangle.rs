@@ -98,7 +98,8 @@ impl TriangleIntersection {
         }
         // A weight times `facing` is the ray's distance from an edge, times the lengths of both and the sine between
         // them.
-        let max_edge_tolerance = ROTATION_ROUNDING * intersection.reach + f64::from(edge_tolerance::rounding_of(pose.position));
+        let max_edge_tolerance =
+            ROTATION_ROUNDING * intersection.reach + f64::from(edge_tolerance::rounding_of(pose.position));
         let passes_by = max_edge_tolerance + 2.0 * CLEARLY * distance;
         (-min_weight * facing.abs() > passes_by * size * ray.translation.abs().sum() && facing.recip().is_finite())
             .then_some(None)

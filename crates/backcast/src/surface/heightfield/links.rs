@@ -64,7 +64,8 @@ impl Heightfield {
         let (second, flipped) =
             (mask32x8::from_bitmask(simd, 0b1010_1010), mask32x8::from_bitmask(simd, flipped.into()));
         let (is_b_near, is_c_far) = (second & flipped, second | flipped);
-        let first = mask32x8::from_bitmask(simd, in_use.into()).select(second.select(x1, x0), f32x8::splat(simd, f32::NAN));
+        let first =
+            mask32x8::from_bitmask(simd, in_use.into()).select(second.select(x1, x0), f32x8::splat(simd, f32::NAN));
         Rows([
             [first.to_array(), x0.to_array(), x1.to_array()],
             [

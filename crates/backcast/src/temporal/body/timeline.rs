@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 /// The aggregates over all bodies are recomputed once one has expired for this many that remain. That keeps it exact
 /// for a few bodies, and its cost constant for many.
-const REMAINING_PER_EXPIRED: usize = 4;
+const REMAINING_PER_EXPIRED: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Timeline {

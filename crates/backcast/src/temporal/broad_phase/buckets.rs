@@ -5,7 +5,7 @@
 
 use crate::math::min;
 use crate::memory::heap_bytes;
-use crate::simd::Bounds;
+use crate::simd::{Bounds, LANES, Simd, f64x8, prelude::*};
 use crate::tree::bvh::{Bvh, Cost, Entry, Upkeep};
 
 /// A new bucket copies the last one's hierarchy, until its total cost is this many times what it was when it was built.
@@ -20,7 +20,7 @@ const FRAMES_PER_REBUILD: usize = 3;
 
 /// Up to this many starts are compared all at once, which is quicker than a binary search, whose loads depend on each
 /// other.
-const STARTS_AT_ONCE: usize = 8;
+const STARTS_AT_ONCE: usize = LANES;
 
 /// The hierarchies of expired buckets and the builder's lists, kept for their memory, and what is left of a
 /// rebuild. A clone starts without them.
@@ -69,20 +69,16 @@ impl Buckets {
 
     #[inline]
     fn index_at(&self, time: f64) -> usize {
-        let started = match <&[f64; STARTS_AT_ONCE]>::try_from(&self.starts[..]) {
-            Ok(starts) => {
-                (0..).zip(starts).fold(0u8, |set, (bit, &start)| set | u8::from(start <= time) << bit).count_ones()
-                    as usize
-            }
-            Err(_) => self.starts.partition_point(|&start| start <= time),
-        };
-        started.saturating_sub(1)
+        self.starts.partition_point(|&start| start <= time).saturating_sub(1)
     }
 
     /// The hierarchy for a time. The clock must have started.
-    #[inline]
-    pub fn at(&self, time: f64) -> &Bvh {
-        &self.trees[self.index_at(time)]
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, simd: S, time: f64) -> &Bvh {
+        &self.trees[match self.starts[..].try_into() {
+            Ok(starts) => (f64x8::load_array_ref(simd, starts).simd_le(time).to_bitmask() >> 1).count_ones() as usize,
+            Err(_) => self.index_at(time),
+        }]
     }
 
     /// Each bucket that answers for some of the times from `from` to `to`, with those times.

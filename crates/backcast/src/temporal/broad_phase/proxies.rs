@@ -46,9 +46,9 @@ impl BroadPhase {
     }
 
     /// The awake bodies at a time in the window.
-    #[inline]
-    pub fn bucket_at(&self, time: f64) -> &Bvh {
-        self.awake.buckets.at(time)
+    #[inline(always)]
+    pub fn bucket_at<S: Simd>(&self, simd: S, time: f64) -> &Bvh {
+        self.awake.buckets.at(simd, time)
     }
 
     /// Each bucket that answers for some of the times from `from` to `to`, with those times.
@@ -63,9 +63,9 @@ impl BroadPhase {
     }
 
     /// What stands in for the bucket of the first time, in a blend of two.
-    #[inline]
-    pub fn between(&self, times: [f64; 2]) -> Between<'_> {
-        Between::new(&self.awake, times)
+    #[inline(always)]
+    pub fn between<S: Simd>(&self, simd: S, times: [f64; 2]) -> Between<'_> {
+        Between::new(simd, &self.awake, times)
     }
 
     /// The bodies that rest throughout the window. Its leaves' keys are their slots.
@@ -76,7 +76,9 @@ impl BroadPhase {
 
     /// A body's AABB at a time in the window.
     pub fn bounds_at(&self, slot: u32, time: f64) -> Option<Bounds> {
-        let leaf = self.key(slot).map_or_else(|| self.sleeping.leaf(slot), |key| self.bucket_at(time).leaf(key));
+        let leaf = self
+            .key(slot)
+            .map_or_else(|| self.sleeping.leaf(slot), |key| dispatch!(simd => self.bucket_at(simd, time)).leaf(key));
         leaf.map(|leaf| leaf.bounds())
     }
 
@@ -244,13 +246,7 @@ impl BroadPhase {
         true
     }
 
-    /// Follows a body's death at `time`. The buckets hold it until then already.
-    pub fn end_life(&mut self, slot: u32, id: u64, time: f64) {
-        let key = self.key(slot).unwrap_or_else(|| self.wake(slot, id, time));
-        self.awake.end_life(key);
-    }
-
-    /// Notes that a body has jumped.
+    /// Notes that a body has died or jumped.
     pub fn displace(&mut self, slot: u32) {
         if let Some(key) = self.key(slot) {
             self.awake.displace(key);

@@ -21,10 +21,12 @@ impl History {
         let has_room = || !(self.roots.is_full() || is_given && self.locals.stamps().is_full());
         if replaces_oldest || is_alike && has_room() {
             debug_assert_eq!(is_given, self.is_jointed());
-            self.roots.push(root, replaces_oldest);
+            self.roots.drop_oldest(replaces_oldest.into());
+            self.roots.push(root);
             if is_given {
                 let stamp = Stamp { time, transition: Transition::Blend, is_given };
-                self.locals.push(stamp, replaces_oldest, locals.len()).copy_from_slice(locals);
+                self.locals.make_way(replaces_oldest.into());
+                self.locals.push(stamp, locals.len()).copy_from_slice(locals);
             }
         } else {
             self.push(RootSample::new(time, pose, Transition::Blend, kind), locals, *retention);
@@ -37,13 +39,13 @@ impl History {
         if root.is_root_only() {
             debug_assert!(self.newest().is_some_and(|newest| newest.transition != Transition::Death));
             self.make_room_for_root(retention);
-            self.roots.push(root, false);
+            self.roots.push(root);
             self.is_in_run = true;
             return;
         }
         let stamp = Stamp { time: root.time, transition: root.transition, is_given: root.kind == SampleKind::Jointed };
         let has_stamp = self.push_all_but_root(stamp, locals, retention);
-        self.roots.push(RootSample { has_stamp, ..root }, false);
+        self.roots.push(RootSample { has_stamp, ..root });
     }
 
     /// Makes room for the root too, and returns whether it has a stamp.
@@ -58,7 +60,7 @@ impl History {
             if self.locals.stamps().is_full() {
                 self.make_room_for_locals(retention);
             }
-            self.locals.push(stamp, false, locals.len()).copy_from_slice(locals);
+            self.locals.push(stamp, locals.len()).copy_from_slice(locals);
         }
         has_stamp
     }
@@ -120,7 +122,7 @@ impl History {
             stamp = Stamp { time: self.roots[index].time, transition: self.roots[index].transition, is_given: false };
         }
         let parts = self.parts();
-        self.locals.push(stamp, false, parts).fill(Pose::IDENTITY);
+        self.locals.push(stamp, parts).fill(Pose::IDENTITY);
     }
 
     /// Notes the time between the last two samples, and returns one over it.
@@ -166,6 +168,6 @@ impl History {
     /// Gives an empty history one pose that holds at every time.
     pub fn hold_forever(&mut self, pose: Pose) {
         self.roots.resize(1);
-        self.roots.push(RootSample::new(f64::NEG_INFINITY, pose, Transition::Jump, SampleKind::Plain), false);
+        self.roots.push(RootSample::new(f64::NEG_INFINITY, pose, Transition::Jump, SampleKind::Plain));
     }
 }

@@ -73,9 +73,15 @@ impl Locals {
 
     /// [`Ring::push`]. Returns the sample's poses, to be filled.
     #[inline(always)]
-    pub fn push(&mut self, stamp: Stamp, replaces_oldest: bool, parts: usize) -> &mut [Pose] {
-        let place = self.stamps.push(stamp, replaces_oldest);
+    pub fn push(&mut self, stamp: Stamp, parts: usize) -> &mut [Pose] {
+        let place = self.stamps.push(stamp);
         &mut self.poses[place * parts..][..parts]
+    }
+
+    /// Drops the oldest samples for a push, and keeps their room.
+    #[inline(always)]
+    pub fn make_way(&mut self, count: usize) {
+        self.stamps.drop_oldest(count);
     }
 
     pub fn pop(&mut self) {

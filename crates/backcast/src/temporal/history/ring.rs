@@ -117,13 +117,13 @@ impl<T: Timed> Ring<T> {
         self.len().checked_sub(1).map(|index| &self[index])
     }
 
-    /// Adds a sample, and returns its place. If it `replaces_oldest`, that one is dropped.
+    /// Adds a sample, and returns its place.
     #[inline(always)]
-    pub fn push(&mut self, sample: T, replaces_oldest: bool) -> usize {
-        debug_assert!(replaces_oldest || !self.is_full(), "room is made before a push");
+    pub fn push(&mut self, sample: T) -> usize {
+        debug_assert!(!self.is_full(), "room is made before a push");
         debug_assert!(self.newest().is_none_or(|newest| newest.time() <= sample.time()), "times never fall");
         let place = self.end();
-        (self.end, self.len) = (self.after_end() as u32, self.len + u32::from(!replaces_oldest));
+        (self.end, self.len) = (self.after_end() as u32, self.len + 1);
         self.buffer[place] = sample;
         place
     }

@@ -67,6 +67,11 @@ impl<'v> Pass<'v> {
         Some(Self { time: self.view?.layers.get(self.number)?.time, number: self.number + 1, ..self })
     }
 
+    #[inline(always)]
+    pub fn has_layers(self) -> bool {
+        self.view.is_some_and(|view| !view.layers.is_empty())
+    }
+
     /// A plain static body is the same at every time, so only the first pass tests it.
     #[inline(always)]
     pub fn is_first(self) -> bool {

@@ -29,7 +29,7 @@ pub(crate) struct RayCaster<'a> {
     pub(super) level: Option<&'a Level>,
     /// False if the filter's mask matches everything.
     pub(super) has_mask: bool,
-    /// False if only its id can keep the ray from entering a plain static body as a bare line.
+    /// False if it is a bare line that sees every part of a body, unless that body's id or death rules it out.
     pub(super) is_selective: bool,
     pub(super) placed: Option<&'a PlainStatic>,
     pub(super) bodies: Option<&'a Bvh>,
@@ -71,14 +71,13 @@ impl<'a> RayCaster<'a> {
         filter: &'a Filter<'a>,
         stops_at_any: bool,
     ) -> Self {
-        debug_assert!(ray.is_finite() && world.clock.is_in_window(pass.time));
         let (mut surface, has_mask) = (Cursor::OUTSIDE, filter.mask != Mask::EVERYTHING);
         surface.end_if_certain(stops_at_any);
         Self {
             surface,
             level: world.statics.level(),
             has_mask,
-            is_selective: has_mask | filter.has_closure() | filter.entering_only,
+            is_selective: has_mask | filter.has_closure() | filter.entering_only | pass.has_layers(),
             placed: None,
             bodies: None,
             ray,
@@ -103,6 +102,11 @@ impl<'a> RayCaster<'a> {
         self.is_blocked | self.surface.has_ended()
     }
 
+    #[inline(always)]
+    pub(super) fn is_entering_only(&self) -> bool {
+        self.is_selective && self.filter.entering_only
+    }
+
     /// Runs a rare case, which needs the whole view.
     #[inline]
     fn with_surroundings<T>(&self, work: impl FnOnce(&Accepted<'_, 'a>) -> T) -> T {
@@ -117,17 +121,15 @@ impl<'a> RayCaster<'a> {
         self.first.as_ref().map(|&(hit, _)| hit)
     }
 
-    /// Corrects the first hit's normal for the parts around it, once every part has been tested.
     #[inline(always)]
-    pub(super) fn settle_seam(&mut self) {
-        if let Some((_, Some(shape))) = self.first {
-            self.settle_seam_of(shape);
-        }
+    pub(super) fn may_be_on_seam(&self) -> bool {
+        matches!(self.first, Some((_, Some(_))))
     }
 
+    /// Corrects the first hit's normal for the parts around it, once every part has been tested.
     #[cold]
-    fn settle_seam_of(&mut self, shape: &'a Shape) {
-        let Some(hit) = self.first_hit() else { return };
+    pub(super) fn settle_seam(&mut self) {
+        let Some((hit, Some(shape))) = self.first else { return };
         let normal = self.with_surroundings(|around| Projectile::Ray(*self.ray).normal_at_seam(&hit, shape, around));
         self.first = Some((Hit { normal, ..hit }, None));
     }
@@ -152,7 +154,7 @@ impl<'a> RayCaster<'a> {
     #[inline(always)]
     pub(super) fn test_static<S: Simd, const ORDERED: bool>(&mut self, simd: S, placed: &'a PlainStatic) -> Cast {
         let pose = &placed.pose();
-        match HullRay::new(simd, (*self.ray).into(), &placed.part.shape, pose).filter(|_| !self.filter.entering_only) {
+        match HullRay::new(simd, (*self.ray).into(), &placed.part.shape, pose).filter(|_| !self.is_entering_only()) {
             Some(clipped) if !ORDERED => self.is_blocked |= clipped.is_hit,
             Some(clipped) => {
                 if let Some(SurfaceHit { hit, is_near_edge }) = clipped.hit() {
@@ -189,10 +191,11 @@ impl<'a> RayCaster<'a> {
     /// is certain and clearly before the last such one. Gives a length that it lies within.
     #[inline(always)]
     pub(super) fn note_certain_hit<S: Simd>(&mut self, simd: S, probe: &RayProbe, step: Step) -> Option<f32> {
-        (!self.filter.entering_only).then_some(())?;
+        (!self.is_entering_only()).then_some(())?;
         let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
         let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
-        self.certain = Some(CertainHit { placed, triangle: placed.part.shape.bare_surface()?.as_scaled(stored), child });
+        self.certain =
+            Some(CertainHit { placed, triangle: placed.part.shape.bare_surface()?.as_scaled(stored), child });
         self.certain_beyond = near;
         Some(far)
     }
@@ -205,7 +208,9 @@ impl<'a> RayCaster<'a> {
             return self.test_triangles_entering(placed, step);
         }
         self.is_blocked |= self.stops_at_any & self.surface.is_certain();
-        while !self.is_blocked && let Some((stored, child)) = self.surface.next_triangle(step) {
+        while !self.is_blocked
+            && let Some((stored, child)) = self.surface.next_triangle(step)
+        {
             self.test_triangle(placed, &scaled_triangle(&stored, placed.scale), child);
         }
         if self.is_blocked { Cast::Stop } else { Cast::Clip(self.limit) }
@@ -274,6 +279,8 @@ impl<'a> RayCaster<'a> {
     /// Whether a hit at the limit comes after the first.
     #[inline(always)]
     fn loses_tie(&self, hit: &Hit) -> bool {
-        self.first.as_ref().is_some_and(|(first, _)| (hit.id, hit.part, hit.child) >= (first.id, first.part, first.child))
+        self.first
+            .as_ref()
+            .is_some_and(|(first, _)| (hit.id, hit.part, hit.child) >= (first.id, first.part, first.child))
     }
 }

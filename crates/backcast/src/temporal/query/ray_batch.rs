@@ -8,10 +8,11 @@ use super::rewind::Rewind;
 use crate::error::{Error, Result};
 use crate::math::Ray;
 use crate::memory::recycled;
-use crate::simd::{dispatch, load_ray, prelude::*};
+use crate::simd::{dispatch, f32x4, prelude::*};
 use crate::temporal::world::World;
 use crate::traversal::{BATCH_SIZE, traverse_batch};
 use std::cell::Cell;
+use std::mem::take;
 
 /// When a shot of a batch is cast: at a time, as [`Tracker::at`](crate::Tracker::at) sees it, or in a view. Both
 /// convert into this.
@@ -50,26 +51,26 @@ struct Scratch {
 thread_local! {
     /// It is taken out while it is in use, so a closure may cast a batch of its own, and a fiber may move to another
     /// thread.
-    static SCRATCH: Cell<Option<Scratch>> = const { Cell::new(None) };
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
 impl Scratch {
     /// These two are out of line so that each looks the thread-local up again. A thread that is ending has none.
     #[inline(never)]
-    fn take() -> Self {
+    fn take() -> Box<Self> {
         SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_else(Self::new)
     }
 
     #[inline(never)]
-    fn put_back(self) {
+    fn put_back(self: Box<Self>) {
         let _ = SCRATCH.try_with(|kept| kept.set(Some(self)));
     }
 
     #[cold]
-    fn new() -> Self {
+    fn new() -> Box<Self> {
         let states =
             vec![RayState::default(); BATCH_SIZE].try_into().unwrap_or_else(|_| unreachable!("the length is right"));
-        Self { shots: Vec::with_capacity(BATCH_SIZE), casters: Vec::with_capacity(BATCH_SIZE), states }
+        Box::new(Self { shots: Vec::with_capacity(BATCH_SIZE), casters: Vec::with_capacity(BATCH_SIZE), states })
     }
 }
 
@@ -89,13 +90,13 @@ pub(crate) fn cast_batch<'f, const ORDERED: bool, T>(
     answer: impl Fn(&RayCaster<'_>) -> T,
     mut report: impl FnMut(usize, Result<T>),
 ) {
-    let Scratch { shots: room, casters: mut spare, mut states } = Scratch::take();
-    let mut batch: Vec<Shot<'f>> = recycled(room);
+    let mut scratch = Scratch::take();
+    let mut batch: Vec<Shot<'f>> = recycled(take(&mut scratch.shots));
     for first in (0..).step_by(BATCH_SIZE) {
         batch.clear();
         batch.extend(shots.by_ref().take(BATCH_SIZE));
-        let mut casters = recycled(spare);
-        let refused = cast_together::<ORDERED>(world, &batch, &mut casters, &mut states);
+        let mut casters = recycled(take(&mut scratch.casters));
+        let refused = cast_together::<ORDERED>(world, &batch, &mut casters, &mut scratch.states);
         let mut done = casters.iter();
         for (number, shot) in batch.iter().enumerate() {
             // One call for both cases would pass every hit through memory, and be slow to read it back.
@@ -104,12 +105,13 @@ pub(crate) fn cast_batch<'f, const ORDERED: bool, T>(
                 None => refuse(&mut report, first + number, world, shot),
             }
         }
-        spare = recycled(casters);
+        scratch.casters = recycled(casters);
         if batch.len() < BATCH_SIZE {
             break;
         }
     }
-    Scratch { shots: recycled(batch), casters: spare, states }.put_back();
+    scratch.shots = recycled(batch);
+    scratch.put_back();
 }
 
 #[cold]
@@ -133,8 +135,8 @@ fn cast_together<'a, const ORDERED: bool>(
                 When::Time(time) => ((world, Pass::at(time)), world.clock.is_in_window(time)),
                 When::View(view) => (view.for_ray(), true),
             };
-            let [origin, translation] = load_ray(simd, ray);
-            if is_in_window && (origin.abs().simd_le(f32::MAX) & translation.abs().simd_le(f32::MAX)).all_true() {
+            let (first, last) = (f32x4::from_slice(simd, &ray.numbers()[..4]), f32x4::from_slice(simd, &ray.numbers()[2..]));
+            if is_in_window && first.combine(last).abs().simd_le(f32::MAX).all_true() {
                 casters.push(RayCaster::new(seen, ray, filter, !ORDERED));
             } else {
                 refused |= 1 << number;

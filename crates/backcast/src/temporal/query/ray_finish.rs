@@ -11,9 +11,10 @@ impl<'a> RayCaster<'a> {
     /// `limits` gives the length at which each ray has ended.
     #[inline(always)]
     pub(super) fn finish<S: Simd>(simd: S, rays: &mut [Self], limits: impl Iterator<Item = f32>) {
-        let mut queue = SetBits(0);
+        let (mut queue, mut seams) = (SetBits(0), SetBits(0));
         for (index, (ray, limit)) in rays.iter().zip(limits).enumerate() {
             queue.0 |= u64::from(ray.certain_beyond <= limit) << index;
+            seams.0 |= u64::from(ray.may_be_on_seam()) << index;
         }
         while queue.0 != 0 {
             match (queue.0.count_ones(), with_wide_packets(simd)) {
@@ -22,7 +23,7 @@ impl<'a> RayCaster<'a> {
                 _ => Self::test_certain_hits::<S, 4, f32x4<S>>(simd, rays, &mut queue),
             }
         }
-        rays.iter_mut().for_each(Self::settle_seam);
+        seams.for_each(|index| rays[index].settle_seam());
     }
 
     #[inline(never)]
@@ -30,7 +31,10 @@ impl<'a> RayCaster<'a> {
         let CertainHit { placed, triangle: triangle @ [a, b, c], child } = *self.certain_hit();
         let vertices = [Vec3::from_array(a), Vec3::from_array(b), Vec3::from_array(c)];
         match InteriorHits::of((*self.ray).into(), Isometry::from(placed.pose()), vertices) {
-            InteriorHits { lanes: 0, .. } => self.test_triangle(placed, &{ triangle }, child),
+            InteriorHits { lanes: 0, .. } => {
+                self.test_triangle(placed, &{ triangle }, child);
+                self.settle_seam();
+            }
             found => self.offer_certain_hit(found.fractions, found.points, found.normals),
         }
     }

@@ -43,7 +43,7 @@ impl<'a> RayCaster<'a> {
             return kind::DONE;
         }
         let blend = match self.pass.poses(body, body.guess(time)) {
-            Some(Poses { from, to: None }) if !self.filter.entering_only => from,
+            Some(Poses { from, to: None }) if !self.is_entering_only() => from,
             Some(_) => return self.test_parts_singly(body),
             None => return kind::DONE,
         };
@@ -58,7 +58,7 @@ impl<'a> RayCaster<'a> {
                 .touches((splat(simd, blend.position()), f32x8::splat(simd, layout.rigid_radius)), length * unit)
                 != 0;
             match &*layout.parts {
-                [only] if self.accepts_every_part() => {
+                [only] if !self.is_selective => {
                     next = select_unpredictable(is_touched & only.enabled, kind::HITBOXES, kind::DONE);
                 }
                 _ if is_touched => beam = beam.within(&blend.root(), 0.0),
@@ -102,18 +102,13 @@ impl<'a> RayCaster<'a> {
                 parts = parts << LANES | u32::from(beam.touches(around, length) & spheres.enabled);
             }
         }
-        if !self.accepts_every_part() {
+        if self.is_selective {
             parts = self.accepted_parts((body, layout), first, parts);
         }
         let pending = self.pending.as_mut().expect("a body is entered first");
         (pending.parts, pending.first) = (parts, first);
         let next = first + PARTS_PER_STEP;
         (parts != 0, if next < layout.parts.len() { Link::new(kind::PARTS, next) } else { Link::DONE })
-    }
-
-    #[inline(always)]
-    fn accepts_every_part(&self) -> bool {
-        !(self.has_mask | self.filter.has_closure() | self.pass.view.is_some_and(|view| !view.layers.is_empty()))
     }
 
     #[inline(never)]

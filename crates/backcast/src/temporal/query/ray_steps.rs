@@ -82,13 +82,14 @@ impl<'a> RayCaster<'a> {
     /// Comes before all steps, and gives the first.
     #[inline(always)]
     pub(super) fn start<S: Simd>(&mut self, simd: S, state: &mut RayState) -> Step {
+        debug_assert!(self.ray.is_finite() && self.world.clock.is_in_window(self.pass.time));
         let [origin, translation] = load_ray(simd, self.ray);
-        state.motion = Motion::new(translation);
+        state.motion =
+            state.in_world.aim(origin, f32x4::splat(simd, QueryVolume::slack_at(self.ray.origin)), translation);
         state.line = origin.combine(f32x4::load_array(simd, state.motion.direction)).to_array();
-        state.in_world.aim(origin, f32x4::splat(simd, QueryVolume::slack_at(self.ray.origin)), &state.motion);
         state.stack.limit = state.motion.length_at(1.0);
         let step = Step::first(Link::new(kind::PHASE, Phase::OF_BODIES));
-        let Some(level) = self.level else { return self.phase_step(state, step) };
+        let Some(level) = self.level else { return self.phase_step(simd, state, step) };
         let has_more = !self.world.bodies.all().is_empty() | self.pass.view.is_some();
         state.stack.push_if(step, step.link, has_more).then(level.first_step().link)
     }
@@ -96,7 +97,7 @@ impl<'a> RayCaster<'a> {
     /// Starts the first of the phases that its link has a bit for, and leaves the rest on the stack. After the last
     /// comes the view's next layer.
     #[inline(always)]
-    fn phase_step(&mut self, state: &mut RayState, step: Step) -> Step {
+    fn phase_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
         let (phases, broad_phase) = (step.link.index() & Phase::set_of(self.world), &self.world.broad_phase);
         let Some(&phase) = Phase::IN_ORDER.get(phases.trailing_zeros() as usize) else {
             return self.start_layer(state, step);
@@ -107,7 +108,7 @@ impl<'a> RayCaster<'a> {
         let first = match phase {
             Phase::Statics => self.level().first_step(),
             Phase::Sleeping => self.bodies.insert(broad_phase.sleeping()).first_step(),
-            Phase::Awake => self.bodies.insert(broad_phase.bucket_at(self.pass.time)).first_step(),
+            Phase::Awake => self.bodies.insert(broad_phase.bucket_at(simd, self.pass.time)).first_step(),
         };
         state.stack.take_or_pop(step, first.link, first.link != Link::DONE)
     }
@@ -116,7 +117,7 @@ impl<'a> RayCaster<'a> {
     #[inline(never)]
     fn start_layer(&mut self, state: &mut RayState, step: Step) -> Step {
         let Some(next) = self.pass.next() else { return Step::DONE };
-        (self.pass, self.is_selective) = (next, true);
+        self.pass = next;
         let Some(slots) = next.few_bodies(self.world) else {
             return step.then(Link::new(kind::PHASE, Phase::set_of(self.world)));
         };
@@ -245,13 +246,13 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 let verdict = self.test_triangles(step);
                 after::<S, ORDERED>(simd, state, step, verdict)
             }
-            kind::PHASE => self.phase_step(state, step),
+            kind::PHASE => self.phase_step(simd, state, step),
             kind::BODY_NODE => {
                 let (bodies, index, blended) =
                     (self.bodies.expect("a phase names its hierarchy"), step.link.index(), &mut None);
                 let node = match self.pass.blend() {
                     Some((to, _)) if state.has_keys => {
-                        blended.insert(self.world.broad_phase.between([self.pass.time, to]).node(index))
+                        blended.insert(self.world.broad_phase.between(simd, [self.pass.time, to]).node(index))
                     }
                     _ => bodies.node_at(index),
                 };
@@ -267,7 +268,9 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 let step = if rest == Link::DONE { step } else { stack.push_if(step, rest, true) };
                 stack.take_or_pop(step, Link::new(kind::HITBOXES, 0), has_parts)
             }
-            kind::HITBOXES if ORDERED => stack.pop_within(simd, step, min(state.motion.length_at(self.limit), stack.limit)),
+            kind::HITBOXES if ORDERED => {
+                stack.pop_within(simd, step, min(state.motion.length_at(self.limit), stack.limit))
+            }
             kind::HITBOXES => stack.done_or(self.is_blocked(), stack.pop(step)),
             _ => self.surface.step::<S, ORDERED, KIND>(simd, &state.in_surface, stack, step),
         }

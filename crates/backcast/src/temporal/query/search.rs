@@ -7,6 +7,7 @@ use super::pass::{Pass, Phase};
 use super::rewind::Rewind;
 use super::volume::QueryVolume;
 use crate::math::{Aabb, Vec3};
+use crate::simd::dispatch;
 use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
@@ -107,10 +108,11 @@ impl<'a> Search<'_, 'a> {
             }
             Phase::Awake => {
                 let visit = &mut |key: u32| self.visit_body(&world.bodies[bodies.owners()[key as usize].slot]);
-                let bucket = bodies.bucket_at(pass.time);
-                match pass.blend().map(|(to, _)| bodies.between([pass.time, to])) {
-                    Some(between) => between.search(region, limit, mask, visit),
-                    None => bucket.search(region, limit, mask, visit),
+                match pass.blend() {
+                    Some((to, _)) => {
+                        dispatch!(simd => bodies.between(simd, [pass.time, to])).search(region, limit, mask, visit)
+                    }
+                    None => dispatch!(simd => bodies.bucket_at(simd, pass.time)).search(region, limit, mask, visit),
                 }
             }
         }

@@ -59,7 +59,10 @@ impl PlainStatic {
                 (of_reach + MIN_GROWTH, (placement.radius_per_distance + 2.0 * CULLING_ROUNDING) * stretch)
             } else {
                 // A translation rounds only the ray's origin.
-                (placement.unrotated_radius(&plain.part.shape) + MIN_GROWTH, placement.radius_per_distance + f32::EPSILON)
+                (
+                    placement.unrotated_radius(&plain.part.shape) + MIN_GROWTH,
+                    placement.radius_per_distance + f32::EPSILON,
+                )
             };
         }
         if let Triangles::Mesh(mesh) = &surface.triangles {

@@ -3,7 +3,7 @@
 use super::body::{PlainStatic, Static};
 use super::level::Level;
 use crate::math::{Pose, Quat};
-use crate::simd::{Simd, cycled, f32x4, f32x8, prefetch, prelude::*, widen};
+use crate::simd::{Simd, cycled, f32x4, f32x8, load_position, prefetch, prelude::*, widen, widen_first};
 use crate::surface::{Cursor, MAX_HEIGHT, RayProbe};
 use crate::traversal::{Link, MAX_DEPTH, Step, kind};
 use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
@@ -63,7 +63,7 @@ impl PlainStatic {
         };
         let (simd, composed) = (ray.simd, &mut None);
         let pose = if self.part.has_offset { composed.insert(self.composed_pose()) } else { &self.root };
-        let mut local = ray - widen(simd, pose.position).combine(f32x4::splat(simd, 0.0));
+        let mut local = ray - widen_first(load_position(simd, pose)).combine(f32x4::splat(simd, 0.0));
         let thickness = self.radius_per_distance * local.split().0.abs().reduce_max() + (self.thickness + extra);
         let (rotation, scale) = (f32x4::load_array_ref(simd, &pose.rotation.0), widen(simd, self.scale));
         if !(rotation.simd_eq(f32x4::load_array(simd, Quat::IDENTITY.0)) & scale.simd_eq(1.0)).all_true() {
