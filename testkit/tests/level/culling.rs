@@ -27,7 +27,7 @@ fn hard_ray(rng: &mut Rng, triangle: Triangle) -> Ray {
     let (along, normal) =
         ((b - a) * f64::from(rng.range(-1.0, 1.0)) + (c - a) * f64::from(rng.range(-1.0, 1.0)), (b - a).cross(c - a));
     let slope = rng.pick(&[1.0, -1.0, 1e-2, 1e-4, -1e-6, 0.0]);
-    let direction = (along.normalize() + normal.normalize() * slope) * rng.pick(&[0.01, 1.0, 100.0]);
+    let direction = (along.normalize() + normal.normalize() * slope) * rng.pick(&[0.01, 1.0, 100.0, 1e4]);
     let (from, to) = (narrowed(target - direction), narrowed(target));
     let stretch = rng.pick(&[1.0, 1.0 + 1e-6, 1.0 - 1e-6, 2.0, 2.0, 1e6]);
     if rng.chance(0.1) { ray_between(to, from, stretch) } else { ray_between(from, to, stretch) }
@@ -77,6 +77,49 @@ fn rays_at_edges_at_grazing_angles_and_10_km_out_equal_the_exact_test() {
         (hits, rays) = (hits + right.iter().flatten().count(), rays + right.len());
     }
     assert!(hits > rays / 4 && hits < rays * 9 / 10, "{hits} of {rays}");
+}
+
+/// A ray's nearest certain triangle is tested last, and must still win or lose as it would have at once.
+#[test]
+fn sheets_that_nearly_coincide_give_the_first_hit_in_batches_of_any_size() {
+    let (mut rng, mut winners) = (Rng::new(3), [0; 4]);
+    for round in 0..300 {
+        let (gap, middle) = (rng.pick(&[0.0, 1e-7, 1e-6, 1e-5, 1e-3, 0.3]), rng.point(-1.0, 1.0));
+        let sheet = |rng: &mut Rng| {
+            let z = gap * rng.range(-3.0, 3.0);
+            [[-20.0, -20.0, z], [20.0, -20.0, z], [0.0, 20.0, z + gap * rng.range(-1.0, 1.0)]]
+        };
+        let position = middle.map(|c| c * [0.0, 1.0, 300.0][round % 3]);
+        let pose = if round % 2 == 0 { Pose::from_position(position) } else { Pose::new(position, rng.rotation()) };
+        let mut shapes = Vec::from_iter([1, 3, 11].map(|count| {
+            let mesh = mesh_of(&Vec::from_iter((0..count).map(|_| sheet(&mut rng))));
+            mesh.scaled(rng.pick(&[[1.0; 3], [-1.0, 2.0, 1.0]])).unwrap()
+        }));
+        let mut level = Level::new(shapes.iter().map(|mesh| (mesh.clone(), pose)));
+        shapes.push(Shape::cuboid([20.0, 20.0, gap * rng.range(0.0, 4.0)]).unwrap());
+        level.0.track(3, shapes[3].clone()).and_then(|()| level.0.snapshot(3, pose, 1.0)).unwrap();
+
+        let shots = Vec::from_iter((0..1 + round % 19).map(|_| {
+            let (from, [x, y, _]) = (rng.point(-4.0, 4.0), rng.point(-4.0, 4.0));
+            let ends = [[from[0], from[1], 5f32.copysign(from[2])], [x, y, 0.0]].map(|end| pose.transform_point(end));
+            ray_between(ends[0], ends[1], rng.pick(&[2.0, 2.0, 1e6, 2e37]))
+        }));
+        let named = |hit: backcast::Hit| (hit.id, hit.child, hit.fraction, hit.point, hit.normal);
+        for simd in backcast::__simd_levels() {
+            backcast::__with_simd_level(simd, || {
+                level.0.cast_ray_many(shots.iter().map(|&ray| (1.0, ray, Filter::ALL)), |index, hit| {
+                    let ray = shots[index];
+                    let all = (0..).zip(&shapes).filter_map(|(id, one)| Some((id, narrow::cast_ray(ray, one, pose)?)));
+                    let (id, first) = all.min_by(|a, b| a.1.fraction.total_cmp(&b.1.fraction)).unwrap();
+                    let alone = level.0.at(1.0).unwrap().cast_ray(ray, &Filter::ALL);
+                    let right = Some((id, first.child, first.fraction, first.point, first.normal));
+                    assert_eq!([hit.unwrap().map(named), alone.map(named)], [right; 2], "round {round} on {simd}");
+                    winners[id as usize] += 1;
+                });
+            });
+        }
+    }
+    assert!(winners.iter().all(|&count| count > 100), "{winners:?}");
 }
 
 #[test]

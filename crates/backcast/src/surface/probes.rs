@@ -103,13 +103,13 @@ impl MovingAabb {
 #[derive(Clone, Default)]
 #[repr(C)]
 pub(crate) struct CastProbe<const THICK: bool> {
+    /// Of an ordered ray's last leaf.
+    pub(super) last_depths: Cell<Depths>,
     slabs: Probe,
     shear: Shear,
     /// For the triangles of a ray. Their test allows for its own rounding, so this may be less than the half extents.
     thickness: f32,
     mover: MovingAabb,
-    /// Of an ordered ray's last leaf.
-    pub(super) last_depths: Cell<Depths>,
 }
 
 pub(crate) type RayProbe = CastProbe<false>;

@@ -64,7 +64,6 @@ pub(crate) struct Verdict {
 
 /// How far a ray goes to each plane of a leaf. That is `depths` over `areas`, to within `bounds` over `areas`.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
 pub(super) struct Depths {
     depths: [f32; LANES],
     bounds: [f32; LANES],

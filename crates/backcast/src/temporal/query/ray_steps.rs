@@ -6,7 +6,7 @@ use super::ray::RayCaster;
 use super::volume::QueryVolume;
 use crate::math::min;
 use crate::narrow::ShapeCast;
-use crate::simd::{Simd, dispatch, f32x4, f32x8, load_ray, prefetch, prelude::*};
+use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
 use crate::surface::RayProbe;
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::traversal::{Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
@@ -18,13 +18,11 @@ use std::ops::RangeInclusive;
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub(crate) struct RayState {
-    /// Whether a link of [`kind::PROXY`] holds the key of an awake body, and not a slot.
-    has_keys: bool,
-    /// Its origin, and then the direction of `motion`.
-    line: [f32; 8],
+    in_surface: RayProbe,
     in_world: Probe,
     motion: Motion,
-    in_surface: RayProbe,
+    /// Whether a link of [`kind::PROXY`] holds the key of an awake body, and not a slot.
+    has_keys: bool,
     stack: Stack,
 }
 
@@ -35,8 +33,8 @@ impl Default for RayState {
     /// A derived `default` would build the stack in a temporary and then copy it.
     #[inline(always)]
     fn default() -> Self {
-        let (line, in_world, motion, in_surface) = Default::default();
-        Self { has_keys: false, line, in_world, motion, in_surface, stack: Stack::default() }
+        let (in_surface, in_world, motion) = Default::default();
+        Self { in_surface, in_world, motion, has_keys: false, stack: Stack::default() }
     }
 }
 
@@ -86,7 +84,6 @@ impl<'a> RayCaster<'a> {
         let [origin, translation] = load_ray(simd, self.ray);
         state.motion =
             state.in_world.aim(origin, f32x4::splat(simd, QueryVolume::slack_at(self.ray.origin)), translation);
-        state.line = origin.combine(f32x4::load_array(simd, state.motion.direction)).to_array();
         state.stack.limit = state.motion.length_at(1.0);
         let step = Step::first(Link::new(kind::PHASE, Phase::OF_BODIES));
         let Some(level) = self.level else { return self.phase_step(simd, state, step) };
@@ -148,7 +145,8 @@ impl<'a> RayCaster<'a> {
             return state.stack.pop(step);
         };
         self.placed = Some(plain);
-        match plain.enter((f32x8::load_array(simd, state.line), extra), &mut self.surface, &mut state.in_surface) {
+        let line = load_ray(simd, self.ray)[0].combine(f32x4::load_array(simd, state.motion.direction));
+        match plain.enter((line, extra), &mut self.surface, &mut state.in_surface) {
             Some(root) => step.then(root),
             None => {
                 plain.part.shape.prefetch_planes();
