@@ -6,7 +6,7 @@
 
 use super::near_miss::piece_near;
 use crate::math::{DVec3, Ray, RigidMotion};
-use crate::narrow::{Encounter, Movement};
+use crate::narrow::{Encounter, Movement, Target};
 use crate::temporal::query::{Filter, Hit, Interval, Projectile, QueryVolume, Rewind, intervals};
 
 /// The shortest step along a span, as a share of it. A walk starts with this one, as a sweep stops just short of a
@@ -32,7 +32,8 @@ pub(super) struct MissedShot<'s, 'a> {
 
 /// What the shot does with one offset.
 enum Outcome {
-    Hits,
+    /// With the part that it hits.
+    Hits(u32),
     /// With the body in the way, and the time at which that is seen.
     Blocked(u64, f64),
     Misses,
@@ -77,24 +78,28 @@ impl<'a> Search<'_, 'a> {
             if !improves(interval.start - self.seen, best) {
                 break;
             }
-            let mut spans = self.contact_spans(interval);
+            let mut touches = self.first_touches(interval);
             // A blend of two times takes a short cut, and may touch the shot where the body's own way does not.
-            spans.extend(self.shot.rewind.view.blend.map(|_| [interval.start, interval.end]));
-            let mut spans = Vec::from_iter(spans.into_iter().map(|span| span.map(|time| time - self.seen)));
-            spans.sort_by(|a, b| a[0].abs().total_cmp(&b[0].abs()));
-            for span in spans {
-                if improves(span[0], best) {
-                    best = self.walk(span).filter(|&offset| improves(offset, best)).or(best);
+            touches.extend(self.shot.rewind.view.blend.map(|_| (interval.start, None)));
+            touches.sort_by(|a, b| (a.0 - self.seen).abs().total_cmp(&(b.0 - self.seen).abs()));
+            for (first, part) in touches {
+                if improves(first - self.seen, best) {
+                    let last =
+                        part.and_then(|part| self.first_touch(interval.reversed(), part)).unwrap_or(interval.end);
+                    best = self
+                        .walk([first - self.seen, last - self.seen])
+                        .filter(|&offset| improves(offset, best))
+                        .or(best);
                 }
             }
         }
         best
     }
 
-    /// For each part that touches the shot within an interval, the first and the last time at which it does.
-    fn contact_spans(&self, interval: Interval<'a>) -> Vec<[f64; 2]> {
+    /// Each part that touches the shot within an interval, with the first time at which it does.
+    fn first_touches(&self, interval: Interval<'a>) -> Vec<(f64, Option<usize>)> {
         let (filter, scenery, id) = (self.shot.filter, self.shot.rewind.world.scenery, self.target);
-        let mut spans = Vec::new();
+        let mut touches = Vec::new();
         if filter.accepts_body(id, interval.body.life.has_died_since(interval.start.min(interval.end))) {
             interval.parts_along(&self.volume, &mut |number| {
                 let part = &interval.layout.parts[number];
@@ -103,11 +108,11 @@ impl<'a> Search<'_, 'a> {
                     && filter.accepts_part(id, number as u32, part.categories())
                     && let Some(first) = self.first_touch(interval, number)
                 {
-                    spans.push([first, self.first_touch(interval.reversed(), number).unwrap_or(interval.end)]);
+                    touches.push((first, Some(number)));
                 }
             });
         }
-        spans
+        touches
     }
 
     fn first_touch(&self, interval: Interval<'a>, number: usize) -> Option<f64> {
@@ -133,7 +138,9 @@ impl<'a> Search<'_, 'a> {
         loop {
             let offset = if share < 1.0 { first + length * share } else { last };
             let longest = match self.cast(offset) {
-                Outcome::Hits => return Some(missed.map_or(offset, |missed| self.bisect(missed, offset, length))),
+                Outcome::Hits(part) => {
+                    return Some(missed.map_or(offset, |missed| self.refine([missed, offset], part, length)));
+                }
                 _ if share >= 1.0 || offset == last => return None,
                 Outcome::Blocked(blocker, time) => self.step_beside(blocker, time, length),
                 Outcome::Misses => LONGEST_STEP,
@@ -154,14 +161,21 @@ impl<'a> Search<'_, 'a> {
         remaining.min((own.end - own.start) * LONGEST_STEP) / length.abs()
     }
 
-    fn bisect(&self, mut misses: f64, mut hits: f64, span: f64) -> f64 {
-        let mut gap = ((hits - misses) / span).min(1.0);
-        while gap > RESOLUTION {
-            gap /= 2.0;
-            let middle = misses.midpoint(hits);
-            *(if matches!(self.cast(middle), Outcome::Hits) { &mut hits } else { &mut misses }) = middle;
+    /// The offset at which the shot starts to hit, between one that misses and one that hits `part`. That is mostly where
+    /// it starts to touch this part, which is quick to find, and which two casts then prove.
+    fn refine(&self, ends: [f64; 2], part: u32, span: f64) -> f64 {
+        let MissedShot { rewind, projectile, filter, .. } = *self.shot;
+        let touches = |offset: f64| {
+            let posed = rewind.shifted(offset).ok().and_then(|view| view.part(self.target, part));
+            posed.is_some_and(|(part, pose)| {
+                projectile.as_shape().at(Target { shape: &part.shape, mask: filter.mask }, pose, 1.0).is_some()
+            })
+        };
+        let hits = |offset: f64| matches!(self.cast(offset), Outcome::Hits(_));
+        match bisect(ends, span, &touches) {
+            [before, first] if hits(first) && !hits(before) => first,
+            _ => bisect(ends, span, &hits)[1],
         }
-        hits
     }
 
     fn cast(&self, offset: f64) -> Outcome {
@@ -171,10 +185,21 @@ impl<'a> Search<'_, 'a> {
         let outcome = view.and_then(|view| {
             let Hit { id, part, .. } = view.first_hit(projectile, filter)?;
             if id == self.target && !view.is_level(id, part) {
-                return Some(Outcome::Hits);
+                return Some(Outcome::Hits(part));
             }
             Some(Outcome::Blocked(id, view.part_time(id, part)?))
         });
         outcome.unwrap_or(Outcome::Misses)
     }
+}
+
+/// Narrows two offsets, of which only the second passes a test.
+fn bisect(mut ends: [f64; 2], span: f64, passes: &dyn Fn(f64) -> bool) -> [f64; 2] {
+    let mut gap = ((ends[1] - ends[0]) / span).min(1.0);
+    while gap > RESOLUTION {
+        gap /= 2.0;
+        let middle = ends[0].midpoint(ends[1]);
+        ends[usize::from(passes(middle))] = middle;
+    }
+    ends
 }
