@@ -139,11 +139,10 @@ impl Shear {
     /// - No slope exceeds 1, so the ray moves across by at most `2g`.
     /// - A vertex's weight is the cross product of the ray's place with the opposite edge. So it changes by at most
     ///   `2g` times that edge's width plus height, which `size` exceeds. That is `error_bound`.
-    /// - `depth` is the area times the distance to where the ray meets the plane. It sums weights times the edges'
-    ///   depths, which `size` also exceeds, and the area times the first vertex's depth. So it changes by at most
-    ///   `error_bound` times `span`. Judging depth there, and not at the vertices, makes a ray certain even of a large
-    ///   wall.
-    /// - If the area is lost in rounding, so are all the weights of a ray that hits, and the triangle stays possible.
+    /// - `depth` is the area times the distance to where the ray meets the plane. If a ray that has been moved meets
+    ///   the triangle, `depth` is the area times that distance too, but for the weights' changes times the edges' depths,
+    ///   and the area times `g`. Together those are below `error_bound` times `size`, even if the area is lost in
+    ///   rounding. Judging depth there, and not at the vertices, makes a ray certain even of a large wall.
     /// - Far beside the ray a triangle's weights round by more. But they would all be positive only if it were thinner
     ///   than `g`, and its area is then below `error_bound`.
     #[inline(always)]
@@ -160,7 +159,7 @@ impl Shear {
 
         // The weights are scaled to the depth's unit, so that one comparison serves both.
         let (depth, scale) =
-            (area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2], span * self.slopes[2].abs());
+            (area.mul_add(a[2], at_b.mul_add(u[2], at_c * v[2])) * self.slopes[2], size * self.slopes[2].abs());
         let (within, bound) =
             (depth.min(area.mul_sub(limit, depth)).min(min_weight * scale), error_bound.mul_add(scale, MIN_TOLERANCE));
         let (possible, certain) = (within.simd_ge(-bound).to_bitmask() as u8, within.simd_gt(bound).to_bitmask() as u8);

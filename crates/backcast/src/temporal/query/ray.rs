@@ -12,7 +12,7 @@ use crate::math::Ray;
 use crate::narrow::{self, CastHit, HullRay, Placement, ShapeCast, SurfaceHit, SurfaceRay};
 use crate::shape::Shape;
 use crate::simd::Simd;
-use crate::surface::{Cursor, RayProbe, Triangle, scaled_triangle};
+use crate::surface::{Cursor, RayProbe, Surface, Triangle, scaled_triangle};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::temporal::world::World;
@@ -194,8 +194,8 @@ impl<'a> RayCaster<'a> {
         (!self.is_entering_only()).then_some(())?;
         let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
         let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
-        self.certain =
-            Some(CertainHit { placed, triangle: placed.part.shape.bare_surface()?.as_scaled(stored), child });
+        let triangle = if placed.scale == Surface::UNSCALED { stored } else { scaled_triangle(&stored, placed.scale) };
+        self.certain = Some(CertainHit { placed, triangle, child });
         self.certain_beyond = near;
         Some(far)
     }
