@@ -34,7 +34,6 @@ pub(crate) use convex::faces::visit_faces;
 pub(crate) use ray::hitbox::{Hitbox, cast_ray_at_hitbox, cast_rays_at_hitboxes, grazes_hitbox, is_near_hitbox_edge};
 pub(crate) use ray::hull::HullRay;
 pub(crate) use ray::interior::InteriorHits;
-pub(crate) use ray::segment::gather_rays;
 pub(crate) use ray::surface::{Placement, SurfaceHit, SurfaceRay};
 pub(crate) use ray::surface_crossings::{NearMiss, Nudge, SurfaceCrossing, are_one_graze, cross_surface};
 pub(crate) use ray::through::cross_pieces;

@@ -10,13 +10,16 @@ pub(crate) mod forced;
 mod packets;
 mod poses;
 mod probes;
+mod rotations;
 mod spheres;
 
 pub(crate) use aabbs::{Aabbs, Row};
 pub(crate) use bounds::Bounds;
 pub(crate) use fearless_simd::{Simd, f32x4, f32x8, f32x16, f64x8, mask32x8, prelude, u8x16, u8x64, u32x8, u64x8};
 pub(crate) use packets::{Packet, for_lanes, with_wide_packets};
+pub(crate) use poses::blended_rows;
 pub(crate) use probes::{AabbTest, DistanceTest, OverlapTest, SlabTest, widen};
+pub(crate) use rotations::{rotated_bounds, unrotate};
 pub(crate) use spheres::Beam;
 
 use crate::math::{Pose, Ray, Vec3};
@@ -147,13 +150,6 @@ pub(crate) fn load_ray<S: Simd>(simd: S, ray: &Ray) -> [f32x4<S>; 2] {
 #[inline(always)]
 pub(crate) fn widen_first<S: Simd>(lanes: f32x4<S>) -> f32x4<S> {
     lanes.swizzle_dyn(u8x16::load_array(lanes.simd, const { shuffle([0, 1, 2, 2]) }))
-}
-
-/// Takes x, y and z to y, z and x, in each half.
-#[inline(always)]
-pub(crate) fn cycled<S: Simd>(pair: f32x8<S>) -> f32x8<S> {
-    let [x, y, z, _, a, b, c, _] = pair.to_array();
-    f32x8::load_array(pair.simd, [y, z, x, x, b, c, a, a])
 }
 
 /// The bytes that `swizzle_dyn` takes to pick these lanes of four.

@@ -1,7 +1,7 @@
-//! Telling whether poses that were made elsewhere can be used as they are.
+//! Lists of poses: blending their positions, and telling whether those that were made elsewhere can be used as they are.
 
 use super::prelude::*;
-use super::{dispatch, f32x4, f32x16};
+use super::{LANES, dispatch, f32x4, f32x8, f32x16, for_lanes, load_position};
 use crate::math::{Pose, Quat};
 
 const BLOCK: usize = 16;
@@ -9,6 +9,18 @@ const BLOCK: usize = 16;
 /// A squared length that is this near 1 in `f32` is within the tolerance in `f64`, as it is rounded three times on any
 /// path, each time by at most half an epsilon.
 const SURELY_UNIT: f32 = Quat::UNIT_TOLERANCE as f32 - 1.6 * f32::EPSILON;
+
+/// The positions of eight poses, `alpha` of the way between two lists, to within rounding.
+#[inline(always)]
+pub(crate) fn blended_rows<S: Simd>(simd: S, [from, to]: [&[Pose; LANES]; 2], alpha: f32) -> [f32x8<S>; 3] {
+    let [a, b, c, d] = for_lanes!(pair < LANES / 2 => {
+        let start = load_position(simd, &from[2 * pair]).combine(load_position(simd, &from[2 * pair + 1]));
+        (load_position(simd, &to[2 * pair]).combine(load_position(simd, &to[2 * pair + 1])) - start).mul_add(alpha, start)
+    });
+    let (low, high) = (a.deinterleave(b), c.deinterleave(d));
+    let (x, z) = low.0.deinterleave(high.0);
+    [x, low.1.unzip_low(high.1), z]
+}
 
 impl Pose {
     /// Whether [`Pose::new`] would leave the pose of each item as it is. It lets the C ABI record its caller's poses

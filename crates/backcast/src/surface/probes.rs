@@ -1,7 +1,7 @@
 //! A query's tests against a surface's AABBs and triangles: those of a ray, of a moving AABB and of a distance.
 //!
 //! Every rounding here moves a point by less than a few units in the last place of the query's position plus the
-//! surface's reach. So the query is grown by that much, once, and the tests need no other tolerance.
+//! surface's reach. So the query is grown by that much, once. Only a ray's test of triangles has a tighter bound.
 
 use super::mesh::Axes;
 use super::triangles::{Depths, MAX_RAY_THICKNESS, Rows, Shear, Verdict, range};

@@ -4,6 +4,7 @@
 //! takes its steps in a row. A batch takes all steps of one kind before the next kind, so no branch depends on a ray,
 //! and the processor overlaps the steps of several rays.
 
+mod bit_list;
 pub(crate) mod breadth_first;
 mod build;
 pub(crate) mod kind;
@@ -16,6 +17,7 @@ mod split;
 mod stack;
 pub(crate) mod worklist;
 
+pub(crate) use bit_list::BitList;
 pub(crate) use breadth_first::{Listing, traverse_breadth_first};
 pub(crate) use build::{BinaryTree, LEVELS_PER_FORCED_NODE, LEVELS_PER_NODE, Splitter, Subtree, number_of, numbered};
 pub(crate) use kind::Kind;

@@ -1,9 +1,11 @@
 //! A ray's whole hit on a triangle that it passes well within: one at a time or in a packet, with the same bits.
 
-use super::segment::Segment;
+use super::segment::{Segment, gather_rays};
 use super::triangle::{PlaneIntersection, TriangleIntersection};
-use crate::math::{Condition, Frame, Isometry, Real, Single, Vector};
+use crate::math::{Condition, Frame, Isometry, Pose, Ray, Real, Single, Vector};
 use crate::narrow::seam::contact_tolerance::{CONTACT_TOLERANCE, SEAM_TOLERANCES};
+use crate::simd::{Packet, Simd, f32x4, for_lanes, prelude::SimdBase as _};
+use crate::surface::Triangle;
 
 /// The hits of rays on triangles of posed surfaces.
 pub(crate) struct InteriorHits<R> {
@@ -15,6 +17,23 @@ pub(crate) struct InteriorHits<R> {
 }
 
 impl<R: Single> InteriorHits<R> {
+    /// [`Self::of`] with a ray, a pose and a triangle for each lane.
+    #[inline(always)]
+    pub fn of_packet<S: Simd, const N: usize>(simd: S, lanes: [(&Ray, &Pose, &Triangle); N]) -> Self
+    where
+        R: Packet<S, N>,
+    {
+        let numbers = for_lanes!(lane < N => lanes[lane].2.as_flattened());
+        let [ax, ay, az, bx] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][..4])));
+        let [by, bz, cx, cy] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][4..8])));
+        let cz = R::from_lanes(simd, for_lanes!(lane < N => numbers[lane][8]));
+        Self::of(
+            gather_rays::<S, N, R>(simd, for_lanes!(lane < N => lanes[lane].0)),
+            Isometry::gather(simd, for_lanes!(lane < N => lanes[lane].1)),
+            [Vector::new(ax, ay, az), Vector::new(bx, by, bz), Vector::new(cx, cy, cz)],
+        )
+    }
+
     /// The triangles are in the frames of the poses.
     #[inline(always)]
     pub fn of(ray: Segment<R::Double>, pose: Isometry<R>, [a, b, c]: [Vector<R>; 3]) -> Self {

@@ -72,7 +72,7 @@ pub(crate) fn relative_segment(ray: Ray, pose: Pose) -> Option<Segment> {
 
 /// A ray in each lane.
 #[inline(always)]
-pub(crate) fn gather_rays<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, rays: [&Ray; N]) -> Segment<R::Double> {
+pub(super) fn gather_rays<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, rays: [&Ray; N]) -> Segment<R::Double> {
     let numbers = for_lanes!(lane < N => rays[lane].numbers());
     let [x, y, z, along_x] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][..4])));
     let [_, _, along_y, along_z] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][2..])));

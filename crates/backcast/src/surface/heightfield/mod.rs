@@ -2,7 +2,8 @@
 //!
 //! A leaf is a block of 2 × 2 cells, whose eight triangles are worked out when a query reaches it. A node stores only
 //! the heights of its eight AABBs, as their other faces follow from where it lies in the grid. Working those
-//! out nearly doubles a step, so the few nodes at the top, which take most steps, are also stored in full.
+//! out nearly doubles a step, so the few nodes at the top, which take most steps, are also stored in full
+//! where the memory allows.
 
 mod block;
 mod build;

@@ -7,7 +7,7 @@
 //! holds the rest.
 
 use crate::math::{Aabb, Pose, Quat, max, min};
-use crate::simd::{Bounds, Simd, cycled, dispatch, f32x4, f32x8, prelude::*, widen};
+use crate::simd::{Bounds, Simd, dispatch, f32x4, f32x8, prelude::*, rotated_bounds, widen};
 use crate::temporal::body::{Extent, Layout};
 
 /// Blending and composing poses, and the exact tests, round by a few units in the last place of the root's position...
@@ -157,25 +157,9 @@ fn place<S: Simd>(simd: S, extent: &Extent, root: &Pose) -> (f32x8<S>, f32) {
     let ([x, y, z, _], [a, b, c, _]) = (low.min(negated_high).to_array(), position.abs().to_array());
     let radius = min(-(x + y + z), low[3]);
     if !rotation.simd_eq(f32x4::load_array(simd, Quat::IDENTITY.0)).all_true() {
-        bounds = rotated(bounds, rotation.combine(rotation));
+        bounds = rotated_bounds(bounds, rotation.combine(rotation));
     }
     (bounds + position.combine(-position) - slack(a + b + c, radius), radius)
-}
-
-/// The AABB around one that is rotated by the quaternion in each half of `rotation`.
-#[inline(always)]
-fn rotated<S: Simd>(bounds: f32x8<S>, rotation: f32x8<S>) -> f32x8<S> {
-    let (xyz, yzx, zxy, w) = (rotation, cycled(rotation), cycled(cycled(rotation)), rotation[3]);
-    // Half of each diagonal of the matrix, which multiply a vector as it is, cycled once, and cycled twice.
-    let diagonals = [0.5 - (yzx * yzx + zxy * zxy), xyz * yzx - zxy * w, xyz * zxy + yzx * w];
-    let swapped = bounds.split().1.combine(bounds.split().0);
-    // Twice the centre and its negation, and the negated sides.
-    let (mut center, mut sides, mut sum) = (bounds - swapped, bounds + swapped, f32x8::splat(bounds.simd, -0.0));
-    for diagonal in diagonals {
-        sum += diagonal * center + diagonal.abs() * sides;
-        (center, sides) = (cycled(center), cycled(sides));
-    }
-    sum
 }
 
 /// `distance` is no less than the root's from the origin.

@@ -1,7 +1,7 @@
 //! A body's poses at one time, blended from its samples.
 
 use crate::math::{Pose, Vec3};
-use crate::simd::{LANES, Simd, f32x8, for_lanes, load_position, prelude::*, splat};
+use crate::simd::{Simd, blended_rows, f32x8, splat};
 
 /// Two samples of each stream, and how far from the first to the second. Where a pose holds, they are the same sample.
 #[derive(Clone, Copy)]
@@ -135,18 +135,6 @@ impl<'a> Poses<'a> {
             _ => from,
         }
     }
-}
-
-/// The positions of eight bones, `alpha` of the way between two samples, to within rounding.
-#[inline(always)]
-pub(crate) fn blended_rows<S: Simd>(simd: S, [from, to]: [&[Pose; LANES]; 2], alpha: f32) -> [f32x8<S>; 3] {
-    let [a, b, c, d] = for_lanes!(pair < LANES / 2 => {
-        let start = load_position(simd, &from[2 * pair]).combine(load_position(simd, &from[2 * pair + 1]));
-        (load_position(simd, &to[2 * pair]).combine(load_position(simd, &to[2 * pair + 1])) - start).mul_add(alpha, start)
-    });
-    let (low, high) = (a.deinterleave(b), c.deinterleave(d));
-    let (x, z) = low.0.deinterleave(high.0);
-    [x, low.1.unzip_low(high.1), z]
 }
 
 /// A bone's pose in the world.

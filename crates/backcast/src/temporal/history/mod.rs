@@ -7,6 +7,6 @@ mod locals;
 mod ring;
 mod streams;
 
-pub(crate) use blend::{Blend, Poses, attach, blended_rows};
+pub(crate) use blend::{Blend, Poses, attach};
 pub(crate) use ring::{MAX_SAMPLES, Retention, Transition, share};
 pub(crate) use streams::{History, RootSample, SampleCursor, SampleKind, StoredSample};

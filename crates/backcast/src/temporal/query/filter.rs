@@ -137,18 +137,11 @@ impl<'a> Filter<'a> {
     #[inline]
     pub(crate) fn excludes(&self, id: u64) -> bool {
         // Most lists hold the shooter and perhaps a target, and `contains` is built for long ones.
-        if self.excluded.spilled() || self.excluded.len() > 2 {
-            return self.excludes_among_many(id);
+        match self.excluded.len() {
+            0 => false,
+            len @ 1..=2 => (self.excluded[0] == id) | (self.excluded[len - 1] == id),
+            _ => self.excluded.contains(&id),
         }
-        match self.excluded[..] {
-            [first, .., last] | [first @ last] => (first == id) | (last == id),
-            [] => false,
-        }
-    }
-
-    #[inline(never)]
-    fn excludes_among_many(&self, id: u64) -> bool {
-        self.excluded.contains(&id)
     }
 
     #[inline]

@@ -102,11 +102,6 @@ impl<'a> RayCaster<'a> {
         self.is_blocked | self.surface.has_ended()
     }
 
-    #[inline(always)]
-    pub(super) fn is_entering_only(&self) -> bool {
-        self.is_selective && self.filter.entering_only
-    }
-
     /// Runs a rare case, which needs the whole view.
     #[inline]
     fn with_surroundings<T>(&self, work: impl FnOnce(&Accepted<'_, 'a>) -> T) -> T {
@@ -154,7 +149,7 @@ impl<'a> RayCaster<'a> {
     #[inline(always)]
     pub(super) fn test_static<S: Simd, const ORDERED: bool>(&mut self, simd: S, placed: &'a PlainStatic) -> Cast {
         let pose = &placed.pose();
-        match HullRay::new(simd, (*self.ray).into(), &placed.part.shape, pose).filter(|_| !self.is_entering_only()) {
+        match HullRay::new(simd, (*self.ray).into(), &placed.part.shape, pose).filter(|_| !self.filter.entering_only) {
             Some(clipped) if !ORDERED => self.is_blocked |= clipped.is_hit,
             Some(clipped) => {
                 if let Some(SurfaceHit { hit, is_near_edge }) = clipped.hit() {
@@ -191,7 +186,9 @@ impl<'a> RayCaster<'a> {
     /// is certain and clearly before the last such one. Gives a length that it lies within.
     #[inline(always)]
     pub(super) fn note_certain_hit<S: Simd>(&mut self, simd: S, probe: &RayProbe, step: Step) -> Option<f32> {
-        (!self.is_entering_only()).then_some(())?;
+        if self.filter.entering_only {
+            return None;
+        }
         let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
         let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
         let triangle = if placed.scale == Surface::UNSCALED { stored } else { scaled_triangle(&stored, placed.scale) };

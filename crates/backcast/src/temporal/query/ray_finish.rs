@@ -2,9 +2,9 @@
 
 use super::candidate::Candidate;
 use super::ray::{CertainHit, RayCaster};
-use crate::math::{Isometry, Vec3, Vector};
-use crate::narrow::{CastHit, InteriorHits, gather_rays};
-use crate::simd::{Packet, Simd, f32x4, f32x8, for_lanes, prelude::SimdBase as _, with_wide_packets};
+use crate::math::{Isometry, Vec3};
+use crate::narrow::{CastHit, InteriorHits};
+use crate::simd::{Packet, Simd, f32x4, f32x8, for_lanes, with_wide_packets};
 use crate::traversal::SetBits;
 
 impl<'a> RayCaster<'a> {
@@ -50,10 +50,9 @@ impl<'a> RayCaster<'a> {
                 let indices = for_lanes!(_lane < N => queue.next().unwrap_or(last));
                 let hits = for_lanes!(lane < N => rays[indices[lane]].certain_hit());
                 let poses = for_lanes!(lane < N => hits[lane].placed.pose());
-                let found = InteriorHits::of(
-                    gather_rays::<S, N, R>(simd, for_lanes!(lane < N => rays[indices[lane]].ray)),
-                    Isometry::<R>::gather(simd, for_lanes!(lane < N => &poses[lane])),
-                    gather_triangles(simd, hits),
+                let found = InteriorHits::<R>::of_packet(
+                    simd,
+                    for_lanes!(lane < N => (rays[indices[lane]].ray, &poses[lane], &hits[lane].triangle)),
                 );
                 for (lane, &index) in indices.iter().enumerate().take(count) {
                     if found.lanes >> lane & 1 == 1 {
@@ -78,13 +77,4 @@ impl<'a> RayCaster<'a> {
         let hit = CastHit { fraction, point: point.to_array(), normal: Some(normal.to_array()), child };
         self.offer(&Candidate::of_plain_static(placed), hit, false);
     }
-}
-
-#[inline(always)]
-fn gather_triangles<S: Simd, const N: usize, R: Packet<S, N>>(simd: S, hits: [&CertainHit<'_>; N]) -> [Vector<R>; 3] {
-    let numbers = for_lanes!(lane < N => hits[lane].triangle.as_flattened());
-    let [ax, ay, az, bx] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][..4])));
-    let [by, bz, cx, cy] = R::transpose(for_lanes!(lane < N => f32x4::from_slice(simd, &numbers[lane][4..8])));
-    let cz = R::from_lanes(simd, for_lanes!(lane < N => numbers[lane][8]));
-    [Vector::new(ax, ay, az), Vector::new(bx, by, bz), Vector::new(cx, cy, cz)]
 }

@@ -12,18 +12,15 @@ use super::volume::{QueryVolume, beam_of_ray};
 use crate::math::{Isometry, Pose, Quat, Vec3};
 use crate::narrow::cast_rays_at_hitboxes;
 use crate::simd::{
-    LANES, Lanes, Packet, Simd, f32x4, f32x8, for_lanes, prelude::SimdBase as _, splat, with_wide_packets,
+    LANES, Lanes, Packet, Simd, blended_rows, f32x4, f32x8, for_lanes, prelude::SimdBase as _, splat, with_wide_packets,
 };
 use crate::temporal::body::{Layout, TrackedBody};
-use crate::temporal::history::{Poses, blended_rows};
-use crate::traversal::{Kind, Link, Motion, SetBits, kind};
+use crate::temporal::history::Poses;
+use crate::traversal::{BitList, Kind, Link, Motion, SetBits, kind};
 use std::hint::select_unpredictable;
 
 /// One step culls up to this many parts.
 const PARTS_PER_STEP: usize = u32::BITS as usize;
-
-/// Parts are listed until there are this many, and then tested.
-const PARTS_PER_LIST: usize = 56;
 
 /// An identity that changes no bit of a pose that it is composed with: only adding −0 preserves the sign of both zeros.
 const NO_ROOT: Pose = Pose { position: Vec3::splat(-0.0), rotation: Quat::IDENTITY };
@@ -43,7 +40,7 @@ impl<'a> RayCaster<'a> {
             return kind::DONE;
         }
         let blend = match self.pass.poses(body, body.guess(time)) {
-            Some(Poses { from, to: None }) if !self.is_entering_only() => from,
+            Some(Poses { from, to: None }) if !self.filter.entering_only => from,
             Some(_) => return self.test_parts_singly(body),
             None => return kind::DONE,
         };
@@ -137,13 +134,15 @@ impl<'a> RayCaster<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (mut queue, list) = (SetBits(queue), &mut PartList::new());
+                let (mut queue, list) = (SetBits(queue), &mut { BitList::EMPTY });
                 while queue.0 != 0 {
                     list.len = 0;
-                    while list.len < PARTS_PER_LIST
+                    while list.len < BitList::FULL
                         && let Some(ray) = queue.next()
                     {
-                        rays[ray].pending.iter().for_each(|pending| list.add(ray, pending));
+                        if let Some(PendingParts { parts, hitboxes, first, .. }) = &rays[ray].pending {
+                            list.add(ray, *parts, hitboxes.len() - first);
+                        }
                     }
                     list.pad();
                     let mut first = 0;
@@ -162,8 +161,8 @@ impl<'a> RayCaster<'a> {
 
     /// These three test some of a list from `first` on, and return how many.
     #[inline(always)]
-    fn test_one_part(rays: &mut [Self], list: &PartList, first: usize) -> usize {
-        let (ray, bit) = (&mut rays[usize::from(list.rays[first])], list.bits[first]);
+    fn test_one_part(rays: &mut [Self], list: &BitList, first: usize) -> usize {
+        let (ray, bit) = (&mut rays[usize::from(list.queries[first])], list.bits[first]);
         let &PendingParts { layout, ends: [from, to], bone_mask, alpha, root, first, .. } = ray.pending();
         let number = first + usize::from(bit);
         let pose = layout.parts[number].on(root * from[number & bone_mask].blend(to[number & bone_mask], alpha));
@@ -172,7 +171,7 @@ impl<'a> RayCaster<'a> {
     }
 
     #[inline(never)]
-    fn test_wide_packet<S: Simd>(simd: S, rays: &mut [Self], list: &PartList, first: usize) -> usize {
+    fn test_wide_packet<S: Simd>(simd: S, rays: &mut [Self], list: &BitList, first: usize) -> usize {
         simd.vectorize(
             #[inline(always)]
             || Self::test_packet::<S, 8, f32x8<S>>(simd, rays, list, first),
@@ -183,10 +182,10 @@ impl<'a> RayCaster<'a> {
     fn test_packet<S: Simd, const N: usize, R: Packet<S, N>>(
         simd: S,
         rays: &mut [Self],
-        list: &PartList,
+        list: &BitList,
         first: usize,
     ) -> usize {
-        let (indices, bits) = (&list.rays[first..first + N], &list.bits[first..first + N]);
+        let (indices, bits) = (&list.queries[first..first + N], &list.bits[first..first + N]);
         let casters = for_lanes!(lane < N => &rays[usize::from(indices[lane])]);
         let pending = for_lanes!(lane < N => casters[lane].pending());
         let numbers = for_lanes!(lane < N => pending[lane].first + usize::from(bits[lane]));
@@ -215,43 +214,6 @@ impl<'a> RayCaster<'a> {
     fn pending_part(&self, bit: u8, pose: Pose) -> Candidate<'a> {
         let &PendingParts { body, layout, first, .. } = self.pending();
         Candidate::of_part((body, layout), first + usize::from(bit), pose, self.pass.time)
-    }
-}
-
-/// The pending parts of several rays, each as the ray's index and the place of the part's bit.
-struct PartList {
-    rays: [u8; Self::CAPACITY],
-    bits: [u8; Self::CAPACITY],
-    len: usize,
-}
-
-impl PartList {
-    const CAPACITY: usize = PARTS_PER_LIST + PARTS_PER_STEP + LANES;
-
-    #[inline(always)]
-    fn new() -> Self {
-        Self { rays: [0; Self::CAPACITY], bits: [0; Self::CAPACITY], len: 0 }
-    }
-
-    /// Nothing here branches on which parts are pending.
-    #[inline(always)]
-    fn add(&mut self, ray: usize, pending: &PendingParts<'_>) {
-        let groups = (pending.hitboxes.len() - pending.first).div_ceil(LANES);
-        for (group, lanes) in pending.parts.to_le_bytes().into_iter().take(groups).enumerate() {
-            let bits = u64::from_ne_bytes(Lanes(lanes).listed()) + u64::from_ne_bytes([(group * LANES) as u8; LANES]);
-            self.bits[self.len..][..LANES].copy_from_slice(&bits.to_ne_bytes());
-            self.rays[self.len..][..LANES].fill(ray as u8);
-            self.len += lanes.count_ones() as usize;
-        }
-    }
-
-    /// Repeats the last part, to fill the last packet.
-    #[inline(always)]
-    fn pad(&mut self) {
-        for list in [&mut self.rays, &mut self.bits] {
-            let last = list[self.len.saturating_sub(1)];
-            list[self.len..][..LANES].fill(last);
-        }
     }
 }
 

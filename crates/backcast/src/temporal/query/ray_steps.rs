@@ -53,7 +53,7 @@ impl AsMut<Stack> for RayState {
     }
 }
 
-/// The long steps are out of line. All four loops share them, which saves much of the time that the library takes to
+/// The long steps are out of line. Lone rays and batches share them, which saves much of the time that the library takes to
 /// compile.
 impl<'a> RayCaster<'a> {
     /// Takes all its steps in a row. It wants the closest hit if `ORDERED`, and else any.

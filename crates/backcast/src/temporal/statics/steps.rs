@@ -3,7 +3,7 @@
 use super::body::{PlainStatic, Static};
 use super::level::Level;
 use crate::math::{Pose, Quat};
-use crate::simd::{Simd, cycled, f32x4, f32x8, load_position, prefetch, prelude::*, widen, widen_first};
+use crate::simd::{Simd, f32x4, f32x8, load_position, prefetch, prelude::*, unrotate, widen, widen_first};
 use crate::surface::{Cursor, MAX_HEIGHT, RayProbe};
 use crate::traversal::{Link, MAX_DEPTH, Step, kind};
 use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
@@ -76,15 +76,4 @@ impl PlainStatic {
     fn composed_pose(&self) -> Pose {
         self.pose()
     }
-}
-
-/// Undoes a quaternion's rotation of two vectors, whose fourth lanes repeat their third.
-#[inline(always)]
-fn unrotate<S: Simd>(rotation: f32x8<S>, vectors: f32x8<S>) -> f32x8<S> {
-    #[inline(always)]
-    fn cross<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-        cycled(a.mul_sub(cycled(b), cycled(a) * b))
-    }
-    let twice = cross(vectors + vectors, rotation);
-    twice.mul_add(rotation.to_array()[3], vectors) + cross(twice, rotation)
 }
