@@ -272,6 +272,12 @@ impl Awake {
         }
     }
 
+    pub fn end_life(&mut self, key: u32) {
+        self.envelopes[key as usize].bypass();
+        self.motions[key as usize].vanish();
+        self.displace(key);
+    }
+
     /// Notes that a body has died or jumped, so that it needs a new place in the next bucket, or none.
     pub fn displace(&mut self, key: u32) {
         self.owners[key as usize].is_displaced = true;

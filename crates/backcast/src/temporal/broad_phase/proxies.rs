@@ -246,7 +246,13 @@ impl BroadPhase {
         true
     }
 
-    /// Notes that a body has died or jumped.
+    /// Follows a body's death at `time`. The buckets hold it until then already, so this reads no history.
+    pub fn end_life(&mut self, slot: u32, id: u64, time: f64) {
+        let key = self.key(slot).unwrap_or_else(|| self.wake(slot, id, time));
+        self.awake.end_life(key);
+    }
+
+    /// Notes that a body has jumped.
     pub fn displace(&mut self, slot: u32) {
         if let Some(key) = self.key(slot) {
             self.awake.displace(key);

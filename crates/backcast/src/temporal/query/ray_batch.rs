@@ -144,7 +144,7 @@ fn cast_together<'a, const ORDERED: bool>(
         }
         traverse_batch::<_, ORDERED, _>(simd, casters, states, #[inline(always)] |caster, state| caster.start(simd, state));
         if ORDERED {
-            RayCaster::finish(simd, casters, states.iter().map(RayState::limit));
+            RayCaster::finish(simd, casters, states.iter().map(|state| state.stack.limit));
         }
         refused
     })

@@ -23,7 +23,7 @@ pub(crate) struct RayState {
     motion: Motion,
     /// Whether a link of [`kind::PROXY`] holds the key of an awake body, and not a slot.
     has_keys: bool,
-    stack: Stack,
+    pub(super) stack: Stack,
 }
 
 // Otherwise the same field of all rays in a batch would compete for a few sets of the cache.
@@ -35,14 +35,6 @@ impl Default for RayState {
     fn default() -> Self {
         let (in_surface, in_world, motion) = Default::default();
         Self { in_surface, in_world, motion, has_keys: false, stack: Stack::default() }
-    }
-}
-
-impl RayState {
-    /// The length beyond which nothing matters.
-    #[inline(always)]
-    pub(super) fn limit(&self) -> f32 {
-        self.stack.limit
     }
 }
 
@@ -72,7 +64,7 @@ impl<'a> RayCaster<'a> {
             };
             traverse::<_, ORDERED, _>(simd, self, state, step);
             if ORDERED && from.is_none() {
-                Self::finish(simd, std::slice::from_mut(self), [state.limit()].into_iter());
+                Self::finish(simd, std::slice::from_mut(self), [state.stack.limit].into_iter());
             }
         });
     }

@@ -102,8 +102,7 @@ impl Writer {
             body.life.end(time, afterwards);
             if was_alive {
                 body.history.push_death(time, retention);
-                world.broad_phase.cover(slot, body, time);
-                world.broad_phase.displace(slot);
+                world.broad_phase.end_life(slot, id, time);
             }
             if was_alive || afterwards == State::Retired {
                 writer.expire_at(time, id);
