@@ -5,7 +5,7 @@ use avian3d::prelude::*;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use lightyear::core::time::TickDelta;
-use lightyear::prelude::InterpolationDelay;
+use lightyear::prelude::{InterpolationDelay, Tick};
 use lightyear_avian3d::prelude::*;
 
 /// Where a system that uses [`Rival`] belongs.
@@ -77,7 +77,13 @@ impl Rival<'_, '_> {
 
     /// The very time that backcast is given, as a delay from the server's tick.
     fn delay(&self, shot: &Shot) -> InterpolationDelay {
-        let delay = TickDelta::from(shot.delay.delay) + TickDelta::from_i32(self.query.timeline.tick() - shot.tick);
-        InterpolationDelay { delay: delay.into() }
+        delay_from(self.query.timeline.tick(), shot.tick, shot.delay)
     }
+}
+
+/// A client's delay from its own tick, as one from the server's.
+pub fn delay_from(server: Tick, client: Tick, InterpolationDelay { delay }: InterpolationDelay) -> InterpolationDelay {
+    let delay = TickDelta::from(delay) + TickDelta::from_i32(server - client);
+    // After the server has stalled, a client's screen can be ahead of it, and lightyear panics on a negative delay.
+    if delay.is_negative() { InterpolationDelay::default() } else { InterpolationDelay { delay: delay.into() } }
 }

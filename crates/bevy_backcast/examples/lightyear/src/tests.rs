@@ -1,4 +1,4 @@
-//! The plugin with the real Avian, in each way that it can be set up: what is recorded is this tick's pose.
+//! The plugin with the real Avian, in each way that it can be set up, and the delay that the rival is given.
 
 use avian3d::prelude::*;
 use bevy::ecs::system::RunSystemOnce;
@@ -6,6 +6,8 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_backcast::backcast::Shape;
 use bevy_backcast::{BackcastPlugin, Hitbox, HitboxHistory, HitboxRoot, RecordHitboxes, StaticHitboxes};
+use lightyear::core::time::PositiveTickDelta;
+use lightyear::prelude::{InterpolationDelay, Tick};
 use lightyear_avian3d::plugin::{AvianReplicationMode, LightyearAvianPlugin};
 
 const OFFSET: Vec3 = Vec3::new(1.0, 2.0, 0.0);
@@ -88,4 +90,11 @@ fn a_door_of_the_level_moves_with_its_body() {
     let mut app = app(Some(default()));
     let hitbox = spawn_body(&mut app, StaticHitboxes);
     assert_recorded_on_time(app, hitbox);
+}
+
+#[test]
+fn a_screen_that_is_ahead_of_a_stalled_server_has_no_delay() {
+    let ticks = |text| InterpolationDelay { delay: PositiveTickDelta::lit(text) };
+    let delay_at = |server| crate::rival::delay_from(Tick(server), Tick(100), ticks("7.5"));
+    assert_eq!([delay_at(102), delay_at(93), delay_at(92)], [ticks("9.5"), ticks("0.5"), ticks("0")]);
 }
