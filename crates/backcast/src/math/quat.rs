@@ -81,7 +81,7 @@ impl Quat {
     }
 }
 
-impl<R: Real<Scalar = f32>> Quat<R> {
+impl<R: Real> Quat<R> {
     /// `==` without a branch for each component.
     #[inline(always)]
     pub fn is(self, other: Self) -> R::Mask {
@@ -95,7 +95,9 @@ impl<R: Real<Scalar = f32>> Quat<R> {
         let (zero, one) = (self.0[0].zero(), self.0[0].one());
         self.is(Self([zero, zero, zero, one]))
     }
+}
 
+impl<R: Real<Scalar = f32>> Quat<R> {
     #[inline(always)]
     pub(super) fn select(mask: R::Mask, Self([x, y, z, w]): Self, Self([a, b, c, d]): Self) -> Self {
         Self([R::select(mask, x, a), R::select(mask, y, b), R::select(mask, z, c), R::select(mask, w, d)])

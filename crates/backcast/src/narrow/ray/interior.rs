@@ -2,7 +2,7 @@
 
 use super::segment::{Segment, gather_rays};
 use super::triangle::{PlaneIntersection, TriangleIntersection};
-use crate::math::{Condition, Frame, Isometry, Pose, Ray, Real, Single, Vector};
+use crate::math::{Condition, Frame, Isometry, Pose, Quat, Ray, Real, Single, Vector};
 use crate::narrow::seam::contact_tolerance::{CONTACT_TOLERANCE, SEAM_TOLERANCES};
 use crate::simd::{Packet, Simd, f32x4, for_lanes, prelude::SimdBase as _};
 use crate::surface::Triangle;
@@ -40,7 +40,7 @@ impl<R: Single> InteriorHits<R> {
         let (position, rotation) = (pose.position.to_double(), pose.rotation);
         let (vector, w) = (rotation.vector().to_double(), rotation.0[3].to_double());
         // Rotating by the identity could change the sign of a zero.
-        let is_unrotated = vector.abs().sum().equals(w.zero()) & w.equals(w.one());
+        let is_unrotated = Quat([vector.x, vector.y, vector.z, w]).are_identity();
         let frame = if is_unrotated.all_lanes() { None } else { Some(Frame::new(position, vector, w)) };
 
         let mut local = Segment { start: ray.start - position, ..ray };

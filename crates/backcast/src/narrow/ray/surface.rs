@@ -33,15 +33,10 @@ impl Placement {
     #[inline(always)]
     pub fn new(shape: &Shape, pose: Pose) -> Self {
         let is_rotated = !pose.rotation.is_identity();
-        let rounding = if is_rotated { RAY_ROTATION_ROUNDING } else { 0.0 };
-        let radius = (ROTATION_ROUNDING as f32 + rounding) * shape.reach() + rounding_of(pose.position);
+        let (rounding, of_edges) =
+            if is_rotated { (RAY_ROTATION_ROUNDING, ROTATION_ROUNDING) } else { (0.0, 4.0 * TOUCH) };
+        let radius = (of_edges as f32 + rounding) * shape.reach() + rounding_of(pose.position);
         Self { pose, is_rotated, radius, radius_per_distance: 4.0 * (TOUCH as f32 + rounding) }
-    }
-
-    /// What `radius` may be for a first hit on a shape that is not rotated, whose edges reach next to nothing beyond
-    /// the rounding of its position.
-    pub fn unrotated_radius(&self, shape: &Shape) -> f32 {
-        4.0 * TOUCH as f32 * shape.reach() + rounding_of(self.pose.position)
     }
 
     /// A ray in the shape's frame.

@@ -65,7 +65,9 @@ pub(crate) fn cross_surface(
 ) {
     let (placement, path) = (Placement::new(&shape, pose), Segment::from(*ray));
     let (mut local, mut region) = (placement.localize(path), placement.region(ray));
-    (local.start, region.half_extents) = (local.start + nudge, region.half_extents + Vec3::from(nudge.abs() * 2.0));
+    // A near miss is as wide here as on a rotated surface, whatever the pose.
+    let growth = nudge.abs() * 2.0 + DVec3::splat(ROTATION_ROUNDING * shape.wide_reach());
+    (local.start, region.half_extents) = (local.start + nudge, region.half_extents + Vec3::from(growth));
     let mut test = |&(ref triangle, child): &(Triangle, u32)| {
         let found = match TriangleIntersection::if_clear(&local, &pose, triangle) {
             Some(clear) => clear.map(|intersection| {

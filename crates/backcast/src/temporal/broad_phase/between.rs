@@ -22,14 +22,8 @@ pub(crate) struct Between<'a> {
 
 impl<'a> Between<'a> {
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, awake: &'a Awake, [from, to]: [f64; 2]) -> Self {
-        Self {
-            awake,
-            earlier: awake.buckets.at(simd, from),
-            later: awake.buckets.at(simd, to),
-            from,
-            duration: (to - from) as f32,
-        }
+    pub(super) fn new(awake: &'a Awake, [from, to]: [f64; 2]) -> Self {
+        Self { awake, earlier: awake.buckets.at(from), later: awake.buckets.at(to), from, duration: (to - from) as f32 }
     }
 
     /// See [`Bvh::search`].

@@ -5,7 +5,7 @@
 
 use crate::math::min;
 use crate::memory::heap_bytes;
-use crate::simd::{Bounds, LANES, Simd, f64x8, prelude::*};
+use crate::simd::Bounds;
 use crate::tree::bvh::{Bvh, Cost, Entry, Upkeep};
 
 /// A new bucket copies the last one's hierarchy, until its total cost is this many times what it was when it was built.
@@ -17,10 +17,6 @@ const REBUILD_AT_TYPICAL_COST: f32 = 2.0;
 const MAX_REBUILT_AT_ONCE: usize = 4096;
 /// A larger one is rebuilt over this many frames, or by the end of its bucket if that comes sooner.
 const FRAMES_PER_REBUILD: usize = 3;
-
-/// Up to this many starts are compared all at once, which is quicker than a binary search, whose loads depend on each
-/// other.
-const STARTS_AT_ONCE: usize = LANES;
 
 /// The hierarchies of expired buckets and the builder's lists, kept for their memory, and what is left of a
 /// rebuild. A clone starts without them.
@@ -40,8 +36,7 @@ impl Clone for Spares {
 pub(super) struct Buckets {
     /// Oldest first. There is at least one once the clock has started.
     trees: Vec<Bvh>,
-    /// A bucket answers from its start until the next one's, and the oldest also for all earlier times. Infinities
-    /// follow, up to [`STARTS_AT_ONCE`] in all.
+    /// A bucket answers from its start until the next one's, and the oldest also for all earlier times.
     starts: Vec<f64>,
     spares: Spares,
     opened: u64,
@@ -73,12 +68,9 @@ impl Buckets {
     }
 
     /// The hierarchy for a time. The clock must have started.
-    #[inline(always)]
-    pub fn at<S: Simd>(&self, simd: S, time: f64) -> &Bvh {
-        &self.trees[match self.starts[..].try_into() {
-            Ok(starts) => (f64x8::load_array_ref(simd, starts).simd_le(time).to_bitmask() >> 1).count_ones() as usize,
-            Err(_) => self.index_at(time),
-        }]
+    #[inline]
+    pub fn at(&self, time: f64) -> &Bvh {
+        &self.trees[self.index_at(time)]
     }
 
     /// Each bucket that answers for some of the times from `from` to `to`, with those times.
@@ -93,7 +85,7 @@ impl Buckets {
     /// Minus infinity before the clock has started.
     #[inline]
     pub fn newest_start(&self) -> f64 {
-        self.trees.len().checked_sub(1).map_or(f64::NEG_INFINITY, |newest| self.starts[newest])
+        self.starts.last().copied().unwrap_or(f64::NEG_INFINITY)
     }
 
     #[inline]
@@ -111,14 +103,8 @@ impl Buckets {
             previous.name_topology(self.opened);
             bvh.clone_from(previous);
         }
-        self.starts.truncate(self.trees.len());
         self.starts.push(start);
         self.trees.push(bvh);
-        self.pad_starts();
-    }
-
-    fn pad_starts(&mut self) {
-        self.starts.resize(self.trees.len().max(STARTS_AT_ONCE), f64::INFINITY);
     }
 
     /// Drops the buckets that end by `oldest`. Returns true if there were any.
@@ -128,7 +114,6 @@ impl Buckets {
         if count > 0 {
             self.spares.trees.extend(self.trees.drain(..count));
             self.starts.drain(..count);
-            self.pad_starts();
         }
         count > 0
     }
@@ -139,7 +124,6 @@ impl Buckets {
         self.spares.trees.extend(self.trees.drain(kept..));
         self.starts.truncate(kept);
         self.starts[0] = self.starts[0].min(time);
-        self.pad_starts();
         kept < count
     }
 

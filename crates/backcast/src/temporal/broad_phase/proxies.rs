@@ -47,8 +47,8 @@ impl BroadPhase {
 
     /// The awake bodies at a time in the window.
     #[inline(always)]
-    pub fn bucket_at<S: Simd>(&self, simd: S, time: f64) -> &Bvh {
-        self.awake.buckets.at(simd, time)
+    pub fn bucket_at(&self, time: f64) -> &Bvh {
+        self.awake.buckets.at(time)
     }
 
     /// Each bucket that answers for some of the times from `from` to `to`, with those times.
@@ -64,8 +64,8 @@ impl BroadPhase {
 
     /// What stands in for the bucket of the first time, in a blend of two.
     #[inline(always)]
-    pub fn between<S: Simd>(&self, simd: S, times: [f64; 2]) -> Between<'_> {
-        Between::new(simd, &self.awake, times)
+    pub fn between(&self, times: [f64; 2]) -> Between<'_> {
+        Between::new(&self.awake, times)
     }
 
     /// The bodies that rest throughout the window. Its leaves' keys are their slots.
@@ -76,9 +76,7 @@ impl BroadPhase {
 
     /// A body's AABB at a time in the window.
     pub fn bounds_at(&self, slot: u32, time: f64) -> Option<Bounds> {
-        let leaf = self
-            .key(slot)
-            .map_or_else(|| self.sleeping.leaf(slot), |key| dispatch!(simd => self.bucket_at(simd, time)).leaf(key));
+        let leaf = self.key(slot).map_or_else(|| self.sleeping.leaf(slot), |key| self.bucket_at(time).leaf(key));
         leaf.map(|leaf| leaf.bounds())
     }
 

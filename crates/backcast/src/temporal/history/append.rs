@@ -18,14 +18,14 @@ impl History {
         };
         let is_alike = kind != SampleKind::RootOnly && !self.is_in_run();
         let replaces_oldest = is_alike && self.roots.oldest_two_if_full().is_some_and(has_expired);
-        let has_room = || !(self.roots.is_full() || is_given && self.locals.stamps().is_full());
+        let has_room = || !(self.roots.is_full() || is_given && self.locals.stamps.is_full());
         if replaces_oldest || is_alike && has_room() {
             debug_assert_eq!(is_given, self.is_jointed());
             self.roots.drop_oldest(replaces_oldest.into());
             self.roots.push(root);
             if is_given {
                 let stamp = Stamp { time, transition: Transition::Blend, is_given };
-                self.locals.make_way(replaces_oldest.into());
+                self.locals.stamps.drop_oldest(replaces_oldest.into());
                 self.locals.push(stamp, locals.len()).copy_from_slice(locals);
             }
         } else {
@@ -57,7 +57,7 @@ impl History {
             stamp = self.change_kind(stamp, retention);
         }
         if stamp.is_given {
-            if self.locals.stamps().is_full() {
+            if self.locals.stamps.is_full() {
                 self.make_room_for_locals(retention);
             }
             self.locals.push(stamp, locals.len()).copy_from_slice(locals);
@@ -154,7 +154,7 @@ impl History {
 
     /// Also removes identities that were stored only for a removed sample to blend from.
     fn follow_removal(&mut self) {
-        let stamps = self.locals.stamps();
+        let stamps = &self.locals.stamps;
         let borders_on_given = (0..stamps.len()).rev().take(2).any(|index| stamps[index].is_given);
         if !borders_on_given && stamps.len() > 0 {
             let owner = (0..self.len()).rfind(|&index| self.roots[index].has_stamp).expect("a stamp has a root");

@@ -21,7 +21,7 @@ impl History {
 
     #[cold]
     pub(super) fn make_room_for_locals(&mut self, retention: Retention) {
-        while self.locals.stamps().is_full() {
+        while self.locals.stamps.is_full() {
             if !self.drop_expired(retention.oldest) {
                 self.locals.grow(self.parts(), retention);
             }
@@ -71,7 +71,7 @@ impl History {
 
     /// Gives back the memory of a burst of samples, or of local poses, that has left the window.
     pub fn trim(&mut self, retention: Retention) {
-        let has_ended_locals = self.locals.stamps().len() > 0 && !self.is_jointed();
+        let has_ended_locals = self.locals.stamps.len() > 0 && !self.is_jointed();
         if self.roots.capacity() > 2 * retention.expected || has_ended_locals {
             self.shrink(retention.oldest, retention.expected);
         }
@@ -86,7 +86,7 @@ impl History {
         if let Some(capacity) = smaller(self.len(), self.roots.capacity()) {
             self.roots.resize(capacity);
         }
-        if let Some(capacity) = smaller(self.locals.stamps().len(), self.locals.stamps().capacity()) {
+        if let Some(capacity) = smaller(self.locals.stamps.len(), self.locals.stamps.capacity()) {
             self.locals.resize(capacity, self.parts());
         }
     }

@@ -33,18 +33,13 @@ impl Timed for Stamp {
 
 #[derive(Clone, Default)]
 pub(super) struct Locals {
-    stamps: Ring<Stamp>,
+    pub stamps: Ring<Stamp>,
     /// One for each part, for each place of `stamps`. They are stored as they come, as a tick records many more bodies
     /// than its queries meet.
     poses: Box<[Pose]>,
 }
 
 impl Locals {
-    #[inline]
-    pub fn stamps(&self) -> &Ring<Stamp> {
-        &self.stamps
-    }
-
     pub fn ends_with_given(&self) -> bool {
         self.stamps.newest().is_some_and(|stamp| stamp.is_given)
     }
@@ -76,12 +71,6 @@ impl Locals {
     pub fn push(&mut self, stamp: Stamp, parts: usize) -> &mut [Pose] {
         let place = self.stamps.push(stamp);
         &mut self.poses[place * parts..][..parts]
-    }
-
-    /// Drops the oldest samples for a push, and keeps their room.
-    #[inline(always)]
-    pub fn make_way(&mut self, count: usize) {
-        self.stamps.drop_oldest(count);
     }
 
     pub fn pop(&mut self) {

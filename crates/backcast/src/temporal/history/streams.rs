@@ -167,7 +167,7 @@ impl History {
     /// The local poses that hold from the newest sample on, or none if they are identities.
     #[inline]
     pub fn newest_locals(&self) -> &[Pose] {
-        if self.is_jointed() { self.locals.poses(self.locals.stamps().len() - 1, self.parts()) } else { &[] }
+        if self.is_jointed() { self.locals.poses(self.locals.stamps.len() - 1, self.parts()) } else { &[] }
     }
 
     /// The index of a sample's anchor, which is its own unless it is root-only. Also returns whether the body jumps on
@@ -200,7 +200,7 @@ impl History {
 
     /// The samples from an index on.
     pub fn samples_from(&self, first: usize) -> impl Iterator<Item = StoredSample<'_>> {
-        let (roots, stamps) = (first..self.len(), self.locals.stamps());
+        let (roots, stamps) = (first..self.len(), &self.locals.stamps);
         let mut stamps_so_far = stamps.len() - roots.clone().filter(|&index| self.roots[index].has_stamp).count();
         roots.map(move |index| {
             let root = &self.roots[index];
@@ -227,7 +227,7 @@ impl History {
     /// `None` before the first sample.
     #[inline(always)]
     pub fn cursor_at(&self, time: f64, guess: usize) -> Option<SampleCursor> {
-        let (root, stamps) = (self.roots.index_at(time, guess)?, self.locals.stamps());
+        let (root, stamps) = (self.roots.index_at(time, guess)?, &self.locals.stamps);
         Some(SampleCursor {
             root,
             locals: (stamps.len() > 0).then(|| stamps.index_at(time, self.beside(root))).flatten(),
@@ -240,7 +240,7 @@ impl History {
     pub fn guessed_blend(&self, time: f64, guess: usize) -> Option<(SampleCursor, Blend<'_>)> {
         let [from, to] = self.roots.around(time, guess).filter(|[_, to]| to.transition == Transition::Blend)?;
         let poses = |index: usize| self.locals.padded_poses(index, self.parts());
-        let (stamp, locals) = match self.locals.stamps().len() {
+        let (stamp, locals) = match self.locals.stamps.len() {
             0 => (None, [&[][..]; 2]),
             _ if self.is_in_lockstep() & (from.kind == SampleKind::Jointed) => {
                 (Some(guess), [poses(guess), poses(guess + 1)])
@@ -257,7 +257,7 @@ impl History {
     /// Whether every root sample has local poses. The two streams then have the same times and transitions.
     #[inline(always)]
     fn is_in_lockstep(&self) -> bool {
-        self.len() == self.locals.stamps().len()
+        self.len() == self.locals.stamps.len()
     }
 
     /// The poses at a time from the cursor's samples up to the next ones. Those count only if they blend.
@@ -267,7 +267,7 @@ impl History {
         let (mut locals, mut local_alpha) = ([&[][..]; 2], 0.0);
         if let Some(from) = cursor.locals {
             let to;
-            (to, local_alpha) = self.locals.stamps().blend_from(from, time);
+            (to, local_alpha) = self.locals.stamps.blend_from(from, time);
             if self.locals.is_either_given(from, to) {
                 locals = [self.locals.padded_poses(from, self.parts()), self.locals.padded_poses(to, self.parts())];
             }
@@ -282,7 +282,7 @@ impl History {
 
     /// The same for a part's local pose, or `None` if the body is rigid then.
     pub fn local_motion(&self, cursor: SampleCursor, part: usize, times: [f64; 2]) -> Option<RigidMotion> {
-        let (stamps, from) = (self.locals.stamps(), cursor.locals?);
+        let (stamps, from) = (&self.locals.stamps, cursor.locals?);
         let pose = |index: usize| self.locals.poses(index, self.parts())[part];
         let is_given = stamps[from].is_given | stamps[stamps.blend_from(from, times[0]).0].is_given;
         is_given.then(|| motion_between(stamps, from, times, pose))
@@ -290,7 +290,7 @@ impl History {
 
     /// Whether the body's motion is discontinuous at the root sample after the cursor's.
     pub fn breaks_after(&self, cursor: SampleCursor) -> bool {
-        let (next, stamps) = (&self.roots[cursor.root + 1], self.locals.stamps());
+        let (next, stamps) = (&self.roots[cursor.root + 1], &self.locals.stamps);
         // A death or a new life may share the time of a sample that blends.
         let is_followed = cursor.root + 2 < self.len() && self.roots[cursor.root + 2].time == next.time;
         let locals_jump = || stamps[cursor.locals.map_or(0, |from| from + 1)].transition != Transition::Blend;
@@ -304,8 +304,8 @@ impl History {
             let root = self.roots.address(self.roots.place(guess + next));
             prefetch::<1, _>(root);
             prefetch::<1, _>(root.wrapping_add(1).wrapping_byte_sub(1));
-            if self.locals.stamps().len() > 0 {
-                self.locals.prefetch(self.locals.stamps().place(self.beside(guess) + next), self.parts());
+            if self.locals.stamps.len() > 0 {
+                self.locals.prefetch(self.locals.stamps.place(self.beside(guess) + next), self.parts());
             }
         }
     }
@@ -321,15 +321,15 @@ impl History {
             prefetch::<2, _>(self.roots.address(self.roots.end()).wrapping_byte_add(128));
         }
         if self.is_jointed & (kind == SampleKind::Jointed) {
-            prefetch::<1, _>(self.locals.stamps().address(self.locals.stamps().end()));
-            self.locals.prefetch(self.locals.stamps().end(), self.parts());
+            prefetch::<1, _>(self.locals.stamps.address(self.locals.stamps.end()));
+            self.locals.prefetch(self.locals.stamps.end(), self.parts());
         }
     }
 
     /// The index of a root sample's local poses, if those come at an even rate.
     #[inline]
     pub(super) fn beside(&self, root: usize) -> usize {
-        if self.is_in_lockstep() { root } else { root * self.locals.stamps().len() / self.len().max(1) }
+        if self.is_in_lockstep() { root } else { root * self.locals.stamps.len() / self.len().max(1) }
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use crate::math::Ray;
 use crate::narrow::{self, CastHit, HullRay, Placement, ShapeCast, SurfaceHit, SurfaceRay};
 use crate::shape::Shape;
 use crate::simd::Simd;
-use crate::surface::{Cursor, RayProbe, Surface, Triangle, scaled_triangle};
+use crate::surface::{Cursor, RayProbe, Triangle};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::temporal::world::World;
@@ -191,8 +191,7 @@ impl<'a> RayCaster<'a> {
         }
         let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
         let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
-        let triangle = if placed.scale == Surface::UNSCALED { stored } else { scaled_triangle(&stored, placed.scale) };
-        self.certain = Some(CertainHit { placed, triangle, child });
+        self.certain = Some(CertainHit { placed, triangle: placed.as_scaled(stored), child });
         self.certain_beyond = near;
         Some(far)
     }
@@ -208,7 +207,7 @@ impl<'a> RayCaster<'a> {
         while !self.is_blocked
             && let Some((stored, child)) = self.surface.next_triangle(step)
         {
-            self.test_triangle(placed, &scaled_triangle(&stored, placed.scale), child);
+            self.test_triangle(placed, &placed.as_scaled(stored), child);
         }
         if self.is_blocked { Cast::Stop } else { Cast::Clip(self.limit) }
     }
@@ -230,7 +229,7 @@ impl<'a> RayCaster<'a> {
         }
         let (part, limit, mut cursor) = (&Candidate::of_plain_static(placed), self.limit, self.surface);
         let stored = std::iter::from_fn(|| cursor.next_triangle(step));
-        let triangles = &mut stored.map(|(triangle, child)| (scaled_triangle(&triangle, placed.scale), child));
+        let triangles = &mut stored.map(|(triangle, child)| (placed.as_scaled(triangle), child));
         let hit = self.with_surroundings(|around| {
             ShapeCast::of_ray(*self.ray).entering_triangles(
                 (part.target(self.filter.mask), part.pose),

@@ -28,15 +28,19 @@ impl<'a> RayCaster<'a> {
 
     #[inline(never)]
     fn test_certain_hit(&mut self) {
-        let CertainHit { placed, triangle: triangle @ [a, b, c], child } = *self.certain_hit();
+        let CertainHit { placed, triangle: [a, b, c], .. } = *self.certain_hit();
         let vertices = [Vec3::from_array(a), Vec3::from_array(b), Vec3::from_array(c)];
         match InteriorHits::of((*self.ray).into(), Isometry::from(placed.pose()), vertices) {
-            InteriorHits { lanes: 0, .. } => {
-                self.test_triangle(placed, &{ triangle }, child);
-                self.settle_seam();
-            }
+            InteriorHits { lanes: 0, .. } => self.test_certain_hit_near_edge(),
             found => self.offer_certain_hit(found.fractions, found.points, found.normals),
         }
+    }
+
+    #[cold]
+    fn test_certain_hit_near_edge(&mut self) {
+        let CertainHit { placed, triangle, child } = *self.certain_hit();
+        self.test_triangle(placed, &triangle, child);
+        self.settle_seam();
     }
 
     /// Takes up to `N` rays from the queue.
@@ -59,7 +63,7 @@ impl<'a> RayCaster<'a> {
                         let InteriorHits { fractions, points, normals, .. } = &found;
                         rays[index].offer_certain_hit(fractions.lane(lane), points.lane(lane), normals.lane(lane));
                     } else {
-                        rays[index].test_certain_hit();
+                        rays[index].test_certain_hit_near_edge();
                     }
                 }
             },

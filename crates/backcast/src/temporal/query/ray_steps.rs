@@ -78,7 +78,7 @@ impl<'a> RayCaster<'a> {
             state.in_world.aim(origin, f32x4::splat(simd, QueryVolume::slack_at(self.ray.origin)), translation);
         state.stack.limit = state.motion.length_at(1.0);
         let step = Step::first(Link::new(kind::PHASE, Phase::OF_BODIES));
-        let Some(level) = self.level else { return self.phase_step(simd, state, step) };
+        let Some(level) = self.level else { return self.phase_step(state, step) };
         let has_more = !self.world.bodies.all().is_empty() | self.pass.view.is_some();
         state.stack.push_if(step, step.link, has_more).then(level.first_step().link)
     }
@@ -86,7 +86,7 @@ impl<'a> RayCaster<'a> {
     /// Starts the first of the phases that its link has a bit for, and leaves the rest on the stack. After the last
     /// comes the view's next layer.
     #[inline(always)]
-    fn phase_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
+    fn phase_step(&mut self, state: &mut RayState, step: Step) -> Step {
         let (phases, broad_phase) = (step.link.index() & Phase::set_of(self.world), &self.world.broad_phase);
         let Some(&phase) = Phase::IN_ORDER.get(phases.trailing_zeros() as usize) else {
             return self.start_layer(state, step);
@@ -97,7 +97,7 @@ impl<'a> RayCaster<'a> {
         let first = match phase {
             Phase::Statics => self.level().first_step(),
             Phase::Sleeping => self.bodies.insert(broad_phase.sleeping()).first_step(),
-            Phase::Awake => self.bodies.insert(broad_phase.bucket_at(simd, self.pass.time)).first_step(),
+            Phase::Awake => self.bodies.insert(broad_phase.bucket_at(self.pass.time)).first_step(),
         };
         state.stack.take_or_pop(step, first.link, first.link != Link::DONE)
     }
@@ -236,13 +236,13 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 let verdict = self.test_triangles(step);
                 after::<S, ORDERED>(simd, state, step, verdict)
             }
-            kind::PHASE => self.phase_step(simd, state, step),
+            kind::PHASE => self.phase_step(state, step),
             kind::BODY_NODE => {
                 let (bodies, index, blended) =
                     (self.bodies.expect("a phase names its hierarchy"), step.link.index(), &mut None);
                 let node = match self.pass.blend() {
                     Some((to, _)) if state.has_keys => {
-                        blended.insert(self.world.broad_phase.between(simd, [self.pass.time, to]).node(index))
+                        blended.insert(self.world.broad_phase.between([self.pass.time, to]).node(index))
                     }
                     _ => bodies.node_at(index),
                 };

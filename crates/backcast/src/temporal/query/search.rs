@@ -7,7 +7,6 @@ use super::pass::{Pass, Phase};
 use super::rewind::Rewind;
 use super::volume::QueryVolume;
 use crate::math::{Aabb, Vec3};
-use crate::simd::dispatch;
 use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
@@ -109,10 +108,8 @@ impl<'a> Search<'_, 'a> {
             Phase::Awake => {
                 let visit = &mut |key: u32| self.visit_body(&world.bodies[bodies.owners()[key as usize].slot]);
                 match pass.blend() {
-                    Some((to, _)) => {
-                        dispatch!(simd => bodies.between(simd, [pass.time, to])).search(region, limit, mask, visit)
-                    }
-                    None => dispatch!(simd => bodies.bucket_at(simd, pass.time)).search(region, limit, mask, visit),
+                    Some((to, _)) => bodies.between([pass.time, to]).search(region, limit, mask, visit),
+                    None => bodies.bucket_at(pass.time).search(region, limit, mask, visit),
                 }
             }
         }

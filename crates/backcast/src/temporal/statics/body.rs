@@ -4,7 +4,7 @@ use crate::math::{Pose, Vec3};
 use crate::memory::ByteCounter;
 use crate::narrow::Placement;
 use crate::shape::Shape;
-use crate::surface::{CULLING_ROUNDING, MIN_GROWTH, Mesh, Triangles};
+use crate::surface::{CULLING_ROUNDING, MIN_GROWTH, Mesh, Surface, Triangle, Triangles, scaled_triangle};
 use crate::temporal::body::{Part, TrackedBody};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -59,10 +59,7 @@ impl PlainStatic {
                 (of_reach + MIN_GROWTH, (placement.radius_per_distance + 2.0 * CULLING_ROUNDING) * stretch)
             } else {
                 // A translation rounds only the ray's origin.
-                (
-                    placement.unrotated_radius(&plain.part.shape) + MIN_GROWTH,
-                    placement.radius_per_distance + f32::EPSILON,
-                )
+                (placement.radius + MIN_GROWTH, placement.radius_per_distance + f32::EPSILON)
             };
         }
         if let Triangles::Mesh(mesh) = &surface.triangles {
@@ -84,6 +81,12 @@ impl PlainStatic {
             Some(mesh) => mesh.categories.as_ref().map_or(self.part.category, |own| own.union),
             None => self.part.categories(),
         }
+    }
+
+    /// [`Surface::as_scaled`], which would be a cache miss away: a quarter of a shot's time among many props.
+    #[inline(always)]
+    pub fn as_scaled(&self, stored: Triangle) -> Triangle {
+        if self.scale == Surface::UNSCALED { stored } else { scaled_triangle(&stored, self.scale) }
     }
 
     /// The most that undoing a surface's scale lengthens anything.
