@@ -21,7 +21,7 @@ const TAG: u32 = 1 << 30;
 
 /// What differs from one kind of hierarchy to the next.
 pub(crate) trait Splitter {
-    /// A list no longer than this is a cluster, and is not split.
+    /// A list no longer than this is a cluster.
     const CLUSTER: usize;
     /// Whether a cluster is one leaf. If not, each of its items takes a lane.
     const IS_CLUSTER_A_LEAF: bool;
@@ -29,6 +29,16 @@ pub(crate) trait Splitter {
     /// What a node costs for its memory, beside what it costs a query, which is the area of its AABB.
     fn memory_cost(&self) -> f32 {
         0.0
+    }
+
+    /// What a cluster costs as one leaf, in the unit of a node's cost.
+    fn leaf_cost(&self, _bounds: &Bounds) -> f32 {
+        0.0
+    }
+
+    /// Whether a cluster may be cheaper as several leaves, should its node have lanes to spare.
+    fn should_split_cluster(&self, _items: &[Bounds], _bounds: &Bounds) -> bool {
+        false
     }
 
     /// Splits a list that lies `depth` levels down. With a label, the list must become a node of its own.
@@ -43,16 +53,16 @@ pub(crate) struct BinaryTree {
     pub subtrees: Vec<Subtree>,
 }
 
-/// A range of items, which is a cluster or has two children.
+/// A range of items, which has two children unless it is a cluster that is best left whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Subtree {
     pub bounds: Bounds,
-    /// The least summed cost of the nodes that these items need if they are given 1 to 8 lanes.
+    /// The least summed cost of the nodes and leaves that these items need if they are given 1 to 8 lanes.
     costs: [f32; LANES],
     pub items: Range<u32>,
     pub children: Option<[u32; 2]>,
     pub label: Option<u32>,
-    /// The levels below it, with those that labels may waste.
+    /// The levels from here down to the clusters, with those that labels may waste.
     pub levels: u32,
 }
 
@@ -94,7 +104,8 @@ impl BinaryTree {
                 let (bounds, items) = (summary.union, range.start as u32..range.end as u32);
                 let mut subtree =
                     Subtree { bounds, costs: [0.0; LANES], items, children: None, label: None, levels: 0 };
-                if range.len() > P::CLUSTER {
+                let is_cluster = range.len() <= P::CLUSTER;
+                if !is_cluster || splitter.should_split_cluster(&self.items[range.clone()], &bounds) {
                     let split;
                     (split, subtree.label) =
                         split_out_of_line(simd, splitter, &mut self.items[range.clone()], summary, depth);
@@ -117,12 +128,17 @@ impl BinaryTree {
 
                     let (left, right) = (&self.subtrees[left as usize], &self.subtrees[right as usize]);
                     let shared = shared_costs(&left.costs, &right.costs);
-                    let own_node = node_cost(&bounds) + splitter.memory_cost() + shared[LANES - 1];
+                    let whole = match is_cluster {
+                        true => splitter.leaf_cost(&bounds),
+                        false => node_cost(&bounds) + splitter.memory_cost() + shared[LANES - 1],
+                    };
                     for (cost, shared) in subtree.costs.iter_mut().zip(shared) {
-                        *cost = if subtree.label.is_some() { own_node } else { min(shared, own_node) };
+                        *cost = if subtree.label.is_some() { whole } else { min(shared, whole) };
                     }
-                    subtree.levels = levels + left.levels.max(right.levels);
-                } else if !P::IS_CLUSTER_A_LEAF {
+                    subtree.levels = if is_cluster { 0 } else { levels + left.levels.max(right.levels) };
+                } else if P::IS_CLUSTER_A_LEAF {
+                    subtree.costs = [splitter.leaf_cost(&bounds); LANES];
+                } else {
                     let cost = node_cost(&bounds) + splitter.memory_cost();
                     subtree.costs = std::array::from_fn(|lane| if lane + 1 < range.len() { cost } else { 0.0 });
                 }
@@ -144,8 +160,8 @@ impl BinaryTree {
             count -= 1;
             let (next, lanes) = pending[count];
             let subtree = &self.subtrees[next as usize];
-            let opens =
-                lanes > 1 && subtree.label.is_none() && (must_fill || subtree.costs[lanes - 1] < subtree.costs[0]);
+            let is_wanted = must_fill && subtree.levels > 0 || subtree.costs[lanes - 1] < subtree.costs[0];
+            let opens = lanes > 1 && subtree.label.is_none() && is_wanted;
             match subtree.children {
                 Some([left, right]) if next == index || opens => {
                     let costs = [left, right].map(|side| &self.subtrees[side as usize].costs);

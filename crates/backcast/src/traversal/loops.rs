@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 pub(crate) const BATCH_SIZE: usize = 64;
 
 /// The last queries of a batch finish on the lone loop, as so few cannot hide each other's latency.
-const MAX_ALONE: u32 = 2;
+pub(crate) const MAX_ALONE: u32 = 2;
 
 const LEVEL_KINDS: RangeInclusive<Kind> = kind::SOLID..=kind::EXACT;
 const BODY_KINDS: RangeInclusive<Kind> = kind::PHASE..=kind::HITBOXES;

@@ -22,7 +22,7 @@ pub(crate) use breadth_first::{Listing, traverse_breadth_first};
 pub(crate) use build::{BinaryTree, LEVELS_PER_FORCED_NODE, LEVELS_PER_NODE, Splitter, Subtree, number_of, numbered};
 pub(crate) use kind::Kind;
 pub(crate) use link::Link;
-pub(crate) use loops::{BATCH_SIZE, SetBits, Traversal, traverse, traverse_batch};
+pub(crate) use loops::{BATCH_SIZE, MAX_ALONE, SetBits, Traversal, traverse, traverse_batch};
 pub(crate) use node::{Node, Place};
 pub(crate) use order::{Orders, sort_for_any_hit};
 pub(crate) use probe::{Intervals, MAX_COORDINATE, Motion, Probe};

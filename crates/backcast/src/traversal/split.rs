@@ -62,7 +62,8 @@ impl Split {
     /// A median split, on the axis on which the centres are farthest apart. It wastes no group.
     #[inline(always)]
     pub fn even<S: Simd, const GROUP: usize>(simd: S, items: &mut [Bounds], summary: &Summary) -> Self {
-        let (axis, count) = (summary.widest_axis(), items.len().div_ceil(GROUP) / 2 * GROUP);
+        let count = if items.len() > GROUP { items.len().div_ceil(GROUP) / 2 * GROUP } else { items.len() / 2 };
+        let axis = summary.widest_axis();
         select(items, axis, count);
         Self { axis, ..Self::at(simd, items, count) }
     }
@@ -91,7 +92,7 @@ impl Split {
     pub fn rounded_to_groups<S: Simd>(self, simd: S, items: &mut [Bounds], max_cost_ratio: Option<f32>) -> Self {
         let (total, Self { count, axis, .. }) = (items.len(), self);
         let is_frugal = |count: usize| groups(count) + groups(total - count) == groups(total);
-        if is_frugal(count) || max_cost_ratio.is_some() && total > MAX_TO_ROUND {
+        if total <= LANES || is_frugal(count) || max_cost_ratio.is_some() && total > MAX_TO_ROUND {
             return self;
         }
         let nearby = (count.saturating_sub(LANES).max(1)..total.min(count + LANES)).filter(|&count| is_frugal(count));

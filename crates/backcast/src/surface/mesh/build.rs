@@ -18,6 +18,16 @@ const MAX_LEVELS: u32 = MAX_HEIGHT as u32 * LEVELS_PER_NODE;
 /// With their nodes these take 6 MB. In a smaller mesh, prefetching costs more than the waits that it saves.
 const CACHED_LEAVES: usize = 1 << 14;
 
+/// A leaf's step takes this many times as long as a node's.
+const LEAF_STEP_COST: f32 = 1.9;
+
+/// What a leaf costs for its memory, as a multiple of the mean area of a triangle's AABB. Large faces then get leaves of
+/// their own, which takes about two bytes a triangle and saves a ray up to a sixth of its leaves.
+const LEAF_MEMORY_COST: f32 = 3.0;
+
+/// A cluster is not worth an attempt to split it unless its area is this many times the same mean.
+const MIN_AREA_TO_SPLIT: f32 = 6.0;
+
 /// How much speed to give up for memory.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Plan {
@@ -33,6 +43,8 @@ pub(super) enum Plan {
 struct TriangleSplitter<'a> {
     triangles: &'a [Triangle],
     plan: Plan,
+    /// Of the triangles' AABBs.
+    mean_area: f32,
     axes: Vec<Axes>,
 }
 
@@ -49,7 +61,9 @@ struct Output<'a> {
 pub(super) fn build(triangles: &[Triangle], plan: Plan) -> Mesh {
     let items = triangles.iter().enumerate().map(|(child, vertices)| slivers::item_of(vertices, child)).collect();
     let mut binary = BinaryTree { items, subtrees: Vec::with_capacity(triangles.len() / 3) };
-    let mut splitter = TriangleSplitter { triangles, plan, axes: Vec::new() };
+    let total_area: f64 = binary.items.iter().map(|item| f64::from(item.cost())).sum();
+    let mean_area = (total_area / triangles.len() as f64) as f32;
+    let mut splitter = TriangleSplitter { triangles, plan, mean_area, axes: Vec::new() };
     let whole = dispatch!(simd => binary.build(simd, &mut splitter));
 
     let (leaves, places) = (Vec::with_capacity(binary.subtrees.len().div_ceil(2)), vec![0; triangles.len()]);
@@ -79,6 +93,17 @@ impl Splitter for TriangleSplitter<'_> {
     const IS_CLUSTER_A_LEAF: bool = true;
 
     #[inline(always)]
+    fn leaf_cost(&self, bounds: &Bounds) -> f32 {
+        LEAF_STEP_COST * bounds.cost() + LEAF_MEMORY_COST * self.mean_area
+    }
+
+    #[inline(always)]
+    fn should_split_cluster(&self, items: &[Bounds], bounds: &Bounds) -> bool {
+        let has_room = matches!(self.plan, Plan::Fastest | Plan::FullerLeaves);
+        has_room && items.len() > 1 && bounds.cost() > MIN_AREA_TO_SPLIT * self.mean_area
+    }
+
+    #[inline(always)]
     fn split<S: Simd>(
         &mut self,
         simd: S,
@@ -91,6 +116,7 @@ impl Splitter for TriangleSplitter<'_> {
             return (Split::even::<S, LANES>(simd, items, &summary), None);
         }
         if self.plan != Plan::Smallest
+            && items.len() > LANES
             && let Some((axes, count)) = slivers::gather(items, &summary, self.triangles)
         {
             if count < items.len() {
@@ -114,7 +140,7 @@ impl Output<'_> {
     /// Writes a subtree as a leaf, or as at most `height` levels of nodes, and gives its link.
     fn emit(&mut self, index: u32, axes: Option<u32>, height: u32) -> Link {
         let (binary, subtree) = (self.binary, &self.binary.subtrees[index as usize]);
-        if subtree.children.is_none() {
+        if subtree.items.len() <= LANES {
             return self.emit_leaf(subtree);
         }
         let (number, axes, mut children) = (self.nodes.len(), subtree.label.or(axes), SmallVec::<[_; LANES]>::new());

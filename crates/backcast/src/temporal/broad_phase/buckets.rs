@@ -64,7 +64,7 @@ impl Buckets {
 
     #[inline]
     fn index_at(&self, time: f64) -> usize {
-        self.starts.partition_point(|&start| start <= time).saturating_sub(1)
+        self.starts.get(1..).map_or(0, |later| later.partition_point(|&start| start <= time))
     }
 
     /// The hierarchy for a time. The clock must have started.

@@ -10,7 +10,7 @@ use crate::math::Ray;
 use crate::memory::recycled;
 use crate::simd::{dispatch, f32x4, prelude::*};
 use crate::temporal::world::World;
-use crate::traversal::{BATCH_SIZE, traverse_batch};
+use crate::traversal::{BATCH_SIZE, MAX_ALONE, traverse_batch};
 use std::cell::Cell;
 use std::mem::take;
 
@@ -141,6 +141,10 @@ fn cast_together<'a, const ORDERED: bool>(
             } else {
                 refused |= 1 << number;
             }
+        }
+        if casters.len() <= MAX_ALONE as usize {
+            casters.iter_mut().for_each(|caster| caster.go_on_alone::<ORDERED>(&mut states[0], None));
+            return refused;
         }
         traverse_batch::<_, ORDERED, _>(simd, casters, states, #[inline(always)] |caster, state| caster.start(simd, state));
         if ORDERED {

@@ -56,7 +56,7 @@ impl<'a> RayCaster<'a> {
 
     /// The same from a step on, or from the start.
     #[inline(never)]
-    fn go_on_alone<const ORDERED: bool>(&mut self, state: &mut RayState, from: Option<Step>) {
+    pub(super) fn go_on_alone<const ORDERED: bool>(&mut self, state: &mut RayState, from: Option<Step>) {
         dispatch!(simd => {
             let step = match from {
                 Some(step) => step,

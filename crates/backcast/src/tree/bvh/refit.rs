@@ -180,6 +180,9 @@ impl Bvh {
             || {
                 let mut below = [Bounds::EMPTY; LANES];
                 for lane in Lanes(self.node(index).branches()) {
+                    prefetch::<4, _>(self.address(self.node(index).child(lane) as usize));
+                }
+                for lane in Lanes(self.node(index).branches()) {
                     let child = self.node(index).child(lane);
                     below[lane] = if self.node(child).branches() == 0 {
                         refit_node(simd, self.node_mut(child), bounds_by_key, &[Bounds::EMPTY; LANES])
