@@ -15,7 +15,9 @@ mod spheres;
 
 pub(crate) use aabbs::{Aabbs, Row};
 pub(crate) use bounds::Bounds;
-pub(crate) use fearless_simd::{Simd, f32x4, f32x8, f32x16, f64x8, mask32x8, prelude, u8x16, u8x64, u32x8, u64x8};
+pub(crate) use fearless_simd::{
+    Simd, f32x4, f32x8, f32x16, f64x8, mask32x8, prelude, u8x16, u8x64, u32x8, u32x16, u64x8,
+};
 pub(crate) use packets::{Packet, for_lanes, with_wide_packets};
 pub(crate) use poses::blended_rows;
 pub(crate) use probes::{AabbTest, DistanceTest, OverlapTest, SlabTest, widen};

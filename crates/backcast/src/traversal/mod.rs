@@ -7,6 +7,7 @@
 mod bit_list;
 pub(crate) mod breadth_first;
 mod build;
+mod frontier;
 pub(crate) mod kind;
 mod link;
 mod loops;
@@ -20,6 +21,7 @@ pub(crate) mod worklist;
 pub(crate) use bit_list::BitList;
 pub(crate) use breadth_first::{Listing, traverse_breadth_first};
 pub(crate) use build::{BinaryTree, LEVELS_PER_FORCED_NODE, LEVELS_PER_NODE, Splitter, Subtree, number_of, numbered};
+pub(crate) use frontier::{Frontier, MAX_FRONTIER};
 pub(crate) use kind::Kind;
 pub(crate) use link::Link;
 pub(crate) use loops::{BATCH_SIZE, MAX_ALONE, SetBits, Traversal, traverse, traverse_batch};

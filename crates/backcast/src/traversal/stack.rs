@@ -32,6 +32,11 @@ impl Step {
         Self { link, top: 0, mode: Mode::Alone }
     }
 
+    #[inline(always)]
+    pub fn is_alone(self) -> bool {
+        self.mode == Mode::Alone
+    }
+
     /// Replaces this step's link, and leaves the stack as it is.
     #[inline(always)]
     pub fn then(self, link: Link) -> Self {
@@ -151,6 +156,13 @@ impl Stack {
         self.pop_at(step, step.top.wrapping_add(is_taken.into()))
     }
 
+    /// Writes a link where it will lie once `below` others have been pushed.
+    #[inline(always)]
+    pub(super) fn put_above(&mut self, step: Step, below: u8, link: Link, entry: f32) {
+        let place = usize::from(step.top.wrapping_add(below)) + 1;
+        (self.links[place], self.entries[place]) = (link.0, entry);
+    }
+
     /// A step of [`Link::DONE`] if `is_done`, and else `next`.
     #[inline(always)]
     pub fn done_or(&self, is_done: bool, next: Step) -> Step {
@@ -168,7 +180,7 @@ impl Stack {
     /// Pushes a link if `is_pushed`, with an entry of 0 so that no limit culls it.
     #[inline(always)]
     pub fn push_if(&mut self, step: Step, link: Link, is_pushed: bool) -> Step {
-        (self.links[usize::from(step.top) + 1], self.entries[usize::from(step.top) + 1]) = (link.0, 0.0);
+        self.put_above(step, 0, link, 0.0);
         Step { top: step.top.wrapping_add(is_pushed.into()), ..step }
     }
 

@@ -129,8 +129,16 @@ impl<'a> RayCaster<'a> {
     }
 
     /// Tests the pending parts of the rays whose bits are in `queue`.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn test_parts<S: Simd>(simd: S, rays: &mut [Self], queue: u64) {
+        match rays[0].pending.as_ref().map(|pending| pending.parts) {
+            Some(parts) if queue == 1 && parts.is_power_of_two() => rays[0].test_part(parts.trailing_zeros() as u8),
+            _ => Self::test_parts_in_packets(simd, rays, queue),
+        }
+    }
+
+    #[inline(never)]
+    fn test_parts_in_packets<S: Simd>(simd: S, rays: &mut [Self], queue: u64) {
         simd.vectorize(
             #[inline(always)]
             || {
@@ -149,7 +157,10 @@ impl<'a> RayCaster<'a> {
                     // A packet's time is mostly a wait for its last result, which a narrower one gets sooner.
                     while first < list.len {
                         first += match (list.len - first, with_wide_packets(simd)) {
-                            (1, _) => Self::test_one_part(rays, list, first),
+                            (1, _) => {
+                                rays[usize::from(list.queries[first])].test_part(list.bits[first]);
+                                1
+                            }
                             (5.., Some(wide)) => Self::test_wide_packet(wide, rays, list, first),
                             _ => Self::test_packet::<S, 4, f32x4<S>>(simd, rays, list, first),
                         };
@@ -159,17 +170,15 @@ impl<'a> RayCaster<'a> {
         )
     }
 
-    /// These three test some of a list from `first` on, and return how many.
-    #[inline(always)]
-    fn test_one_part(rays: &mut [Self], list: &BitList, first: usize) -> usize {
-        let (ray, bit) = (&mut rays[usize::from(list.queries[first])], list.bits[first]);
-        let &PendingParts { layout, ends: [from, to], bone_mask, alpha, root, first, .. } = ray.pending();
+    #[inline(never)]
+    fn test_part(&mut self, bit: u8) {
+        let &PendingParts { layout, ends: [from, to], bone_mask, alpha, root, first, .. } = self.pending();
         let number = first + usize::from(bit);
         let pose = layout.parts[number].on(root * from[number & bone_mask].blend(to[number & bone_mask], alpha));
-        ray.test_out_of_line(&ray.pending_part(bit, pose));
-        1
+        self.test_out_of_line(&self.pending_part(bit, pose));
     }
 
+    /// These two test some of a list from `first` on, and return how many.
     #[inline(never)]
     fn test_wide_packet<S: Simd>(simd: S, rays: &mut [Self], list: &BitList, first: usize) -> usize {
         simd.vectorize(

@@ -6,12 +6,15 @@ use super::ray::RayCaster;
 use super::volume::QueryVolume;
 use crate::math::min;
 use crate::narrow::ShapeCast;
-use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
+use crate::simd::{LANES, Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
 use crate::surface::RayProbe;
+use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::{Level, PlainStatic};
-use crate::traversal::{Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
+use crate::traversal::{
+    Frontier, Kind, Link, MAX_DEPTH, MAX_FRONTIER, Motion, Probe, Stack, Step, Traversal, kind, traverse,
+};
 use crate::tree::Cast;
-use std::hint::select_unpredictable;
+use crate::tree::bvh::{Bvh, MAX_LEAVES, Node, height_limit};
 use std::ops::RangeInclusive;
 
 /// All that a ray's steps keep, but for references.
@@ -170,16 +173,63 @@ impl<'a> RayCaster<'a> {
         )
     }
 
-    /// Finds the body of a leaf, and starts loading it.
+    /// A node of the hierarchy that the phase names. In a blend of two times it is made in `blended`.
     #[inline(always)]
-    fn proxy_step(&mut self, state: &mut RayState, step: Step) -> Step {
-        let (bodies, key) = (self.world.bodies.all(), step.link.index());
+    fn body_node<'n>(&self, state: &RayState, index: usize, blended: &'n mut Option<Node>) -> (&'a Bvh, &'n Node)
+    where
+        'a: 'n,
+    {
+        let bodies = self.bodies.expect("a phase names its hierarchy");
+        match self.pass.blend().filter(|_| state.has_keys) {
+            Some((to, _)) => (bodies, blended.insert(self.world.broad_phase.between([self.pass.time, to]).node(index))),
+            None => (bodies, bodies.node_at(index)),
+        }
+    }
+
+    /// A lone ray's step of [`kind::BODY_NODE`] in a large crowd. It starts loading all the bodies that it finds, and then
+    /// their samples.
+    #[inline(never)]
+    fn frontier_step<S: Simd>(&self, simd: S, state: &mut RayState, step: Step) -> Step {
+        const _: () = assert!(MAX_FRONTIER.div_ceil(LANES - 1) + height_limit(MAX_LEAVES) as usize <= MAX_DEPTH);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (frontier, test) =
+                    (&mut { Frontier::EMPTY }, (&state.in_world, self.has_mask.then_some(&self.filter.mask)));
+                let len = frontier.fill(
+                    step,
+                    #[inline(always)]
+                    |link| {
+                        let blended = &mut None;
+                        let (bodies, node) = self.body_node(state, link.index(), blended);
+                        (bodies.test_node(simd, (link.index(), node), test, state.stack.limit).0, node.links(simd))
+                    },
+                );
+                // A key is mostly its body's slot too. Where it is not, that only wastes the hint.
+                for link in frontier.links(len) {
+                    prefetch::<2, _>(self.world.bodies.all().as_ptr().wrapping_add(link.index()));
+                    prefetch::<1, _>(self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()));
+                }
+                let next = frontier.push(simd, len, &mut state.stack, step);
+                for link in frontier.links(len).take_while(|link| link.is_leaf()) {
+                    if let (body, false) = self.body_of(state, link) {
+                        body.history.prefetch_samples(body.guess(self.pass.time));
+                    }
+                }
+                next
+            },
+        )
+    }
+
+    /// The body that a link of [`kind::PROXY`] names, and whether it is excluded. Neither waits for that body to load.
+    #[inline(always)]
+    fn body_of(&self, state: &RayState, link: Link) -> (&'a TrackedBody, bool) {
+        let (bodies, key) = (self.world.bodies.all(), link.index());
         let (slot, id) = match state.has_keys {
             true => (self.world.broad_phase.owners()[key].slot as usize, self.world.broad_phase.owners()[key].id),
             false => (key, bodies[key].id),
         };
-        prefetch::<2, _>(*self.body.insert(&bodies[slot]));
-        state.stack.take_or_pop(step, Link::new(kind::BODY, 0), !self.filter.excludes(id))
+        (&bodies[slot], self.filter.excludes(id))
     }
 
     #[inline(never)]
@@ -237,18 +287,19 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 after::<S, ORDERED>(simd, state, step, verdict)
             }
             kind::PHASE => self.phase_step(state, step),
-            kind::BODY_NODE => {
-                let (bodies, index, blended) =
-                    (self.bodies.expect("a phase names its hierarchy"), step.link.index(), &mut None);
-                let node = match self.pass.blend() {
-                    Some((to, _)) if state.has_keys => {
-                        blended.insert(self.world.broad_phase.between([self.pass.time, to]).node(index))
-                    }
-                    _ => bodies.node_at(index),
-                };
-                bodies.step_through::<S, ORDERED>(simd, node, (probe, mask), stack, step)
+            kind::BODY_NODE if step.is_alone() && self.world.bodies.should_prefetch() => {
+                self.frontier_step(simd, state, step)
             }
-            kind::PROXY => self.proxy_step(state, step),
+            kind::BODY_NODE => {
+                let blended = &mut None;
+                let (bodies, node) = self.body_node(state, step.link.index(), blended);
+                bodies.step_through::<S, ORDERED>(simd, node, (probe, mask), &mut state.stack, step)
+            }
+            kind::PROXY => {
+                let (body, is_excluded) = self.body_of(state, step.link);
+                prefetch::<2, _>(*self.body.insert(body));
+                state.stack.take_or_pop(step, Link::new(kind::BODY, 0), !is_excluded)
+            }
             kind::BODY => {
                 let next = self.find_samples(simd, state);
                 state.stack.take_or_pop(step, Link::new(next, 0), next != kind::DONE)
@@ -309,21 +360,8 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
 
     #[inline(always)]
     fn prefetch_alone<const AFTER: Kind>(&self, link: Link) {
-        match (AFTER, link.kind()) {
-            // A key is mostly its body's slot too. Where it is not, that only wastes the hint.
-            (kind::BODY_NODE, _) => {
-                let node = self.bodies.map_or(std::ptr::null(), |bodies| bodies.address(link.index()).cast::<u8>());
-                let body = self.world.bodies.all().as_ptr().wrapping_add(link.index()).cast();
-                let owner = self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()).cast();
-                prefetch::<2, _>(select_unpredictable(link.is_leaf(), body, node));
-                prefetch::<2, _>(select_unpredictable(link.is_leaf(), owner, node.wrapping_add(128)));
-            }
-            (kind::PROXY, kind::PROXY) => {
-                if let Some(body) = self.world.bodies.all().get(link.index()) {
-                    body.history.prefetch_samples(body.guess(self.pass.time));
-                }
-            }
-            _ => Traversal::<ORDERED>::prefetch::<AFTER>(self, link),
+        if !matches!(AFTER, kind::BODY_NODE | kind::PROXY) {
+            Traversal::<ORDERED>::prefetch::<AFTER>(self, link);
         }
     }
 }

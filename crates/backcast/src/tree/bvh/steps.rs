@@ -67,12 +67,25 @@ impl<M: Storage> Bvh<M> {
         stack: &mut Stack,
         step: Step,
     ) -> Step {
-        let (mut intervals, order) = probe.test(simd, node, stack.limit, M::NODE == kind::LEVEL_NODE);
+        let (intervals, order) = self.test_node(simd, (step.link.index(), node), (probe, mask), stack.limit);
+        stack.push_children::<S, ORDERED>(step, intervals, node.links(simd), order)
+    }
+
+    /// The first half of [`Self::step_through`].
+    #[inline(always)]
+    pub fn test_node<S: Simd>(
+        &self,
+        simd: S,
+        (index, node): (usize, &Node),
+        (probe, mask): (&impl NodeTest, Option<&Mask>),
+        limit: f32,
+    ) -> (Intervals<S>, Option<u32x8<S>>) {
+        let (mut intervals, order) = probe.test(simd, node, limit, M::NODE == kind::LEVEL_NODE);
         if let Some(mask) = mask.filter(|mask| !mask.matches(self.common_bits)) {
-            let matches = mask32x8::from_bitmask(simd, mask.matching_lanes(&self.categories[step.link.index()]).into());
+            let matches = mask32x8::from_bitmask(simd, mask.matching_lanes(&self.categories[index]).into());
             intervals.exit = matches.select(intervals.exit, f32x8::splat(simd, -1.0));
         }
-        stack.push_children::<S, ORDERED>(step, intervals, node.links(simd), order)
+        (intervals, order)
     }
 
     /// Offers `visit` the key of each leaf that matches `mask` and lies in the region within `limit`, nearer ones

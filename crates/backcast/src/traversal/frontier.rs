@@ -1,0 +1,84 @@
+//! A lone query's step through several nodes at once, for a hierarchy that is not in the cache.
+//!
+//! Depth first, each node waits for the one before, and each leaf for its node. Breadth first, the nodes of a level load
+//! together, and then so can all leaves. No hit shortens the query meanwhile, so a step goes only so far.
+
+use super::link::Link;
+use super::probe::Intervals;
+use super::stack::{Stack, Step};
+use crate::simd::{LANES, Simd, f32x8, f32x16, mask32x8, prelude::*, u32x8, u32x16};
+
+/// A step tests a further node only if the stack would then hold no more links than this.
+pub(crate) const MAX_FRONTIER: usize = 32;
+
+/// The most nodes that a step lists.
+const MAX_NODES: usize = 64;
+
+/// The leaves that a query has met below a node, and then the nodes that it has met and not tested.
+pub(crate) type Frontier = List<MAX_FRONTIER>;
+
+/// Links, each with the length at which the query enters it.
+pub(crate) struct List<const N: usize> {
+    links: [u32; N],
+    entries: [f32; N],
+}
+
+impl<const N: usize> List<N> {
+    pub const EMPTY: Self = Self { links: [0; N], entries: [0.0; N] };
+
+    /// Writes the chosen lanes after the first `len` items, and gives the new length.
+    #[inline(always)]
+    fn append<S: Simd>(&mut self, len: usize, (links, entries): (u32x8<S>, f32x8<S>), chosen: mask32x8<S>) -> usize {
+        links.compress(chosen).store_slice(&mut self.links[len..][..LANES]);
+        entries.compress(chosen).store_slice(&mut self.entries[len..][..LANES]);
+        len + chosen.to_bitmask().count_ones() as usize
+    }
+}
+
+impl Frontier {
+    /// Tests a step's node, and those below it as far as there is room. `test` gives a node's intervals and its children.
+    /// Returns the frontier's length.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, step: Step, mut test: impl FnMut(Link) -> (Intervals<S>, u32x8<S>)) -> usize {
+        let (mut nodes, mut link) = (List::<MAX_NODES>::EMPTY, step.link);
+        let (mut tested, mut listed, mut len) = (0, 0, 0);
+        loop {
+            let (Intervals { entry, exit }, links) = test(link);
+            let (met, are_leaves) = (entry.simd_le(exit), Link::are_leaves(links));
+            listed = nodes.append(listed, (links, entry), met & !are_leaves);
+            len = self.append(len, (links, entry), met & are_leaves);
+            let held = usize::from(step.top) + len + (listed - tested);
+            if tested == listed || held + LANES > MAX_FRONTIER || listed + LANES > MAX_NODES {
+                break;
+            }
+            (link, tested) = (Link(nodes.links[tested]), tested + 1);
+        }
+        for node in tested..listed {
+            (self.links[len], self.entries[len]) = (nodes.links[node], nodes.entries[node]);
+            len += 1;
+        }
+        len
+    }
+
+    #[inline(always)]
+    pub fn links(&self, len: usize) -> impl Iterator<Item = Link> {
+        self.links[..len].iter().copied().map(Link)
+    }
+
+    /// Pushes all its links, the nearest last, and pops the next step.
+    #[inline(always)]
+    pub fn push<S: Simd>(&self, simd: S, len: usize, stack: &mut Stack, step: Step) -> Step {
+        // Sort key: the entry's bits, with the index in the low five.
+        const INDEX_BITS: u32 = MAX_FRONTIER as u32 - 1;
+        const HALF: usize = MAX_FRONTIER / 2;
+        let indices = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
+        let low = f32x16::from_slice(simd, &self.entries[..HALF]).to_bits() & !INDEX_BITS | indices;
+        let high = f32x16::from_slice(simd, &self.entries[HALF..]).to_bits() & !INDEX_BITS | (indices + HALF as u32);
+        for ((index, link), entry) in (0..).zip(self.links(len)).zip(self.entries) {
+            let key = entry.to_bits() & !INDEX_BITS | index;
+            let farther = (low.simd_gt(key).to_bitmask() | high.simd_gt(key).to_bitmask() << HALF) & ((1 << len) - 1);
+            stack.put_above(step, farther.count_ones() as u8, link, entry);
+        }
+        stack.pop(Step { top: step.top.wrapping_add(len as u8), ..step })
+    }
+}
