@@ -1,7 +1,7 @@
 //! What a cast finds, and which of two hits comes first.
 
 use super::candidate::Candidate;
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Pose, Vec3};
 use crate::narrow::CastHit;
 use crate::tree::Cast;
 use std::cmp::Ordering;
@@ -34,15 +34,23 @@ pub struct Hit {
 impl Hit {
     #[inline(always)]
     pub(crate) fn new(part: &Candidate<'_>, hit: CastHit, translation: Vec3) -> Self {
-        let [x, y, z] = translation.to_array().map(f64::from);
-        let CastHit { fraction, point, normal, child } = hit;
-        let distance = (f64::from(fraction) * (x * x + y * y + z * z).sqrt()) as f32;
+        Self::without_distance(part, hit).along(translation)
+    }
+
+    /// With the distance that its fraction is of a translation.
+    #[inline(always)]
+    pub(super) fn along(self, translation: Vec3) -> Self {
+        Self { distance: (f64::from(self.fraction) * DVec3::from(translation).length()) as f32, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn without_distance(part: &Candidate<'_>, CastHit { fraction, point, normal, child }: CastHit) -> Self {
         Self {
             id: part.id,
             part: part.part,
             child,
             fraction,
-            distance,
+            distance: 0.0,
             point,
             normal,
             pose: part.pose,

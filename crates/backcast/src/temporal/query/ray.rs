@@ -113,7 +113,7 @@ impl<'a> RayCaster<'a> {
     /// It must be [finished](Self::finish).
     #[inline(always)]
     pub fn first_hit(&self) -> Option<Hit> {
-        self.first.as_ref().map(|&(hit, _)| hit)
+        self.first.as_ref().map(|(hit, _)| hit.along(self.ray.translation))
     }
 
     #[inline(always)]
@@ -264,7 +264,7 @@ impl<'a> RayCaster<'a> {
             self.is_blocked = true;
             return Cast::Stop;
         }
-        let hit = Hit::new(part, hit, self.ray.translation);
+        let hit = Hit::without_distance(part, hit);
         if hit.fraction > self.limit || hit.fraction == self.limit && self.loses_tie(&hit) {
             return Cast::Continue;
         }
