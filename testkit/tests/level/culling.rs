@@ -79,6 +79,30 @@ fn rays_at_edges_at_grazing_angles_and_10_km_out_equal_the_exact_test() {
     assert!(hits > rays / 4 && hits < rays * 9 / 10, "{hits} of {rays}");
 }
 
+/// The builder gives large faces leaves of their own, even where some of them coincide.
+#[test]
+fn a_mesh_of_large_faces_among_small_ones_keeps_every_triangle() {
+    let mut rng = Rng::new(4);
+    for count in [9, 60, 2000] {
+        let mut triangles = Vec::new();
+        while triangles.len() < count {
+            let (first, size) = (rng.point(-30.0, 30.0), if rng.chance(0.1) { 40.0 } else { 0.3 });
+            let triangle = [first, add_scaled(first, size, rng.direction()), add_scaled(first, size, rng.direction())];
+            triangles.extend(std::iter::repeat_n(triangle, rng.pick(&[1, 1, 2, 5])));
+        }
+        let (mesh, alone) = (mesh_of(&triangles), Vec::from_iter(triangles.iter().map(|&one| mesh_of(&[one]))));
+        assert!((0..).zip(&triangles).all(|(child, &triangle)| mesh.triangle(child) == Some(triangle)));
+        for _ in 0..200 {
+            let [a, b, c] = rng.pick(&triangles).map(widened);
+            let ray = ray_between(rng.point(-40.0, 40.0), narrowed((a + b + c) / 3.0), 1.5);
+            let hit_on = |mesh: &Shape| narrow::cast_ray(ray, mesh, Pose::IDENTITY);
+            let all = (0..).zip(&alone).filter_map(|(child, one)| Some((hit_on(one)?.fraction, child)));
+            let right = all.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+            assert_eq!(hit_on(&mesh).map(|hit| (hit.fraction, hit.child)), Some(right));
+        }
+    }
+}
+
 /// A ray's nearest certain triangle is tested last, and must still win or lose as it would have at once.
 #[test]
 fn sheets_that_nearly_coincide_give_the_first_hit_in_batches_of_any_size() {

@@ -41,6 +41,19 @@ fn a_mesh_takes_at_most_64_bytes_a_triangle() {
 }
 
 #[test]
+fn large_faces_get_leaves_of_their_own_only_within_those_64_bytes() {
+    let mut rng = Rng::new(3);
+    for share in [0.02, 0.1, 0.15] {
+        let points = Vec::from_iter((0..5000).flat_map(|_| {
+            let (middle, size) = (rng.point(-500.0, 500.0), if rng.chance(share) { 100.0 } else { 1.0 });
+            [(); 3].map(|()| add_scaled(middle, size, rng.direction()))
+        }));
+        let bytes = bytes_kept(|| soup(&points));
+        assert!(bytes <= 64 * 5000, "{bytes} bytes with a share of {share}");
+    }
+}
+
+#[test]
 fn a_heightfield_takes_at_most_7_bytes_a_sample() {
     for (columns, rows) in [(2049, 2049), (65, 65), (100, 37), (2, 5000), (6, 3000), (5000, 3), (10, 1000)] {
         let heights = (0..columns * rows).map(|sample| (sample % 13) as f32);

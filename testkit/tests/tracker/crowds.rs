@@ -46,11 +46,11 @@ fn runner(rng: &mut Rng) -> (Runner, Body) {
     (Runner { parts, start: rng.pose(40.0), velocity, turn, bones }, body)
 }
 
-fn frame(crowd: &[Runner], tick: usize) -> impl Iterator<Item = Snapshot<'_>> {
-    (0..).zip(crowd).map(move |(id, runner)| match runner.bones.is_empty() {
+fn frame(crowd: &[Runner], tick: usize) -> Vec<Snapshot<'_>> {
+    Vec::from_iter((0..).zip(crowd).map(|(id, runner)| match runner.bones.is_empty() {
         true => Snapshot::new(id, runner.root(tick)),
         false => Snapshot::with_parts(id, runner.root(tick), &runner.bones),
-    })
+    }))
 }
 
 /// The fraction, the id, the part, the point and the pose.
@@ -112,7 +112,7 @@ fn rotating_crowds_are_hit_where_every_kind_of_view_has_their_parts() {
                 *bone = *bone * Pose::new([x, y, z], if rng.chance(0.05) { rng.rotation() } else { [x, y, z, 1.0] });
             }
             if rng.chance(0.3) {
-                let twice = frame(&crowd, tick + 50).chain(frame(&crowd, tick));
+                let twice = [frame(&crowd, tick + 50), frame(&crowd, tick)].concat();
                 assert_eq!(tracker.snapshot_many(twice, tick as f64), Err(Error::DuplicateId(0)));
             }
             tracker.snapshot_many(frame(&crowd, tick), tick as f64).unwrap();
@@ -144,4 +144,33 @@ fn a_crowd_that_takes_several_frames_to_rebuild_is_hit_through_rollbacks_and_tel
             check_shots(&tracker, &crowd, rng);
         }
     }
+}
+
+/// Such a ray meets more AABBs than one step can list, so nodes that it has not tested wait among its leaves.
+#[test]
+fn a_lone_ray_through_a_dense_crowd_finds_its_first_hit() {
+    let (rng, mut tracker) = (&mut Rng::new(2), Tracker::new(Config::new(WINDOW as f64, 1.0)).unwrap());
+    let crowd = Vec::from_iter((0..3000).map(|id| {
+        tracker.track(id, Shape::capsule(0.02, 1.5).unwrap()).unwrap();
+        Runner { parts: 1, start: rng.pose(10.0), velocity: rng.point(-0.2, 0.2), turn: 0.1, bones: Vec::new() }
+    }));
+    // A third of them fall asleep, and the rest then have keys that are not their slots.
+    for tick in 0..3 * WINDOW {
+        tracker.snapshot_many(frame(&crowd, tick).split_off(if tick == 0 { 0 } else { 1000 }), tick as f64).unwrap();
+    }
+    let mut hits = 0;
+    for _ in 0..100 {
+        let (view, from) = (view(&tracker, rng), rng.point(-15.0, 15.0));
+        let ray = Ray::new(from, from.map(|coordinate| coordinate * rng.range(-3.0, -1.0)));
+        let right = test_every_part(&view, &crowd, ray);
+        hits += usize::from(right.is_some());
+        for simd in backcast::__simd_levels() {
+            backcast::__with_simd_level(simd, || {
+                let hit = view.cast_ray(ray, &Filter::ALL);
+                assert_eq!(hit.map(|hit| (hit.fraction, hit.id, hit.part, hit.point, hit.pose)), right);
+                assert_eq!(view.cast_ray_any(ray, &Filter::ALL), right.is_some());
+            });
+        }
+    }
+    assert!((20..90).contains(&hits), "{hits}");
 }
