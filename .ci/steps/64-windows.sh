@@ -12,6 +12,8 @@ wine=/usr/lib/wine/wine64
 # The tests have files with names that are not ASCII.
 export WINEPREFIX=$work/wine WINEPATH=$work WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8 CARGO_TERM_QUIET=true
 mkdir "$WINEPREFIX"
+# Only one instruction set runs, and each takes most of a minute to optimise.
+export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS="--cfg disable_dispatch_avx512 --cfg disable_dispatch_sse4_2"
 trap '/usr/lib/wine/wineserver64 --kill --wait || true; rm -rf "$work"' EXIT
 
 # Rust's standard library takes its random numbers from this DLL, which Windows 10 has and Wine 8 lacks.

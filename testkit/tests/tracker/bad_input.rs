@@ -58,7 +58,7 @@ fn refusal(call: impl FnOnce(&mut Tracker) -> Result<()>) -> Error {
 
 /// A frame whose first snapshot is sound.
 fn frame_with(tracker: &mut Tracker, second: Snapshot<'_>, time: f64) -> Result<()> {
-    tracker.snapshot_many([Snapshot::new(RUNNER, HOME), second], time)
+    tracker.snapshot_many(vec![Snapshot::new(RUNNER, HOME), second], time)
 }
 
 /// The errors of the calls that record or end a life.
@@ -66,7 +66,7 @@ fn timed_refusals(id: u64, time: f64) -> Vec<Error> {
     vec![
         refusal(|tracker| tracker.snapshot(id, HOME, time)),
         refusal(|tracker| tracker.snapshot_parts(id, HOME, &[HOME][..1].repeat(1 + usize::from(id == PAIR)), time)),
-        refusal(|tracker| tracker.snapshot_many([Snapshot::new(id, HOME)], time)),
+        refusal(|tracker| tracker.snapshot_many(vec![Snapshot::new(id, HOME)], time)),
         refusal(|tracker| tracker.despawn(id, time)),
         refusal(|tracker| tracker.retire(id, time)),
     ]
@@ -96,8 +96,8 @@ fn an_id_is_tracked_once_and_stands_once_in_a_frame() {
     }
     assert_eq!(refusal(|tracker| frame_with(tracker, Snapshot::new(RUNNER, HOME), 110.0)), Error::DuplicateId(RUNNER));
     for time in [104.0, 104.25, 110.0] {
-        let frame = [PAIR, RUNNER, PAIR].map(|id| Snapshot::new(id, HOME));
-        assert_eq!(refusal(|tracker| tracker.snapshot_many(frame, time)), Error::DuplicateId(PAIR));
+        let frame = [PAIR, RUNNER, PAIR].map(|id| Snapshot::new(id, HOME)).to_vec();
+        assert_eq!(refusal(|tracker| tracker.snapshot_many(frame.clone(), time)), Error::DuplicateId(PAIR));
     }
 }
 
@@ -112,7 +112,7 @@ fn a_frame_that_is_refused_or_panics_leaves_no_trace_in_any_bounds() {
                 let frame = [true, false].into_iter().map(|sound| if sound { astray } else { panic!("mid-frame") });
                 assert!(catch_unwind(AssertUnwindSafe(|| tracker.snapshot_many(frame, time))).is_err());
             } else {
-                assert!(tracker.snapshot_many([astray, Snapshot::new(NOBODY, HOME)], time).is_err());
+                assert!(tracker.snapshot_many(vec![astray, Snapshot::new(NOBODY, HOME)], time).is_err());
             }
             assert_eq!(tracker.pose_at(RUNNER, time).map(|sample| sample.pose), Some(at(0.0, 0.0, 10.0)));
             assert_hits(shoot(tracker, tick.into(), 0.0), &[(RUNNER, 9.5)]);
@@ -130,7 +130,8 @@ fn a_bodys_time_is_finite_and_never_goes_backwards() {
     assert_eq!(all_refusals(time), vec![Error::TimeWentBackwards { id: PAIR, time, latest: 104.0 }; 6]);
     for time in NOT_FINITE {
         let mut errors = all_refusals(time);
-        errors.extend([refusal(|tracker| tracker.advance(time)), refusal(|tracker| tracker.snapshot_many([], time))]);
+        errors
+            .extend([refusal(|tracker| tracker.advance(time)), refusal(|tracker| tracker.snapshot_many(vec![], time))]);
         assert!(errors.iter().all(|error| matches!(error, Error::NotFinite { .. })), "{errors:?}");
     }
 }
@@ -236,7 +237,7 @@ fn a_body_holds_65536_samples_and_refuses_one_more_until_the_window_moves() {
     tracker.track(2, sphere(0.1)).unwrap();
     record(&mut tracker, 1, 0..=u16::MAX, |t| at(t % 7.0, 0.0, 10.0));
     assert_eq!(tracker.snapshot(1, HOME, 65_536.0), Err(Error::TooManySamples(1)));
-    let frame = [Snapshot::new(2, HOME), Snapshot::new(1, HOME)];
+    let frame = vec![Snapshot::new(2, HOME), Snapshot::new(1, HOME)];
     assert_eq!(tracker.snapshot_many(frame, 65_536.0), Err(Error::TooManySamples(1)));
     assert_eq!((tracker.now(), tracker.pose_at(2, 0.0).is_none()), (Some(65_535.0), true));
     for time in [0.0, 1.0, 40_000.0, 65_535.0] {

@@ -271,7 +271,7 @@ fn a_tick_lists_what_its_calls_changed() {
     let (mut tracker, mut recorder) = (runner(), Recorder::new(Vec::new()).unwrap());
     recorder.update(&tracker).unwrap();
     recorder.update(&tracker).unwrap();
-    tracker.snapshot_many([Snapshot::new(7, at(2.0, 0.0, 10.0))], 102.0).unwrap();
+    tracker.snapshot_many(vec![Snapshot::new(7, at(2.0, 0.0, 10.0))], 102.0).unwrap();
     tracker.roll_back(101.0).unwrap();
     tracker.set_body(7, sphere(1.0), 103.0).unwrap();
     tracker.retire(7, 104.0).unwrap();

@@ -179,9 +179,11 @@ fn a_pose_takes_at_most_32_bytes_and_a_body_with_no_call_nothing() {
         let snapshot = |&id: &u64| {
             if parts == 1 { Snapshot::new(id, locals[0]) } else { Snapshot::with_parts(id, locals[0], &locals) }
         };
-        let frame = |tracker: &mut Tracker, time| tracker.snapshot_many(ids.iter().map(snapshot), time).unwrap();
+        let frame = |tracker: &mut Tracker, time| {
+            tracker.snapshot_many(Vec::from_iter(ids.iter().map(snapshot)), time).unwrap()
+        };
         let singly = |tracker: &mut Tracker, time| {
-            ids.iter().rev().for_each(|id| tracker.snapshot_many([snapshot(id)], time).unwrap())
+            ids.iter().rev().for_each(|id| tracker.snapshot_many(vec![snapshot(id)], time).unwrap())
         };
         let (bytes, poses) = (bytes_per_tick(&mut tracker, frame), bodies * if parts == 1 { 1 } else { parts + 1 });
         assert!(bytes <= 32 * poses, "{bytes} bytes for {bodies} bodies of {parts} parts");

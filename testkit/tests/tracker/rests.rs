@@ -71,10 +71,10 @@ fn a_rest_stands_and_falls_with_its_sample() {
     resting.advance(115.5).unwrap();
     let (before, mut tracker) = (saved(&Capture::new(&resting)), resting.clone());
     let moved = Snapshot::new(DOOR, at(1.0, 0.0, 10.0));
-    assert!(tracker.snapshot_many([moved, moved], 100.0).is_err() && saved(&Capture::new(&tracker)) == before);
+    assert!(tracker.snapshot_many(vec![moved, moved], 100.0).is_err() && saved(&Capture::new(&tracker)) == before);
 
     // The end of the rest, at 99, has left the window, and the sample has not.
-    tracker.snapshot_many([moved], 100.0).unwrap();
+    tracker.snapshot_many(vec![moved], 100.0).unwrap();
     let loaded = Capture::load(&saved(&Capture::new(&tracker))[..]).unwrap().tracker().clone();
     for mut tracker in [tracker, loaded] {
         tracker.roll_back(99.5).and(tracker.advance(115.5)).unwrap();

@@ -19,7 +19,7 @@ fn now_is_the_latest_time_given_and_clear_forgets_it() {
         tracker.set_body(1, sphere(1.0), 2.0).unwrap();
         tracker.advance(1.0).unwrap();
         assert_eq!(tracker.now(), Some(2.0));
-        tracker.snapshot_many([], 9.0).unwrap();
+        tracker.snapshot_many(vec![], 9.0).unwrap();
         tracker.despawn(1, 3.0).unwrap();
         assert_eq!(tracker.now(), Some(9.0));
         tracker.clear();
@@ -68,7 +68,8 @@ fn rotations_blend_within_1e_5_of_a_true_slerp() {
         tracker.track(1, rod()).unwrap();
         tracker.track(2, rod()).unwrap();
         for (pose, time) in [(from, 0.0), (to, 1.0)] {
-            let frame = [Snapshot::new(1, pose), Snapshot::with_parts(2, Pose::IDENTITY, std::slice::from_ref(&pose))];
+            let frame =
+                vec![Snapshot::new(1, pose), Snapshot::with_parts(2, Pose::IDENTITY, std::slice::from_ref(&pose))];
             tracker.snapshot_many(frame, time).unwrap();
         }
         let alpha = f64::from(rng.range(0.0, 1.0));

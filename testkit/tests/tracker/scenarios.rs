@@ -123,7 +123,7 @@ fn every_rotating_rod_of_a_frame_stays_inside_its_bounds() {
     on_every_stage(|tracker| {
         (0..11).for_each(|id| tracker.track(id, rod()).unwrap());
         for (degrees, time) in [(-45.0, 100.0), (45.0, 100.125)] {
-            tracker.snapshot_many((0..11).map(|id| Snapshot::new(id, yawed(degrees))), time).unwrap();
+            tracker.snapshot_many(Vec::from_iter((0..11).map(|id| Snapshot::new(id, yawed(degrees)))), time).unwrap();
         }
         let rewind = tracker.at(100.0625).unwrap();
         assert!((0..11).all(|id| rewind.bounds(id).unwrap().contains(cube([1.0, 0.0, 10.0], 0.0))));

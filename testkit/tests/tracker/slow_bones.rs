@@ -44,7 +44,7 @@ fn local_poses_from_long_before_the_window_still_blend_unless_a_teleport_lay_bet
             } else {
                 Snapshot::root_only(1, at(0.0, 0.0, 10.0))
             };
-            tracker.snapshot_many([first], 0.0).unwrap();
+            tracker.snapshot_many(vec![first], 0.0).unwrap();
             roots_only(tracker, 1..=9);
             if teleports {
                 tracker.mark_teleport(1).unwrap();
@@ -116,8 +116,8 @@ fn one_bad_bone_costs_nobody_else_a_tick() {
         (1..=3).for_each(|id| tracker.track(id, Part::new(sphere(0.25))).unwrap());
         let (good, bad, mut reports) = (lifted(1.0), lifted(f32::NAN), Vec::new());
         let frame = [(1, &good), (2, &bad), (9, &good), (3, &good), (1, &good)];
-        let frame = frame.map(|(id, bones)| Snapshot::with_parts(id, Pose::IDENTITY, bones));
-        let refusal = tracker.snapshot_each(frame, f64::NAN, |id, error| reports.push((id, error)));
+        let frame = frame.map(|(id, bones)| Snapshot::with_parts(id, Pose::IDENTITY, bones)).to_vec();
+        let refusal = tracker.snapshot_each(frame.clone(), f64::NAN, |id, error| reports.push((id, error)));
         assert!(matches!(refusal, Err(Error::NotFinite { .. })) && reports.is_empty() && tracker.now().is_none());
         tracker.snapshot_each(frame, 1.0, |id, error| reports.push((id, error))).unwrap();
         assert!(matches!(

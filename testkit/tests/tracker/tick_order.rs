@@ -37,7 +37,7 @@ fn play(window: f64, death_delay: f64) -> Result<(usize, usize), Error> {
             *pose = Pose::from_position(add_scaled(pose.position(), 0.1, rng.direction()));
         }
         living.extend(respawns.extract_if(.., |_, due| *due == tick).map(|(id, _)| (id, rng.pose(10.0))));
-        tracker.snapshot_many(living.iter().map(|(&id, &pose)| Snapshot::new(id, pose)), now)?;
+        tracker.snapshot_many(Vec::from_iter(living.iter().map(|(&id, &pose)| Snapshot::new(id, pose))), now)?;
         sent.push(living.clone());
 
         for _ in 0..if now > MAX_REWIND { 4 } else { 0 } {

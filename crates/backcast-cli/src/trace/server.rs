@@ -105,6 +105,20 @@ impl<'a> Server<'a> {
         Ok(())
     }
 
+    fn record_frame(&mut self, time: f64) -> Result<()> {
+        let owners = self.frame.drain(..).map(|index| &self.roster.owners[index]);
+        let snapshots = owners.map(|owner| match &self.poses[owner.hitboxes.clone()] {
+            // As a root, a lone hitbox's pose gives the same answers within tighter bounds.
+            [pose] => Snapshot::new(owner.id, *pose),
+            poses => Snapshot::with_parts(owner.id, Pose::IDENTITY, poses),
+        });
+        let start = Instant::now();
+        self.tracker.snapshot_many(snapshots, time)?;
+        self.tracker.advance(time)?;
+        self.recording += start.elapsed();
+        Ok(())
+    }
+
     /// Records the frame, applies its deaths and advances the clock.
     pub fn end_frame(&mut self, time: f64, watcher: &mut impl Watcher) -> Result<()> {
         self.check_memory(time)?;
@@ -123,16 +137,7 @@ impl<'a> Server<'a> {
             self.changes.push(Change::Snapshot { id: owner.id, time });
         }
 
-        let owners = self.frame.drain(..).map(|index| &self.roster.owners[index]);
-        let snapshots = owners.map(|owner| match &self.poses[owner.hitboxes.clone()] {
-            // As a root, a lone hitbox's pose gives the same answers within tighter bounds.
-            [pose] => Snapshot::new(owner.id, *pose),
-            poses => Snapshot::with_parts(owner.id, Pose::IDENTITY, poses),
-        });
-        let start = Instant::now();
-        self.tracker.snapshot_many(snapshots, time)?;
-        self.tracker.advance(time)?;
-        self.recording += start.elapsed();
+        self.record_frame(time)?;
 
         let due;
         (due, self.events) = self.events.split_at(self.events.partition_point(|event| event.time <= time));

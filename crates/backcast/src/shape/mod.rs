@@ -8,6 +8,7 @@ mod form;
 mod hull;
 mod quickhull;
 mod scale;
+mod spheres;
 mod vertices;
 
 pub(crate) use bounds::outward;
@@ -16,6 +17,7 @@ pub(crate) use compound::Compound;
 pub(crate) use convex::{Convex, Core, Pieces, Sweep};
 pub use form::Form;
 pub(crate) use hull::{Block, Hull, highest};
+pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
 
 #[cfg(doc)]
 use crate::error::Error;

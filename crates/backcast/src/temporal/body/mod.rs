@@ -4,7 +4,6 @@ mod life;
 mod parts;
 mod registry;
 mod rest;
-mod spheres;
 mod timeline;
 mod tracked;
 
@@ -13,5 +12,4 @@ pub(crate) use parts::Layout;
 pub use parts::{Body, Part};
 pub(crate) use registry::Registry;
 pub(crate) use rest::RestRule;
-pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
 pub(crate) use tracked::TrackedBody;

@@ -1,11 +1,10 @@
 //! A body's parts.
 
-use super::spheres::{Extent, SHAPE_SLACK, Spheres};
 use crate::error::{Result, invalid_shape};
 use crate::math::{DVec3, Pose, max};
 use crate::memory::ByteCounter;
 use crate::narrow::Hitbox;
-use crate::shape::Shape;
+use crate::shape::{Extent, SHAPE_SLACK, Shape, Spheres};
 use crate::simd::{LANES, Simd};
 use smallvec::SmallVec;
 use std::{fmt, sync::Arc};

@@ -5,8 +5,9 @@ use super::envelope::Envelope;
 use super::motion::{MotionState, RotationBound};
 use crate::math::Pose;
 use crate::memory::{heap_bytes, swap_remove};
+use crate::shape::Extent;
 use crate::simd::{Bounds, Simd, dispatch, prelude::*};
-use crate::temporal::body::{Extent, TrackedBody};
+use crate::temporal::body::TrackedBody;
 use crate::temporal::history::{StoredSample, Transition};
 use crate::tree::bvh::Entry;
 

@@ -5,8 +5,9 @@
 //! the body's recent local poses. Animations repeat, so the next poses nearly always lie in it, and so does every blend
 //! towards them. Only if they do not is the run bounded again.
 
+use crate::shape::Extent;
 use crate::simd::Simd;
-use crate::temporal::body::{Extent, TrackedBody};
+use crate::temporal::body::TrackedBody;
 
 /// The spare room around poses that an envelope takes in, as a share of the body's longest side.
 const SPARE_SHARE: f32 = 0.05;

@@ -7,8 +7,9 @@
 //! holds the rest.
 
 use crate::math::{Aabb, Pose, Quat, max, min};
+use crate::shape::Extent;
 use crate::simd::{Bounds, Simd, dispatch, f32x4, f32x8, prelude::*, rotated_bounds, widen};
-use crate::temporal::body::{Extent, Layout};
+use crate::temporal::body::Layout;
 
 /// Blending and composing poses, and the exact tests, round by a few units in the last place of the root's position...
 pub(crate) const POSITION_SLACK: f32 = 2e-6;

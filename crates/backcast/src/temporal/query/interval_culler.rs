@@ -6,8 +6,8 @@
 use super::interval::Interval;
 use super::volume::{QUERY_SLACK, QueryVolume};
 use crate::math::{Aabb, DVec3, Pose, RigidMotion, Vec3, max};
+use crate::shape::Spheres;
 use crate::simd::{Beam, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
-use crate::temporal::body::Spheres;
 use crate::temporal::broad_phase::ROTATION_SLACK;
 use crate::temporal::history::Blend;
 

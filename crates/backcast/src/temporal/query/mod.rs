@@ -46,7 +46,7 @@ pub(crate) use path::legs;
 pub(crate) use projectile::Projectile;
 pub use proximity::{Nearest, Overlap};
 pub use ray_batch::When;
-pub(crate) use ray_batch::cast_batch;
+pub(crate) use ray_batch::{Goal, cast_batch};
 pub use rewind::Rewind;
 pub(crate) use rewind::{Layer, Selection, View};
 pub use sample::Sample;

@@ -3,8 +3,7 @@
 use super::volume::QueryVolume;
 use crate::error::{Result, check_range};
 use crate::math::{Aabb, DVec3, Pose, RigidMotion, dmax, dmin};
-use crate::shape::{Shape, outward};
-use crate::temporal::body::SHAPE_SLACK;
+use crate::shape::{SHAPE_SLACK, Shape, outward};
 use crate::temporal::clock::Clock;
 use crate::temporal::history::share;
 

@@ -8,7 +8,7 @@ use super::rewind::Rewind;
 use crate::error::{Error, Result};
 use crate::math::Ray;
 use crate::memory::recycled;
-use crate::simd::{dispatch, f32x4, prelude::*};
+use crate::simd::{Simd, dispatch, f32x4, prelude::*};
 use crate::temporal::world::World;
 use crate::traversal::{BATCH_SIZE, MAX_ALONE, traverse_batch};
 use std::cell::Cell;
@@ -37,6 +37,13 @@ impl<'a> From<&'a Rewind<'a>> for When<'a> {
     fn from(view: &'a Rewind<'a>) -> Self {
         Self::View(view)
     }
+}
+
+/// What the shots of a batch look for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    FirstHit,
+    AnyHit,
 }
 
 type Shot<'f> = (When<'f>, Ray, Filter<'f>);
@@ -84,8 +91,8 @@ impl<'a> Rewind<'a> {
 
 /// Hands `report` each shot's `answer` in turn, with its place among the shots.
 #[inline]
-pub(crate) fn cast_batch<'f, const ORDERED: bool, T>(
-    world: &World,
+pub(crate) fn cast_batch<'f, T>(
+    (world, goal): (&World, Goal),
     mut shots: impl Iterator<Item = Shot<'f>>,
     answer: impl Fn(&RayCaster<'_>) -> T,
     mut report: impl FnMut(usize, Result<T>),
@@ -96,7 +103,7 @@ pub(crate) fn cast_batch<'f, const ORDERED: bool, T>(
         batch.clear();
         batch.extend(shots.by_ref().take(BATCH_SIZE));
         let mut casters = recycled(take(&mut scratch.casters));
-        let refused = cast_together::<ORDERED>(world, &batch, &mut casters, &mut scratch.states);
+        let refused = cast_together((world, goal), &batch, &mut casters, &mut scratch.states);
         let mut done = casters.iter();
         for (number, shot) in batch.iter().enumerate() {
             // One call for both cases would pass every hit through memory, and be slow to read it back.
@@ -121,9 +128,11 @@ fn refuse<T>(report: &mut impl FnMut(usize, Result<T>), place: usize, world: &Wo
 }
 
 /// Adds a caster for each shot that is sound, in order, and casts them. Returns a bit for each other shot.
+///
+/// It is not generic, so the engine is compiled once, with the library's optimisation, and not in each crate that calls it.
 #[inline(never)]
-fn cast_together<'a, const ORDERED: bool>(
-    world: &'a World,
+fn cast_together<'a>(
+    (world, goal): (&'a World, Goal),
     shots: &'a [Shot<'a>],
     casters: &mut Vec<RayCaster<'a>>,
     states: &mut [RayState; BATCH_SIZE],
@@ -137,19 +146,32 @@ fn cast_together<'a, const ORDERED: bool>(
             };
             let (first, last) = (f32x4::from_slice(simd, &ray.numbers()[..4]), f32x4::from_slice(simd, &ray.numbers()[2..]));
             if is_in_window && first.combine(last).abs().simd_le(f32::MAX).all_true() {
-                casters.push(RayCaster::new(seen, ray, filter, !ORDERED));
+                casters.push(RayCaster::new(seen, ray, filter, goal == Goal::AnyHit));
             } else {
                 refused |= 1 << number;
             }
         }
-        if casters.len() <= MAX_ALONE as usize {
-            casters.iter_mut().for_each(|caster| caster.go_on_alone::<ORDERED>(&mut states[0], None));
-            return refused;
-        }
-        traverse_batch::<_, ORDERED, _>(simd, casters, states, #[inline(always)] |caster, state| caster.start(simd, state));
-        if ORDERED {
-            RayCaster::finish(simd, casters, states.iter().map(|state| state.stack.limit));
+        match goal {
+            Goal::FirstHit => cast_all::<_, true>(simd, casters, states),
+            Goal::AnyHit => cast_all::<_, false>(simd, casters, states),
         }
         refused
     })
+}
+
+#[inline(always)]
+fn cast_all<S: Simd, const ORDERED: bool>(simd: S, casters: &mut [RayCaster<'_>], states: &mut [RayState; BATCH_SIZE]) {
+    if casters.len() <= MAX_ALONE as usize {
+        return casters.iter_mut().for_each(|caster| caster.go_on_alone::<ORDERED>(&mut states[0], None));
+    }
+    traverse_batch::<_, ORDERED, _>(
+        simd,
+        casters,
+        states,
+        #[inline(always)]
+        |caster, state| caster.start(simd, state),
+    );
+    if ORDERED {
+        RayCaster::finish(simd, casters, states.iter().map(|state| state.stack.limit));
+    }
 }

@@ -5,9 +5,8 @@
 //! AABB is grown only for the start, as each body's AABB is for its own place, and the beam widens as it goes.
 
 use crate::math::{Aabb, DVec3, Pose, Ray, Vec3, max, min};
-use crate::shape::Shape;
+use crate::shape::{SHAPE_SLACK, Shape};
 use crate::simd::Beam;
-use crate::temporal::body::SHAPE_SLACK;
 use crate::temporal::broad_phase::ROTATION_SLACK;
 use crate::traversal::Motion;
 

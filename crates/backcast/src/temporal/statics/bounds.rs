@@ -1,8 +1,9 @@
 //! The AABB of a static body.
 
 use crate::math::{Aabb, Pose};
+use crate::shape::SHAPE_SLACK;
 use crate::simd::Bounds;
-use crate::temporal::body::{Layout, SHAPE_SLACK, TrackedBody};
+use crate::temporal::body::{Layout, TrackedBody};
 use crate::temporal::broad_phase::{POSITION_SLACK, resting_bounds};
 
 /// An AABB around all shapes that a static body has from `time` on.

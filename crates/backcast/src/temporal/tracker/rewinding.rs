@@ -96,7 +96,7 @@ impl Tracker {
         report: impl FnMut(usize, Result<Option<Hit>>),
     ) {
         let shots = shots.into_iter().map(|(when, ray, filter)| (when.into(), ray, filter));
-        query::cast_batch::<true, _>(self.world(), shots, |caster| caster.first_hit(), report);
+        query::cast_batch((self.world(), query::Goal::FirstHit), shots, |caster| caster.first_hit(), report);
     }
 
     /// Tests a tick's lines of sight, each given as its time, ray and filter. It calls `report` for each, in order,
@@ -124,7 +124,7 @@ impl Tracker {
         report: impl FnMut(usize, Result<bool>),
     ) {
         let lines = lines.into_iter().map(|(when, ray, filter)| (when.into(), ray, filter));
-        query::cast_batch::<false, _>(self.world(), lines, |caster| caster.is_blocked(), report);
+        query::cast_batch((self.world(), query::Goal::AnyHit), lines, |caster| caster.is_blocked(), report);
     }
 
     /// Flies `shape` from the pose `from` by `translation` during `times`, both ends included, while the targets move

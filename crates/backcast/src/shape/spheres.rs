@@ -33,7 +33,7 @@ pub(crate) struct Spheres {
 impl Spheres {
     /// For up to eight parts, each given as its shape's centre, the shape's radius and its reach from the bone,
     /// and whether it is enabled.
-    pub(super) fn new(parts: impl Iterator<Item = (Vec3, f32, f32, bool)>) -> Self {
+    pub fn new(parts: impl Iterator<Item = (Vec3, f32, f32, bool)>) -> Self {
         let mut spheres = Self::default();
         for (lane, (center, radius, reach, is_enabled)) in parts.enumerate() {
             spheres.reaches[lane] = reach * (1.0 + SHAPE_SLACK);
@@ -70,7 +70,7 @@ impl Spheres {
 pub(crate) struct Extent(Bounds);
 
 impl Extent {
-    pub(super) fn new(aabb: Aabb, radius: f32) -> Self {
+    pub fn new(aabb: Aabb, radius: f32) -> Self {
         let mut bounds = Bounds::new(aabb);
         bounds.0[3] = radius;
         Self(bounds)
@@ -79,7 +79,7 @@ impl Extent {
     /// Around parts whose bones have these poses, however those rotate. Also says whether the poses are surely valid,
     /// which costs next to nothing once they are loaded.
     #[inline(always)]
-    pub(super) fn around_bones<S: Simd>(simd: S, spheres: &[Spheres], poses: &[Pose]) -> (Self, bool) {
+    pub fn around_bones<S: Simd>(simd: S, spheres: &[Spheres], poses: &[Pose]) -> (Self, bool) {
         let (mut low, mut sum) = (f32x16::splat(simd, f32::INFINITY), f32x16::splat(simd, 0.0));
         let mut high = -low;
         macro_rules! take_in {
