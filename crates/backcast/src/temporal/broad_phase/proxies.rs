@@ -232,16 +232,20 @@ impl BroadPhase {
         key
     }
 
-    /// Moves a body to the sleeping tree if nothing has happened to it in any bucket. Returns true if it did.
-    pub fn sleep_if_resting(&mut self, slot: u32, body: &TrackedBody, oldest: f64) -> bool {
-        let has_rested = body.life.latest() <= oldest && body.life.latest() < self.newest_start();
-        let Some(newest) = body.history.newest().filter(|_| has_rested && body.life.is_alive()) else { return false };
+    /// Whether a body is alive, and nothing has happened to it in any bucket.
+    #[inline]
+    pub fn is_resting(&self, body: &TrackedBody, oldest: f64) -> bool {
+        body.life.latest() <= oldest && body.life.latest() < self.newest_start() && body.life.is_alive()
+    }
+
+    /// Moves a body that [is resting](Self::is_resting) to the sleeping tree.
+    pub fn put_to_sleep(&mut self, slot: u32, body: &TrackedBody, oldest: f64) {
+        let newest = body.history.newest().expect("a life has a sample");
         let layout = body.timeline.at(oldest);
         self.forget(slot);
         let bounds = resting_bounds(layout, body.history.newest_locals(), &newest.pose);
         self.sleeping.insert(Entry::leaf(slot, bounds, layout.categories));
         self.sleeping_upkeep.note_insert();
-        true
     }
 
     /// Follows a body's death at `time`. The buckets hold it until then already, so this reads no history.

@@ -70,6 +70,7 @@ impl History {
     }
 
     /// Gives back the memory of a burst of samples, or of local poses, that has left the window.
+    #[inline]
     pub fn trim(&mut self, retention: Retention) {
         let has_ended_locals = self.locals.stamps.len() > 0 && !self.is_jointed();
         if self.roots.capacity() > 2 * retention.expected || has_ended_locals {

@@ -44,8 +44,9 @@ pub(crate) struct RayCaster<'a> {
 
     /// The fraction of the first hit so far, or 1. Nothing beyond it matters.
     pub(super) limit: f32,
-    /// With its shape, if it may lie on a seam with another part.
-    first: Option<(Hit, Option<&'a Shape>)>,
+    first: Option<Hit>,
+    /// The first hit's shape, if that hit may lie on a seam with another part.
+    pub(super) seam_shape: Option<&'a Shape>,
     pub(super) certain: Option<CertainHit<'a>>,
     /// A length that it lies beyond, which is infinite if there is none.
     pub(super) certain_beyond: f32,
@@ -89,6 +90,7 @@ impl<'a> RayCaster<'a> {
             is_blocked: false,
             limit: 1.0,
             first: None,
+            seam_shape: None,
             certain: None,
             certain_beyond: f32::INFINITY,
             searched: None,
@@ -113,20 +115,15 @@ impl<'a> RayCaster<'a> {
     /// It must be [finished](Self::finish).
     #[inline(always)]
     pub fn first_hit(&self) -> Option<Hit> {
-        self.first.as_ref().map(|(hit, _)| hit.along(self.ray.translation))
-    }
-
-    #[inline(always)]
-    pub(super) fn may_be_on_seam(&self) -> bool {
-        matches!(self.first, Some((_, Some(_))))
+        self.first.as_ref().map(|hit| hit.along(self.ray.translation))
     }
 
     /// Corrects the first hit's normal for the parts around it, once every part has been tested.
     #[cold]
     pub(super) fn settle_seam(&mut self) {
-        let Some((hit, Some(shape))) = self.first else { return };
+        let (Some(hit), Some(shape)) = (self.first, self.seam_shape) else { return };
         let normal = self.with_surroundings(|around| Projectile::Ray(*self.ray).normal_at_seam(&hit, shape, around));
-        self.first = Some((Hit { normal, ..hit }, None));
+        self.first = Some(Hit { normal, ..hit });
     }
 
     /// The exact test of a part that the filter accepts.
@@ -268,15 +265,13 @@ impl<'a> RayCaster<'a> {
         if hit.fraction > self.limit || hit.fraction == self.limit && self.loses_tie(&hit) {
             return Cast::Continue;
         }
-        (self.limit, self.first) = (hit.fraction, Some((hit, may_be_on_seam.then_some(part.shape))));
+        (self.limit, self.first, self.seam_shape) = (hit.fraction, Some(hit), may_be_on_seam.then_some(part.shape));
         Cast::Clip(self.limit)
     }
 
     /// Whether a hit at the limit comes after the first.
     #[inline(always)]
     fn loses_tie(&self, hit: &Hit) -> bool {
-        self.first
-            .as_ref()
-            .is_some_and(|(first, _)| (hit.id, hit.part, hit.child) >= (first.id, first.part, first.child))
+        self.first.as_ref().is_some_and(|first| (hit.id, hit.part, hit.child) >= (first.id, first.part, first.child))
     }
 }

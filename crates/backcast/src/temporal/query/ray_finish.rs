@@ -11,10 +11,9 @@ impl<'a> RayCaster<'a> {
     /// `limits` gives the length at which each ray has ended.
     #[inline(always)]
     pub(super) fn finish<S: Simd>(simd: S, rays: &mut [Self], limits: impl Iterator<Item = f32>) {
-        let (mut queue, mut seams) = (SetBits(0), SetBits(0));
+        let mut queue = SetBits(0);
         for (index, (ray, limit)) in rays.iter().zip(limits).enumerate() {
             queue.0 |= u64::from(ray.certain_beyond <= limit) << index;
-            seams.0 |= u64::from(ray.may_be_on_seam()) << index;
         }
         while queue.0 != 0 {
             match (queue.0.count_ones(), with_wide_packets(simd)) {
@@ -23,7 +22,7 @@ impl<'a> RayCaster<'a> {
                 _ => Self::test_certain_hits::<S, 4, f32x4<S>>(simd, rays, &mut queue),
             }
         }
-        seams.for_each(|index| rays[index].settle_seam());
+        rays.iter_mut().filter(|ray| ray.seam_shape.is_some()).for_each(Self::settle_seam);
     }
 
     #[inline(never)]
@@ -40,7 +39,6 @@ impl<'a> RayCaster<'a> {
     fn test_certain_hit_near_edge(&mut self) {
         let CertainHit { placed, triangle, child } = *self.certain_hit();
         self.test_triangle(placed, &triangle, child);
-        self.settle_seam();
     }
 
     /// Takes up to `N` rays from the queue.

@@ -127,7 +127,8 @@ impl Writer {
             let owner = owners[self.next_for_upkeep];
             let body = &mut self.world.bodies[owner.slot];
             // The last awake body takes the key of one that falls asleep, and is then looked at next.
-            if self.world.broad_phase.sleep_if_resting(owner.slot, body, retention.oldest) {
+            if self.world.broad_phase.is_resting(body, retention.oldest) {
+                self.world.broad_phase.put_to_sleep(owner.slot, body, retention.oldest);
                 body.history.shrink(retention.oldest, 1);
                 self.update_window_proxy(owner.id);
             } else {
