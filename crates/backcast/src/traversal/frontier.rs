@@ -21,64 +21,62 @@ pub(crate) type Frontier = List<MAX_FRONTIER>;
 pub(crate) struct List<const N: usize> {
     links: [u32; N],
     entries: [f32; N],
+    len: usize,
 }
 
 impl<const N: usize> List<N> {
-    pub const EMPTY: Self = Self { links: [0; N], entries: [0.0; N] };
+    pub const EMPTY: Self = Self { links: [0; N], entries: [0.0; N], len: 0 };
 
-    /// Writes the chosen lanes after the first `len` items, and gives the new length.
     #[inline(always)]
-    fn append<S: Simd>(&mut self, len: usize, (links, entries): (u32x8<S>, f32x8<S>), chosen: mask32x8<S>) -> usize {
-        links.compress(chosen).store_slice(&mut self.links[len..][..LANES]);
-        entries.compress(chosen).store_slice(&mut self.entries[len..][..LANES]);
-        len + chosen.to_bitmask().count_ones() as usize
+    fn append<S: Simd>(&mut self, links: u32x8<S>, entries: f32x8<S>, chosen: mask32x8<S>) {
+        links.compress(chosen).store_slice(&mut self.links[self.len..][..LANES]);
+        entries.compress(chosen).store_slice(&mut self.entries[self.len..][..LANES]);
+        self.len += chosen.to_bitmask().count_ones() as usize;
     }
 }
 
 impl Frontier {
     /// Tests a step's node, and those below it as far as there is room. `test` gives a node's intervals and its children.
-    /// Returns the frontier's length.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, step: Step, mut test: impl FnMut(Link) -> (Intervals<S>, u32x8<S>)) -> usize {
-        let (mut nodes, mut link) = (List::<MAX_NODES>::EMPTY, step.link);
-        let (mut tested, mut listed, mut len) = (0, 0, 0);
+    pub fn fill<S: Simd>(&mut self, step: Step, mut test: impl FnMut(Link) -> (Intervals<S>, u32x8<S>)) {
+        let (mut nodes, mut link, mut tested) = (List::<MAX_NODES>::EMPTY, step.link, 0);
         loop {
             let (Intervals { entry, exit }, links) = test(link);
             let (met, are_leaves) = (entry.simd_le(exit), Link::are_leaves(links));
-            listed = nodes.append(listed, (links, entry), met & !are_leaves);
-            len = self.append(len, (links, entry), met & are_leaves);
-            let held = usize::from(step.top) + len + (listed - tested);
-            if tested == listed || held + LANES > MAX_FRONTIER || listed + LANES > MAX_NODES {
+            nodes.append(links, entry, met & !are_leaves);
+            self.append(links, entry, met & are_leaves);
+            let held = usize::from(step.top) + self.len + (nodes.len - tested);
+            if tested == nodes.len || held + LANES > MAX_FRONTIER || nodes.len + LANES > MAX_NODES {
                 break;
             }
             (link, tested) = (Link(nodes.links[tested]), tested + 1);
         }
-        for node in tested..listed {
-            (self.links[len], self.entries[len]) = (nodes.links[node], nodes.entries[node]);
-            len += 1;
+        for node in tested..nodes.len {
+            (self.links[self.len], self.entries[self.len]) = (nodes.links[node], nodes.entries[node]);
+            self.len += 1;
         }
-        len
     }
 
     #[inline(always)]
-    pub fn links(&self, len: usize) -> impl Iterator<Item = Link> {
-        self.links[..len].iter().copied().map(Link)
+    pub fn links(&self) -> impl Iterator<Item = Link> {
+        self.links[..self.len].iter().copied().map(Link)
     }
 
     /// Pushes all its links, the nearest last, and pops the next step.
     #[inline(always)]
-    pub fn push<S: Simd>(&self, simd: S, len: usize, stack: &mut Stack, step: Step) -> Step {
+    pub fn push<S: Simd>(&self, simd: S, stack: &mut Stack, step: Step) -> Step {
         // Sort key: the entry's bits, with the index in the low five.
         const INDEX_BITS: u32 = MAX_FRONTIER as u32 - 1;
         const HALF: usize = MAX_FRONTIER / 2;
         let indices = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
         let low = f32x16::from_slice(simd, &self.entries[..HALF]).to_bits() & !INDEX_BITS | indices;
         let high = f32x16::from_slice(simd, &self.entries[HALF..]).to_bits() & !INDEX_BITS | (indices + HALF as u32);
-        for ((index, link), entry) in (0..).zip(self.links(len)).zip(self.entries) {
+        let used = (1 << self.len) - 1;
+        for ((index, link), entry) in (0..).zip(self.links()).zip(self.entries) {
             let key = entry.to_bits() & !INDEX_BITS | index;
-            let farther = (low.simd_gt(key).to_bitmask() | high.simd_gt(key).to_bitmask() << HALF) & ((1 << len) - 1);
+            let farther = (low.simd_gt(key).to_bitmask() | high.simd_gt(key).to_bitmask() << HALF) & used;
             stack.put_above(step, farther.count_ones() as u8, link, entry);
         }
-        stack.pop(Step { top: step.top.wrapping_add(len as u8), ..step })
+        stack.pop(Step { top: step.top.wrapping_add(self.len as u8), ..step })
     }
 }

@@ -43,14 +43,14 @@ pub(crate) trait Traversal<const ORDERED: bool>: Sized {
     /// Whether it pays to prefetch after a step of this kind. A batch asks the first query of a queue.
     fn should_prefetch<const AFTER: Kind>(&self) -> bool;
 
+    /// The same for a lone query.
+    #[inline(always)]
+    fn should_prefetch_alone<const AFTER: Kind>(&self) -> bool {
+        self.should_prefetch::<AFTER>()
+    }
+
     /// Starts loading what a link names. The last step was of the kind `AFTER`.
     fn prefetch<const AFTER: Kind>(&self, link: Link);
-
-    /// The same for a lone query, which has no other to run while it follows a chain of loads.
-    #[inline(always)]
-    fn prefetch_alone<const AFTER: Kind>(&self, link: Link) {
-        self.prefetch::<AFTER>(link);
-    }
 }
 
 /// Calls a macro for each group of the kinds that lie in a level, in an order in which one kind tends to lead to the
@@ -111,12 +111,12 @@ fn step_alone<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<ORDER
 ) -> Step {
     T::before_steps::<S, KIND>(simd, std::slice::from_mut(query), 1);
     let next = query.step::<S, KIND>(simd, state, Step { mode: Mode::Alone, ..step });
-    if query.should_prefetch::<KIND>() {
+    if query.should_prefetch_alone::<KIND>() {
         // The next step starts at once, so the two after it load as well.
         let second = state.as_mut().pop(next);
-        query.prefetch_alone::<KIND>(next.link);
-        query.prefetch_alone::<KIND>(second.link);
-        query.prefetch_alone::<KIND>(state.as_mut().pop(second).link);
+        query.prefetch::<KIND>(next.link);
+        query.prefetch::<KIND>(second.link);
+        query.prefetch::<KIND>(state.as_mut().pop(second).link);
     }
     next
 }

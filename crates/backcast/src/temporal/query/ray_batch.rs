@@ -3,7 +3,7 @@
 use super::filter::Filter;
 use super::pass::Pass;
 use super::ray::RayCaster;
-use super::ray_steps::RayState;
+use super::ray_state::RayState;
 use super::rewind::Rewind;
 use crate::error::{Error, Result};
 use crate::math::Ray;

@@ -128,7 +128,7 @@ impl<'a> RayCaster<'a> {
         kind::HITBOXES
     }
 
-    /// Tests the pending parts of the rays whose bits are in `queue`.
+    /// Tests the pending parts of the rays whose bits are in `queue`. A lone ray with one part needs no list.
     #[inline(always)]
     pub(super) fn test_parts<S: Simd>(simd: S, rays: &mut [Self], queue: u64) {
         match rays[0].pending.as_ref().map(|pending| pending.parts) {

@@ -3,50 +3,15 @@
 
 use super::pass::Phase;
 use super::ray::RayCaster;
+use super::ray_state::RayState;
 use super::volume::QueryVolume;
 use crate::math::min;
 use crate::narrow::ShapeCast;
-use crate::simd::{LANES, Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
-use crate::surface::RayProbe;
-use crate::temporal::body::TrackedBody;
+use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
 use crate::temporal::statics::{Level, PlainStatic};
-use crate::traversal::{
-    Frontier, Kind, Link, MAX_DEPTH, MAX_FRONTIER, Motion, Probe, Stack, Step, Traversal, kind, traverse,
-};
+use crate::traversal::{Kind, Link, Step, Traversal, kind, traverse};
 use crate::tree::Cast;
-use crate::tree::bvh::{Bvh, MAX_LEAVES, Node, height_limit};
 use std::ops::RangeInclusive;
-
-/// All that a ray's steps keep, but for references.
-#[derive(Clone)]
-#[repr(C, align(64))]
-pub(crate) struct RayState {
-    in_surface: RayProbe,
-    in_world: Probe,
-    motion: Motion,
-    /// Whether a link of [`kind::PROXY`] holds the key of an awake body, and not a slot.
-    has_keys: bool,
-    pub(super) stack: Stack,
-}
-
-// Otherwise the same field of all rays in a batch would compete for a few sets of the cache.
-const _: () = assert!(size_of::<RayState>() / 64 % 2 == 1);
-
-impl Default for RayState {
-    /// A derived `default` would build the stack in a temporary and then copy it.
-    #[inline(always)]
-    fn default() -> Self {
-        let (in_surface, in_world, motion) = Default::default();
-        Self { in_surface, in_world, motion, has_keys: false, stack: Stack::default() }
-    }
-}
-
-impl AsMut<Stack> for RayState {
-    #[inline(always)]
-    fn as_mut(&mut self) -> &mut Stack {
-        &mut self.stack
-    }
-}
 
 /// The long steps are out of line. Lone rays and batches share them, which saves much of the time that the library takes to
 /// compile.
@@ -173,65 +138,6 @@ impl<'a> RayCaster<'a> {
         )
     }
 
-    /// A node of the hierarchy that the phase names. In a blend of two times it is made in `blended`.
-    #[inline(always)]
-    fn body_node<'n>(&self, state: &RayState, index: usize, blended: &'n mut Option<Node>) -> (&'a Bvh, &'n Node)
-    where
-        'a: 'n,
-    {
-        let bodies = self.bodies.expect("a phase names its hierarchy");
-        match self.pass.blend().filter(|_| state.has_keys) {
-            Some((to, _)) => (bodies, blended.insert(self.world.broad_phase.between([self.pass.time, to]).node(index))),
-            None => (bodies, bodies.node_at(index)),
-        }
-    }
-
-    /// A lone ray's step of [`kind::BODY_NODE`] in a large crowd. It starts loading all the bodies that it finds, and then
-    /// their samples.
-    #[inline(never)]
-    fn frontier_step<S: Simd>(&self, simd: S, state: &mut RayState, step: Step) -> Step {
-        const _: () = assert!(MAX_FRONTIER.div_ceil(LANES - 1) + height_limit(MAX_LEAVES) as usize <= MAX_DEPTH);
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let (frontier, test) =
-                    (&mut { Frontier::EMPTY }, (&state.in_world, self.has_mask.then_some(&self.filter.mask)));
-                let len = frontier.fill(
-                    step,
-                    #[inline(always)]
-                    |link| {
-                        let blended = &mut None;
-                        let (bodies, node) = self.body_node(state, link.index(), blended);
-                        (bodies.test_node(simd, (link.index(), node), test, state.stack.limit).0, node.links(simd))
-                    },
-                );
-                // A key is mostly its body's slot too. Where it is not, that only wastes the hint.
-                for link in frontier.links(len) {
-                    prefetch::<2, _>(self.world.bodies.all().as_ptr().wrapping_add(link.index()));
-                    prefetch::<1, _>(self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()));
-                }
-                let next = frontier.push(simd, len, &mut state.stack, step);
-                for link in frontier.links(len).take_while(|link| link.is_leaf()) {
-                    if let (body, false) = self.body_of(state, link) {
-                        body.history.prefetch_samples(body.guess(self.pass.time));
-                    }
-                }
-                next
-            },
-        )
-    }
-
-    /// The body that a link of [`kind::PROXY`] names, and whether it is excluded. Neither waits for that body to load.
-    #[inline(always)]
-    fn body_of(&self, state: &RayState, link: Link) -> (&'a TrackedBody, bool) {
-        let (bodies, key) = (self.world.bodies.all(), link.index());
-        let (slot, id) = match state.has_keys {
-            true => (self.world.broad_phase.owners()[key].slot as usize, self.world.broad_phase.owners()[key].id),
-            false => (key, bodies[key].id),
-        };
-        (&bodies[slot], self.filter.excludes(id))
-    }
-
     #[inline(never)]
     fn find_samples<S: Simd>(&mut self, simd: S, state: &RayState) -> Kind {
         let body = self.body.expect("the step before names the body");
@@ -341,6 +247,12 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
         }
     }
 
+    /// A lone ray's frontier step has loaded the bodies.
+    #[inline(always)]
+    fn should_prefetch_alone<const AFTER: Kind>(&self) -> bool {
+        !matches!(AFTER, kind::BODY_NODE | kind::PROXY) && Traversal::<ORDERED>::should_prefetch::<AFTER>(self)
+    }
+
     #[inline(always)]
     fn prefetch<const AFTER: Kind>(&self, link: Link) {
         match AFTER {
@@ -355,13 +267,6 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 }
             }
             _ => self.surface.prefetch::<AFTER>(link),
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch_alone<const AFTER: Kind>(&self, link: Link) {
-        if !matches!(AFTER, kind::BODY_NODE | kind::PROXY) {
-            Traversal::<ORDERED>::prefetch::<AFTER>(self, link);
         }
     }
 }

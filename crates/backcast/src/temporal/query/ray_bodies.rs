@@ -1,0 +1,76 @@
+//! A ray's steps through a hierarchy of bodies, as far as each body. [`ray_parts`](super::ray_parts) goes on from there.
+
+use super::ray::RayCaster;
+use super::ray_state::RayState;
+use crate::simd::{LANES, Simd, prefetch};
+use crate::temporal::body::TrackedBody;
+use crate::traversal::{Frontier, Link, MAX_DEPTH, MAX_FRONTIER, Step};
+use crate::tree::bvh::{Bvh, MAX_LEAVES, Node, height_limit};
+
+// The stack has room for a frontier, and for a path from any of its nodes to a leaf.
+const _: () = assert!(MAX_FRONTIER.div_ceil(LANES - 1) + height_limit(MAX_LEAVES) as usize <= MAX_DEPTH);
+
+impl<'a> RayCaster<'a> {
+    /// A node of the hierarchy that the phase names. In a blend of two times it is made in `blended`.
+    #[inline(always)]
+    pub(super) fn body_node<'n>(
+        &self,
+        state: &RayState,
+        index: usize,
+        blended: &'n mut Option<Node>,
+    ) -> (&'a Bvh, &'n Node)
+    where
+        'a: 'n,
+    {
+        let bodies = self.bodies.expect("a phase names its hierarchy");
+        match self.pass.blend().filter(|_| state.has_keys) {
+            Some((to, _)) => (bodies, blended.insert(self.world.broad_phase.between([self.pass.time, to]).node(index))),
+            None => (bodies, bodies.node_at(index)),
+        }
+    }
+
+    /// A lone ray's step of `kind::BODY_NODE` in a large crowd. It starts loading all the bodies that it finds, and then
+    /// their samples.
+    #[inline(never)]
+    pub(super) fn frontier_step<S: Simd>(&self, simd: S, state: &mut RayState, step: Step) -> Step {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (frontier, test) =
+                    (&mut { Frontier::EMPTY }, (&state.in_world, self.has_mask.then_some(&self.filter.mask)));
+                frontier.fill(
+                    step,
+                    #[inline(always)]
+                    |link| {
+                        let blended = &mut None;
+                        let (bodies, node) = self.body_node(state, link.index(), blended);
+                        (bodies.test_node(simd, (link.index(), node), test, state.stack.limit).0, node.links(simd))
+                    },
+                );
+                // A key is mostly its body's slot too. Where it is not, that only wastes the hint.
+                for link in frontier.links() {
+                    prefetch::<2, _>(self.world.bodies.all().as_ptr().wrapping_add(link.index()));
+                    prefetch::<1, _>(self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()));
+                }
+                let next = frontier.push(simd, &mut state.stack, step);
+                for link in frontier.links().take_while(|link| link.is_leaf()) {
+                    if let (body, false) = self.body_of(state, link) {
+                        body.history.prefetch_samples(body.guess(self.pass.time));
+                    }
+                }
+                next
+            },
+        )
+    }
+
+    /// The body that a link of `kind::PROXY` names, and whether it is excluded. Neither waits for that body to load.
+    #[inline(always)]
+    pub(super) fn body_of(&self, state: &RayState, link: Link) -> (&'a TrackedBody, bool) {
+        let (bodies, key) = (self.world.bodies.all(), link.index());
+        let (slot, id) = match state.has_keys {
+            true => (self.world.broad_phase.owners()[key].slot as usize, self.world.broad_phase.owners()[key].id),
+            false => (key, bodies[key].id),
+        };
+        (&bodies[slot], self.filter.excludes(id))
+    }
+}
