@@ -54,6 +54,17 @@ fn large_faces_get_leaves_of_their_own_only_within_those_64_bytes() {
 }
 
 #[test]
+fn a_few_scattered_triangles_share_their_leaves() {
+    let mut rng = Rng::new(4);
+    let points = Vec::from_iter((0..60).flat_map(|_| {
+        let middle = rng.point(-500.0, 500.0);
+        [(); 3].map(|()| add_scaled(middle, 1.0, rng.direction()))
+    }));
+    let bytes = bytes_kept(|| soup(&points));
+    assert!(bytes <= 80 * 60, "{bytes} bytes");
+}
+
+#[test]
 fn a_heightfield_takes_at_most_7_bytes_a_sample() {
     for (columns, rows) in [(2049, 2049), (65, 65), (100, 37), (2, 5000), (6, 3000), (5000, 3), (10, 1000)] {
         let heights = (0..columns * rows).map(|sample| (sample % 13) as f32);

@@ -37,7 +37,7 @@ pub(crate) trait Splitter {
     }
 
     /// Whether a cluster may be cheaper as several leaves, should its node have lanes to spare.
-    fn should_split_cluster(&self, _items: &[Bounds], _bounds: &Bounds) -> bool {
+    fn should_split_cluster(&self, _items: &[Bounds]) -> bool {
         false
     }
 
@@ -105,7 +105,7 @@ impl BinaryTree {
                 let mut subtree =
                     Subtree { bounds, costs: [0.0; LANES], items, children: None, label: None, levels: 0 };
                 let is_cluster = range.len() <= P::CLUSTER;
-                if !is_cluster || splitter.should_split_cluster(&self.items[range.clone()], &bounds) {
+                if !is_cluster || splitter.should_split_cluster(&self.items[range.clone()]) {
                     let split;
                     (split, subtree.label) =
                         split_out_of_line(simd, splitter, &mut self.items[range.clone()], summary, depth);

@@ -25,14 +25,16 @@ const LEAF_STEP_COST: f32 = 1.9;
 /// their own, which takes about two bytes a triangle and saves a ray up to a sixth of its leaves.
 const LEAF_MEMORY_COST: f32 = 3.0;
 
-/// A cluster is not worth an attempt to split it unless its area is this many times the same mean.
-const MIN_AREA_TO_SPLIT: f32 = 6.0;
+/// A cluster holds large faces if their AABBs' areas sum to this many times the same mean. Splitting any other would gain
+/// little, or in a sparse mesh would give each triangle a leaf.
+const MIN_AREA_TO_SPLIT: f32 = 12.0;
 
 /// How much speed to give up for memory.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Plan {
     Fastest,
     FullerLeaves,
+    /// From here on, no cluster is split.
     FullLeaves,
     /// Full leaves, and no axes but X, Y and Z. That takes at most 63 bytes a triangle: 44 in leaves and places, and at
     /// worst four nodes to seven leaves.
@@ -98,9 +100,9 @@ impl Splitter for TriangleSplitter<'_> {
     }
 
     #[inline(always)]
-    fn should_split_cluster(&self, items: &[Bounds], bounds: &Bounds) -> bool {
+    fn should_split_cluster(&self, items: &[Bounds]) -> bool {
         let has_room = matches!(self.plan, Plan::Fastest | Plan::FullerLeaves);
-        has_room && items.len() > 1 && bounds.cost() > MIN_AREA_TO_SPLIT * self.mean_area
+        has_room && items.len() > 1 && items.iter().map(Bounds::cost).sum::<f32>() > MIN_AREA_TO_SPLIT * self.mean_area
     }
 
     #[inline(always)]
