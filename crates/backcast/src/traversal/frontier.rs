@@ -8,14 +8,17 @@ use super::probe::Intervals;
 use super::stack::{Stack, Step};
 use crate::simd::{LANES, Simd, f32x8, f32x16, mask32x8, prelude::*, u32x8, u32x16};
 
-/// A step tests a further node only if the stack would then hold no more links than this.
-pub(crate) const MAX_FRONTIER: usize = 32;
+/// A step tests a node only if the stack would then hold no more links than this.
+pub(crate) const MAX_FRONTIER: usize = 24;
+
+/// Two vectors of sixteen lanes.
+const PADDED_FRONTIER: usize = 32;
 
 /// The most nodes that a step lists.
 const MAX_NODES: usize = 64;
 
 /// The leaves that a query has met below a node, and then the nodes that it has met and not tested.
-pub(crate) type Frontier = List<MAX_FRONTIER>;
+pub(crate) type Frontier = List<PADDED_FRONTIER>;
 
 /// Links, each with the length at which the query enters it.
 pub(crate) struct List<const N: usize> {
@@ -36,6 +39,12 @@ impl<const N: usize> List<N> {
 }
 
 impl Frontier {
+    /// Whether the stack has room for the children of a step's node.
+    #[inline(always)]
+    pub fn fits(step: Step) -> bool {
+        usize::from(step.top) + LANES <= MAX_FRONTIER
+    }
+
     /// Tests a step's node, and those below it as far as there is room. `test` gives a node's intervals and its children.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, step: Step, mut test: impl FnMut(Link) -> (Intervals<S>, u32x8<S>)) {
@@ -66,8 +75,8 @@ impl Frontier {
     #[inline(always)]
     pub fn push<S: Simd>(&self, simd: S, stack: &mut Stack, step: Step) -> Step {
         // Sort key: the entry's bits, with the index in the low five.
-        const INDEX_BITS: u32 = MAX_FRONTIER as u32 - 1;
-        const HALF: usize = MAX_FRONTIER / 2;
+        const INDEX_BITS: u32 = PADDED_FRONTIER as u32 - 1;
+        const HALF: usize = PADDED_FRONTIER / 2;
         let indices = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
         let low = f32x16::from_slice(simd, &self.entries[..HALF]).to_bits() & !INDEX_BITS | indices;
         let high = f32x16::from_slice(simd, &self.entries[HALF..]).to_bits() & !INDEX_BITS | (indices + HALF as u32);

@@ -10,6 +10,9 @@ use crate::tree::bvh::{Bvh, MAX_LEAVES, Node, height_limit};
 // The stack has room for a frontier, and for a path from any of its nodes to a leaf.
 const _: () = assert!(MAX_FRONTIER.div_ceil(LANES - 1) + height_limit(MAX_LEAVES) as usize <= MAX_DEPTH);
 
+/// For how many of a frontier's nearest bodies the samples are loaded. A hit often spares the rest.
+const BODIES_AHEAD: usize = 8;
+
 impl<'a> RayCaster<'a> {
     /// A node of the hierarchy that the phase names. In a blend of two times it is made in `blended`.
     #[inline(always)]
@@ -29,21 +32,25 @@ impl<'a> RayCaster<'a> {
         }
     }
 
-    /// A lone ray's step of `kind::BODY_NODE` in a large crowd. It starts loading all the bodies that it finds, and then
-    /// their samples.
+    /// Whether a step of `kind::BODY_NODE` goes on breadth first. A blended node costs too much to be tested in vain.
+    #[inline(always)]
+    pub(super) fn takes_frontier(&self, step: Step) -> bool {
+        step.is_alone() && self.world.bodies.should_prefetch() && Frontier::fits(step) && self.pass.blend().is_none()
+    }
+
+    /// That step. It starts loading all the bodies that it finds, and then the samples of the nearest.
     #[inline(never)]
     pub(super) fn frontier_step<S: Simd>(&self, simd: S, state: &mut RayState, step: Step) -> Step {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (frontier, test) =
-                    (&mut { Frontier::EMPTY }, (&state.in_world, self.has_mask.then_some(&self.filter.mask)));
+                let (frontier, bodies) = (&mut { Frontier::EMPTY }, self.bodies.expect("a phase names its hierarchy"));
+                let test = (&state.in_world, self.has_mask.then_some(&self.filter.mask));
                 frontier.fill(
                     step,
                     #[inline(always)]
                     |link| {
-                        let blended = &mut None;
-                        let (bodies, node) = self.body_node(state, link.index(), blended);
+                        let node = bodies.node_at(link.index());
                         (bodies.test_node(simd, (link.index(), node), test, state.stack.limit).0, node.links(simd))
                     },
                 );
@@ -53,8 +60,11 @@ impl<'a> RayCaster<'a> {
                     prefetch::<1, _>(self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()));
                 }
                 let next = frontier.push(simd, &mut state.stack, step);
-                for link in frontier.links().take_while(|link| link.is_leaf()) {
-                    if let (body, false) = self.body_of(state, link) {
+                let nearest = std::iter::successors(Some(next), |&step| Some(state.stack.pop(step)));
+                for step in
+                    nearest.take(frontier.links().count().min(BODIES_AHEAD)).take_while(|step| step.link.is_leaf())
+                {
+                    if let (body, false) = self.body_of(state, step.link) {
                         body.history.prefetch_samples(body.guess(self.pass.time));
                     }
                 }

@@ -193,9 +193,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 after::<S, ORDERED>(simd, state, step, verdict)
             }
             kind::PHASE => self.phase_step(state, step),
-            kind::BODY_NODE if step.is_alone() && self.world.bodies.should_prefetch() => {
-                self.frontier_step(simd, state, step)
-            }
+            kind::BODY_NODE if self.takes_frontier(step) => self.frontier_step(simd, state, step),
             kind::BODY_NODE => {
                 let blended = &mut None;
                 let (bodies, node) = self.body_node(state, step.link.index(), blended);
