@@ -123,9 +123,10 @@ impl<'w> Stepper<'w> {
             extent = wider;
         }
         let rate = body.history.set_interval(timing.time - body.life.latest());
-        self.movers.step(simd, slot, &extent, &snapshot.root(), rate);
         body.life.note_sample(timing.time);
         body.history.push_step((timing.time, snapshot.root()), snapshot.kind, snapshot.locals, &timing.retention);
+        // Last, so that the copy runs while the extent is still being worked out.
+        self.movers.step(simd, slot, &extent, &snapshot.root(), rate);
         true
     }
 }
