@@ -18,6 +18,9 @@ const MAX_REBUILT_AT_ONCE: usize = 4096;
 /// A larger one is rebuilt over this many frames, or by the end of its bucket if that comes sooner.
 const FRAMES_PER_REBUILD: usize = 3;
 
+/// A time is compared with up to this many buckets' starts at once.
+const MAX_COUNTED: usize = 5;
+
 /// The hierarchies of expired buckets and the builder's lists, kept for their memory, and what is left of a
 /// rebuild. A clone starts without them.
 #[derive(Default)]
@@ -64,7 +67,12 @@ impl Buckets {
 
     #[inline]
     fn index_at(&self, time: f64) -> usize {
-        self.starts.get(1..).map_or(0, |later| later.partition_point(|&start| start <= time))
+        let later = self.starts.get(1..).unwrap_or_default();
+        if later.len() > MAX_COUNTED {
+            return later.partition_point(|&start| start <= time);
+        }
+        // Each step of a search waits for the last, which costs a lone shot up to 4 %, as does a loop of unknown length.
+        (0..MAX_COUNTED).filter(|&index| later.get(index).is_some_and(|&start| start <= time)).count()
     }
 
     /// The hierarchy for a time. The clock must have started.
