@@ -7,6 +7,7 @@ use super::{Surface, Triangle, Triangles, with_hierarchy};
 use crate::simd::{Simd, dispatch, f32x8, min_lane, prelude::*};
 use crate::traversal::{Kind, Link, Stack, Step, Traversal, kind, traverse};
 use crate::tree::{Cast, Mask};
+use std::mem::MaybeUninit;
 use std::ops::RangeInclusive;
 
 /// What a query does with the triangles that it may touch.
@@ -56,7 +57,8 @@ impl Surface {
         mask: Mask,
         visitor: &mut dyn Visitor,
     ) {
-        let stack = &mut Stack::default();
+        let place = &mut MaybeUninit::uninit();
+        let stack = Stack::new_in(place);
         dispatch!(simd => {
             let (mover, motion) = MovingAabb::new(simd, region, self.scale(), self.stored_reach());
             let probe = ShapeProbe::new(simd, mover, shape, self.scale, self.stored_reach());
@@ -67,7 +69,8 @@ impl Surface {
     /// Offers `visitor` the triangles that may lie near an AABB that does not move. Its limit is a distance.
     #[inline(never)]
     pub fn around_aabb(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
-        let stack = &mut Stack::default();
+        let place = &mut MaybeUninit::uninit();
+        let stack = Stack::new_in(place);
         dispatch!(simd => {
             let probe = NearestProbe::new(MovingAabb::new(simd, region, self.scale(), self.stored_reach()).0, self.scale);
             self.search::<_, true>(simd, (&probe, stack), (limit, NearestProbe::squared), mask, visitor)
@@ -76,7 +79,8 @@ impl Surface {
 
     #[inline(always)]
     fn cast_thin<const ORDERED: bool>(&self, region: &Region, limit: f32, mask: Mask, visitor: &mut dyn Visitor) {
-        let stack = &mut Stack::default();
+        let place = &mut MaybeUninit::uninit();
+        let stack = Stack::new_in(place);
         dispatch!(simd => {
             let (mover, motion) = MovingAabb::new(simd, region, self.scale(), self.stored_reach());
             if mover.is_thin() {

@@ -4,6 +4,7 @@ use super::link::Link;
 use super::probe::Intervals;
 use crate::simd::{LANES, Simd, f32x8, mask32x8, permute, prelude::*, sorted_descending, u32x8};
 use std::hint::select_unpredictable;
+use std::mem::MaybeUninit;
 
 /// The most nodes on a path from the level's root to a triangle. Each leaves up to seven links on the stack.
 pub(crate) const MAX_DEPTH: usize = (u8::MAX as usize - 1) / (LANES - 1);
@@ -78,6 +79,33 @@ impl AsMut<Self> for Stack {
 }
 
 impl Stack {
+    /// Makes an empty one for a lone query. Its unused places may hold any numbers, as those of a batch's stacks do.
+    /// Clearing them would cost a lone ray up to a tenth of its time.
+    #[inline(always)]
+    pub fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
+        /// Looking ahead from the bottom wraps around to this place.
+        const LOOKED_AT: usize = u8::MAX as usize - 2;
+        const _: () = assert!(size_of::<Stack>() <= 4096);
+
+        #[cfg(any(miri, not(any(target_arch = "x86_64", target_arch = "aarch64"))))]
+        let stack = place.write(Self::default());
+        // SAFETY: The assembly stands for a function that fills the place with the bytes that it holds already, and any
+        // bytes are a stack. Those can still change in a page that was lazily freed. But a stack lies in at most two
+        // pages, and both of its ends are written before anything is read.
+        #[cfg(all(not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
+        let stack = unsafe {
+            std::arch::asm!("/* {} */", in(reg) place.as_mut_ptr(), options(nostack, preserves_flags));
+            place.assume_init_mut()
+        };
+        if cfg!(debug_assertions) {
+            // A step that relied on an unused place would now go wrong.
+            (stack.entries, stack.links) = ([f32::NAN; _], [u32::MAX; _]);
+        }
+        (stack.entries[0], stack.limit, stack.links[0]) = (0.0, f32::MAX, Link::DONE.0);
+        stack.links[LOOKED_AT..].fill(Link::DONE.0);
+        stack
+    }
+
     /// The node step: pushes the children that are met with one store, and pops the next step.
     ///
     /// If `ORDERED`, the nearest is pushed last. `far_to_near` has the lanes in that order if the node stores it, which

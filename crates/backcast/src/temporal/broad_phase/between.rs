@@ -6,7 +6,6 @@
 
 use super::awake::Awake;
 use crate::simd::{Aabbs, Bounds, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
-use crate::traversal::Stack;
 use crate::tree::bvh::{Bvh, Node, SearchRegion};
 use crate::tree::{Cast, Mask};
 
@@ -29,7 +28,7 @@ impl<'a> Between<'a> {
     /// See [`Bvh::search`].
     #[inline(never)]
     pub fn search(&self, region: SearchRegion<'_>, limit: f32, mask: Mask, visit: &mut dyn FnMut(u32) -> Cast) {
-        self.earlier.search_with((&mut Stack::default(), Some(&|index| self.node(index))), region, limit, mask, visit);
+        self.earlier.search_with(Some(&|index| self.node(index)), region, limit, mask, visit);
     }
 
     #[inline(never)]

@@ -2,9 +2,10 @@
 
 use crate::surface::RayProbe;
 use crate::traversal::{Motion, Probe, Stack};
+use std::mem::MaybeUninit;
 
 /// All that a ray's steps keep, but for references.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(crate) struct RayState {
     pub(super) in_surface: RayProbe,
@@ -18,12 +19,22 @@ pub(crate) struct RayState {
 // Otherwise the same field of all rays in a batch would compete for a few sets of the cache.
 const _: () = assert!(size_of::<RayState>() / 64 % 2 == 1);
 
-impl Default for RayState {
-    /// A derived `default` would build the stack in a temporary and then copy it.
+impl RayState {
+    /// Makes one for a lone ray, with [`Stack::new_in`].
     #[inline(always)]
-    fn default() -> Self {
-        let (in_surface, in_world, motion) = Default::default();
-        Self { in_surface, in_world, motion, has_keys: false, stack: Stack::default() }
+    pub(super) fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
+        let state = place.as_mut_ptr();
+        // SAFETY: Each field lies within the place, and is initialised here. The pattern below lists them all.
+        let state = unsafe {
+            (&raw mut (*state).in_surface).write(RayProbe::default());
+            (&raw mut (*state).in_world).write(Probe::default());
+            (&raw mut (*state).motion).write(Motion::default());
+            (&raw mut (*state).has_keys).write(false);
+            Stack::new_in(&mut *(&raw mut (*state).stack).cast());
+            place.assume_init_mut()
+        };
+        let Self { in_surface: _, in_world: _, motion: _, has_keys: _, stack: _ } = state;
+        state
     }
 }
 

@@ -11,6 +11,7 @@ use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::traversal::{Kind, Link, Step, Traversal, kind, traverse};
 use crate::tree::Cast;
+use std::mem::MaybeUninit;
 use std::ops::RangeInclusive;
 
 /// The long steps are out of line. Lone rays and batches share them, which saves much of the time that the library takes to
@@ -19,7 +20,7 @@ impl<'a> RayCaster<'a> {
     /// Takes all its steps in a row. It wants the closest hit if `ORDERED`, and else any.
     #[inline(always)]
     pub(super) fn cast_alone<const ORDERED: bool>(&mut self) {
-        self.go_on_alone::<ORDERED>(&mut RayState::default(), None);
+        self.go_on_alone::<ORDERED>(RayState::new_in(&mut MaybeUninit::uninit()), None);
     }
 
     /// The same from a step on, or from the start.
@@ -37,7 +38,7 @@ impl<'a> RayCaster<'a> {
         });
     }
 
-    /// Comes before all steps, and gives the first.
+    /// Aims the ray, and gives the first step that it waits for.
     #[inline(always)]
     pub(super) fn start<S: Simd>(&mut self, simd: S, state: &mut RayState) -> Step {
         debug_assert!(self.ray.is_finite() && self.world.clock.is_in_window(self.pass.time));
@@ -48,7 +49,9 @@ impl<'a> RayCaster<'a> {
         let step = Step::first(Link::new(kind::PHASE, Phase::OF_BODIES));
         let Some(level) = self.level else { return self.phase_step(state, step) };
         let has_more = !self.world.bodies.all().is_empty() | self.pass.view.is_some();
-        state.stack.push_if(step, step.link, has_more).then(level.first_step().link)
+        let step = state.stack.push_if(step, step.link, has_more).then(level.first_step().link);
+        // All rays would wait in the same queue for this.
+        if step.link.kind() == kind::STATIC { self.static_step(simd, state, step) } else { step }
     }
 
     /// Starts the first of the phases that its link has a bit for, and leaves the rest on the stack. After the last

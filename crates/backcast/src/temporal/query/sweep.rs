@@ -21,7 +21,7 @@ use crate::temporal::body::TrackedBody;
 use crate::temporal::history::share;
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
-use crate::traversal::{Link, Stack, kind};
+use crate::traversal::{Link, kind};
 use crate::tree::Cast;
 use crate::tree::bvh::SearchRegion;
 use std::ops::Range;
@@ -72,9 +72,8 @@ pub(crate) fn sweep_path_all(
     list: &mut Vec<Impact>,
 ) -> Result<()> {
     let (legs, mut impacts) = (legs(shape, path, &world.clock)?, Impacts::All(FirstOnEach::new(list, keep)));
-    let stack = &mut Stack::default();
     for leg in legs {
-        LegSearch { world, filter, leg: &leg, impacts: &mut impacts }.search(stack);
+        LegSearch { world, filter, leg: &leg, impacts: &mut impacts }.search();
     }
     if let Impacts::All(list) = impacts {
         list.finish();
@@ -83,13 +82,13 @@ pub(crate) fn sweep_path_all(
 }
 
 fn first_impact<'a>(world: &'a World, legs: impl Iterator<Item = Leg<'a>>, filter: &'a Filter<'a>) -> Option<Impact> {
-    let (mut impacts, mut struck_on, stack) = (Impacts::First(None), None, &mut Stack::default());
+    let (mut impacts, mut struck_on) = (Impacts::First(None), None);
     for leg in legs {
         let before = impacts.first().map(|first| first.impact);
         if before.is_some_and(|first| first.time < leg.times[0]) {
             break;
         }
-        LegSearch { world, filter, leg: &leg, impacts: &mut impacts }.search(stack);
+        LegSearch { world, filter, leg: &leg, impacts: &mut impacts }.search();
         if impacts.first().map(|first| first.impact) != before {
             struck_on = Some(leg);
         }
@@ -106,7 +105,7 @@ struct LegSearch<'s, 'v, 'a> {
 }
 
 impl<'a> LegSearch<'_, '_, 'a> {
-    fn search(&mut self, stack: &mut Stack) {
+    fn search(&mut self) {
         let (world, mask, times) = (self.world, self.filter.mask, self.leg.times);
         let Some(whole) = &self.leg.volume() else { return };
         for phase in Phase::of(world) {
@@ -114,22 +113,20 @@ impl<'a> LegSearch<'_, '_, 'a> {
             match phase {
                 Phase::Statics => world.statics.level().into_iter().for_each(|level| {
                     let visit = &mut |index| self.test_static(level.body(Link::new(kind::STATIC, index as usize)));
-                    level.bvh().search_with((stack, None), region, limit, mask, visit);
+                    level.bvh().search(region, limit, mask, visit);
                 }),
-                Phase::Sleeping => {
-                    world.broad_phase.sleeping().search_with((stack, None), region, limit, mask, &mut |slot| {
-                        self.test_body(&world.bodies[slot], times, f64::NEG_INFINITY);
-                        Cast::Clip(self.limit(times))
-                    })
-                }
-                Phase::Awake => self.search_buckets(stack, whole),
+                Phase::Sleeping => world.broad_phase.sleeping().search(region, limit, mask, &mut |slot| {
+                    self.test_body(&world.bodies[slot], times, f64::NEG_INFINITY);
+                    Cast::Clip(self.limit(times))
+                }),
+                Phase::Awake => self.search_buckets(whole),
             }
         }
     }
 
     /// Each bucket gets the stretch of the leg's volume that lies in its times.
     #[inline]
-    fn search_buckets(&mut self, stack: &mut Stack, whole: &QueryVolume) {
+    fn search_buckets(&mut self, whole: &QueryVolume) {
         let (world, mask, times) = (self.world, self.filter.mask, self.leg.times);
         let mut tested = [(u32::MAX, 0.0); REMEMBERED];
         for (bucket, start, end) in world.broad_phase.buckets_between(times[0], times[1]) {
@@ -137,21 +134,15 @@ impl<'a> LegSearch<'_, '_, 'a> {
                 return;
             }
             let region = SearchRegion::AlongFrom(&whole.aabb, whole.translation, self.leg.fraction_at(start) as f32);
-            bucket.search_with(
-                (stack, None),
-                region,
-                limit(times, self.impacts.deadline().min(end)),
-                mask,
-                &mut |key| {
-                    let (owner, (slot, until)) =
-                        (&world.broad_phase.owners()[key as usize], &mut tested[key as usize % REMEMBERED]);
-                    if !self.filter.excludes(owner.id) {
-                        let done = if *slot == owner.slot { *until } else { f64::NEG_INFINITY };
-                        (*slot, *until) = (owner.slot, self.test_body(&world.bodies[owner.slot], [start, end], done));
-                    }
-                    Cast::Clip(limit(times, self.impacts.deadline().min(end)))
-                },
-            );
+            bucket.search(region, limit(times, self.impacts.deadline().min(end)), mask, &mut |key| {
+                let (owner, (slot, until)) =
+                    (&world.broad_phase.owners()[key as usize], &mut tested[key as usize % REMEMBERED]);
+                if !self.filter.excludes(owner.id) {
+                    let done = if *slot == owner.slot { *until } else { f64::NEG_INFINITY };
+                    (*slot, *until) = (owner.slot, self.test_body(&world.bodies[owner.slot], [start, end], done));
+                }
+                Cast::Clip(limit(times, self.impacts.deadline().min(end)))
+            });
         }
     }
 

@@ -5,6 +5,7 @@ use crate::math::{Aabb, Vec3};
 use crate::simd::{DistanceTest, Simd, dispatch, f32x8, mask32x8, prefetch, prelude::*, u32x8};
 use crate::traversal::{Intervals, Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
 use crate::tree::{Cast, Mask};
+use std::mem::MaybeUninit;
 use std::ops::{ControlFlow, RangeInclusive};
 
 type StandIns<'a> = Option<&'a dyn Fn(usize) -> Node>;
@@ -90,10 +91,10 @@ impl<M: Storage> Bvh<M> {
 
     /// Offers `visit` the key of each leaf that matches `mask` and lies in the region within `limit`, nearer ones
     /// mostly first.
-    #[inline(never)]
+    #[inline]
     pub fn search(&self, region: SearchRegion<'_>, limit: f32, mask: Mask, visit: &mut dyn FnMut(u32) -> Cast) {
         if self.len > 0 {
-            self.search_with((&mut Stack::default(), None), region, limit, mask, visit);
+            self.search_with(None, region, limit, mask, visit);
         }
     }
 
@@ -137,17 +138,18 @@ impl<M: Storage> Bvh<M> {
         );
     }
 
-    /// [`Self::search`] on a stack that may serve many, as making one costs as much as a short search. It takes the
-    /// nodes that `stand_ins` makes for its indices, if that is given.
+    /// [`Self::search`] through the nodes that `stand_ins` makes for its indices, if that is given.
     #[inline(never)]
     pub fn search_with(
         &self,
-        (stack, stand_ins): (&mut Stack, StandIns<'_>),
+        stand_ins: StandIns<'_>,
         region: SearchRegion<'_>,
         limit: f32,
         mask: Mask,
         visit: &mut dyn FnMut(u32) -> Cast,
     ) {
+        let place = &mut MaybeUninit::uninit();
+        let stack = Stack::new_in(place);
         dispatch!(simd => {
             let probe = match region {
                 SearchRegion::Along(aabb, translation) | SearchRegion::AlongFrom(aabb, translation, _) => {
