@@ -114,6 +114,27 @@ pub(crate) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
     values.swizzle_dyn(bytes.to_bytes())
 }
 
+/// The chosen lanes in order, and then any of the lanes.
+///
+/// On AVX2, `compress` clears the rest, and its table of 8 KB does not stay in the cache beside a batch.
+#[inline(always)]
+pub(crate) fn left_pack<S: Simd>(values: u32x8<S>, chosen: mask32x8<S>) -> u32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if values.simd.level().as_avx2().is_some() && values.simd.level().as_avx512().is_none() {
+        static NIBBLES: [u32; 256] = {
+            let (mut lists, mut set) = ([0; 256], 1usize);
+            while set < 256 {
+                lists[set] = lists[set & (set - 1)] << 4 | set.trailing_zeros();
+                set += 1;
+            }
+            lists
+        };
+        let list = u32x8::splat(values.simd, NIBBLES[chosen.to_bitmask() as usize % 256]);
+        return permute(values, list >> u32x8::load_array(values.simd, [0, 4, 8, 12, 16, 20, 24, 28]));
+    }
+    values.compress(chosen)
+}
+
 /// Batcher's bitonic network.
 #[inline(always)]
 pub(crate) fn sorted_descending<S: Simd>(keys: u32x8<S>) -> u32x8<S> {

@@ -1,7 +1,7 @@
 //! Lists of poses: blending their positions, and telling whether those that were made elsewhere can be used as they are.
 
 use super::prelude::*;
-use super::{LANES, dispatch, f32x4, f32x8, f32x16, for_lanes, load_position};
+use super::{LANES, dispatch, f32x4, f32x8, f32x16, for_lanes, load_position, transpose_halves};
 use crate::math::{Pose, Quat};
 
 const BLOCK: usize = 16;
@@ -13,13 +13,12 @@ const SURELY_UNIT: f32 = Quat::UNIT_TOLERANCE as f32 - 1.6 * f32::EPSILON;
 /// The positions of eight poses, `alpha` of the way between two lists, to within rounding.
 #[inline(always)]
 pub(crate) fn blended_rows<S: Simd>(simd: S, [from, to]: [&[Pose; LANES]; 2], alpha: f32) -> [f32x8<S>; 3] {
-    let [a, b, c, d] = for_lanes!(pair < LANES / 2 => {
-        let start = load_position(simd, &from[2 * pair]).combine(load_position(simd, &from[2 * pair + 1]));
-        (load_position(simd, &to[2 * pair]).combine(load_position(simd, &to[2 * pair + 1])) - start).mul_add(alpha, start)
-    });
-    let (low, high) = (a.deinterleave(b), c.deinterleave(d));
-    let (x, z) = low.0.deinterleave(high.0);
-    [x, low.1.unzip_low(high.1), z]
+    let [x, y, z, _] = transpose_halves(for_lanes!(low < LANES / 2 => {
+        let high = low + LANES / 2;
+        let start = load_position(simd, &from[low]).combine(load_position(simd, &from[high]));
+        (load_position(simd, &to[low]).combine(load_position(simd, &to[high])) - start).mul_add(alpha, start)
+    }));
+    [x, y, z]
 }
 
 impl Pose {

@@ -2,7 +2,7 @@
 
 use super::link::Link;
 use super::probe::Intervals;
-use crate::simd::{LANES, Simd, f32x8, mask32x8, permute, prelude::*, sorted_descending, u32x8};
+use crate::simd::{LANES, Simd, f32x8, left_pack, mask32x8, permute, prelude::*, sorted_descending, u32x8};
 use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
@@ -135,7 +135,7 @@ impl Stack {
                 }
                 lanes if !ORDERED => {
                     // The next step need not wait for the others to be stored.
-                    links.compress(met).store_slice(&mut self.links[above..][..LANES]);
+                    left_pack(links, met).store_slice(&mut self.links[above..][..LANES]);
                     let link = Link(links.as_array()[lanes.ilog2() as usize % LANES]);
                     return Step { link, top: step.top.wrapping_add(lanes.count_ones() as u8 - 1), ..step };
                 }
@@ -143,11 +143,11 @@ impl Stack {
             }
         }
         let (links, entries) = match far_to_near {
-            _ if !ORDERED => (links.compress(met), entry),
+            _ if !ORDERED => (left_pack(links, met), entry),
             Some(order) => {
                 let entry = f32x8::from_bits(permute(entry.to_bits(), order));
                 met = entry.simd_le(f32x8::from_bits(permute(exit.to_bits(), order)));
-                (permute(links, order).compress(met), entry.compress(met))
+                (left_pack(permute(links, order), met), f32x8::from_bits(left_pack(entry.to_bits(), met)))
             }
             None => {
                 // Sort key: the entry's bits, with the lane index in the low three. The sign bit marks the lanes that
@@ -223,8 +223,8 @@ impl Stack {
             let entries = f32x8::from_slice(simd, &self.entries[from..][..LANES]);
             let is_on_stack: mask32x8<S> = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(u32::from(left));
             let is_kept = entries.simd_le(limit) & is_on_stack;
-            links.compress(is_kept).store_slice(&mut self.links[to..][..LANES]);
-            entries.compress(is_kept).store_slice(&mut self.entries[to..][..LANES]);
+            left_pack(links, is_kept).store_slice(&mut self.links[to..][..LANES]);
+            f32x8::from_bits(left_pack(entries.to_bits(), is_kept)).store_slice(&mut self.entries[to..][..LANES]);
             kept += is_kept.to_bitmask().count_ones() as u8;
             if usize::from(left) <= LANES {
                 return self.pop_at(step, kept);
