@@ -4,7 +4,7 @@
 //! hit. They make it so large that its tolerances cull nothing nearby, so the exact test alone decides.
 
 use crate::{Level, ray_between};
-use backcast::{Capture, Config, Filter, Hits, Playback, Pose, Ray, Recorder, Shape, Tracker, narrow};
+use backcast::{Body, Capture, Config, Filter, Hits, Part, Playback, Pose, Ray, Recorder, Shape, Tracker, narrow};
 use backcast_testkit::shapes::{Terrain, narrowed, widened};
 use backcast_testkit::{Rng, add_scaled, saved};
 
@@ -77,6 +77,58 @@ fn rays_at_edges_at_grazing_angles_and_10_km_out_equal_the_exact_test() {
         (hits, rays) = (hits + right.iter().flatten().count(), rays + right.len());
     }
     assert!(hits > rays / 4 && hits < rays * 9 / 10, "{hits} of {rays}");
+}
+
+/// A hull of up to eight planes, and one of its faces or a cut through it.
+fn brush(rng: &mut Rng, middle: [f32; 3], size: f32) -> (Shape, Triangle) {
+    let (corner, sides) =
+        (add_scaled(middle, size, rng.point(-1.0, 1.0)), [0; 3].map(|_| size * rng.pick(&[1.0, 1.0, 0.02])));
+    let of_box = |bits: usize| [0, 1, 2].map(|axis| corner[axis] + sides[axis] * (bits >> axis & 1) as f32);
+    let points = match rng.pick(&[4, 6, 8, 0]) {
+        0 => Vec::from_iter((0..4 + rng.below(3)).map(|_| add_scaled(corner, size, rng.direction()))),
+        4 => [0, 1, 2, 4].map(of_box).to_vec(),
+        count => (0..count).map(of_box).collect(),
+    };
+    let first = rng.below(points.len() - 2);
+    (Shape::hull(points.iter().copied()).unwrap(), [0, 1, 2].map(|next| points[first + next]))
+}
+
+/// The twin has each hull as the first part of two. Such a body is not plain, so the exact test alone decides.
+#[test]
+fn rays_at_the_edges_of_hulls_equal_the_exact_test() {
+    let (mut rng, mut hits, mut rays) = (Rng::new(2), 0, 0);
+    for round in 0..240 {
+        let (far, size) = (add_scaled([0.0; 3], 1e4, rng.direction()), rng.pick(&[0.05, 1.0, 50.0]));
+        let (middle, position) =
+            [([0.0; 3], [0.0; 3]), (far, [0.0; 3]), ([0.0; 3], far), ([0.0; 3], rng.point(-9.0, 9.0))][round % 4];
+        let pose = if round % 3 == 0 { Pose::new(position, rng.rotation()) } else { Pose::from_position(position) };
+        let mut brushes = Vec::from_iter((0..6).map(|_| brush(&mut rng, middle, size)));
+        brushes.push(brushes[0].clone());
+        let level = Level::new(brushes.iter().map(|(hull, _)| (hull.clone(), pose)));
+        let twin = Level::new(brushes.iter().map(|(hull, _)| {
+            (Body::from_iter([Part::new(hull.clone()), Part::new(hull.clone()).enabled(false)]), pose)
+        }));
+        let mut shots = Vec::new();
+        while shots.len() < 64 {
+            let face = brushes[rng.below(6)].1.map(|vertex| pose.transform_point(vertex));
+            shots.extend(Some(hard_ray(&mut rng, face)).filter(|ray| ray.translation().iter().all(|c| c.is_finite())));
+        }
+        let right = Vec::from_iter(shots.iter().map(|&ray| twin.ray(ray, &Filter::ALL)));
+        let batch = || shots.iter().map(|&ray| (0.0, ray, Filter::ALL));
+        for simd in backcast::__simd_levels() {
+            backcast::__with_simd_level(simd, || {
+                level.0.cast_ray_many(batch(), |index, hit| {
+                    let found = [hit.unwrap(), level.ray(shots[index], &Filter::ALL)];
+                    assert_eq!(found, [right[index]; 2], "round {round} on {simd}: {:?}", shots[index]);
+                });
+                level
+                    .0
+                    .cast_ray_any_many(batch(), |index, is_blocked| assert_eq!(is_blocked, Ok(right[index].is_some())));
+            });
+        }
+        (hits, rays) = (hits + right.iter().flatten().count(), rays + right.len());
+    }
+    assert!(hits > rays / 4 && hits < rays * 19 / 20, "{hits} of {rays}");
 }
 
 /// The builder gives large faces leaves of their own, even where some of them coincide.

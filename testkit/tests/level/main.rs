@@ -16,7 +16,7 @@ mod stored;
 mod sunk;
 mod walking;
 
-use backcast::{Config, Filter, Hit, Pose, Ray, Shape, Tracker};
+use backcast::{Body, Config, Filter, Hit, Pose, Ray, Shape, Tracker};
 use backcast_testkit::levels::Mesh;
 use backcast_testkit::shapes::{Terrain, narrowed, widened};
 use std::f32::consts::FRAC_PI_2;
@@ -49,7 +49,7 @@ fn angle(a: [f32; 3], b: [f32; 3]) -> f64 {
 struct Level(Tracker);
 
 impl Level {
-    fn new(statics: impl IntoIterator<Item = (Shape, Pose)>) -> Self {
+    fn new(statics: impl IntoIterator<Item = (impl Into<Body>, Pose)>) -> Self {
         let mut tracker = Tracker::new(Config::new(16.0, 1.0)).unwrap();
         (0..).zip(statics).for_each(|(id, (shape, pose))| tracker.track_static(id, shape, pose).unwrap());
         tracker.advance(1.0).unwrap();

@@ -81,6 +81,24 @@ impl Block<4> {
     }
 }
 
+/// Eight planes, rounded for culling. A lane that is left over has a plane that nothing lies beyond.
+#[repr(C, align(64))]
+pub(crate) struct PlaneRows {
+    pub normals: [[f32; LANES]; 3],
+    pub offsets: [f32; LANES],
+}
+
+impl PlaneRows {
+    fn of(planes: &[[f64; 4]]) -> Self {
+        let mut rows = Self { normals: [[0.0; LANES]; 3], offsets: [f32::INFINITY; LANES] };
+        for (lane, plane) in planes.iter().enumerate().take(LANES) {
+            [rows.normals[0][lane], rows.normals[1][lane], rows.normals[2][lane], rows.offsets[lane]] =
+                plane.map(|number| number as f32);
+        }
+        rows
+    }
+}
+
 /// The highest of some tagged scores, and its item's index.
 #[inline(always)]
 pub(crate) fn highest(scores: [f64; LANES]) -> (f64, usize) {
@@ -96,6 +114,8 @@ pub(crate) struct Hull {
     /// Each face's outward unit normal and its offset along that. Empty where rays should not use them. A brush
     /// has one block, which a ray can start loading without a look at the hull.
     pub planes: SmallVec<[Block<4>; 1]>,
+    /// The first eight.
+    pub rounded_planes: PlaneRows,
     /// The mean of the vertices.
     pub center: DVec3,
     /// The distance from `center` to the farthest vertex.
@@ -132,10 +152,11 @@ impl Hull {
         let is_deep =
             |&(normal, vertex): &(DVec3, usize)| normal.dot(DVec3::from(vertices[vertex]) - center) >= least_depth;
         let has_planes = surface.faces.len() <= MAX_PLANES && surface.faces.iter().all(is_deep);
-        let planes = Block::from_items(&surface.faces.iter().filter(|_| has_planes).map(plane).collect::<Vec<_>>());
+        let planes: Vec<_> = surface.faces.iter().filter(|_| has_planes).map(plane).collect();
+        let rounded_planes = PlaneRows::of(&planes);
         let blocks = Block::from_items(&points().map(DVec3::to_array).collect::<Vec<_>>());
         let edges = drawn_edges(&surface, vertices.len());
-        Ok(Self { vertices, edges, planes: planes.into(), center, size, blocks })
+        Ok(Self { vertices, edges, planes: Block::from_items(&planes).into(), rounded_planes, center, size, blocks })
     }
 
     /// The vertex that lies farthest along `direction`.

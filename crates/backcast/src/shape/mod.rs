@@ -16,7 +16,7 @@ pub(crate) use codec::{ShapeReader, ShapeWriter};
 pub(crate) use compound::Compound;
 pub(crate) use convex::{Convex, Core, Pieces, Sweep};
 pub use form::Form;
-pub(crate) use hull::{Block, Hull, highest};
+pub(crate) use hull::{Block, Hull, PlaneRows, highest};
 pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
 
 #[cfg(doc)]
@@ -65,11 +65,13 @@ const _: () = assert!(size_of::<Shape>() <= 24);
 impl Shape {
     pub(crate) const POINT: Self = Self { kind: Kind::Sphere { radius: 0.0 }, margin: 0.0, bare_reach: 0.0 };
 
-    /// Starts loading the first planes of a hull.
+    /// Starts loading a hull's first planes, as the exact test reads them or as culling does.
     #[inline(always)]
-    pub(crate) fn prefetch_planes(&self) {
-        if let Kind::Hull(hull) = &self.kind {
-            prefetch::<7, _>(&raw const hull.planes);
+    pub(crate) fn prefetch_planes<const EXACT: bool>(&self) {
+        match &self.kind {
+            Kind::Hull(hull) if EXACT => prefetch::<6, _>(&raw const hull.planes),
+            Kind::Hull(hull) => prefetch::<2, _>(&raw const hull.rounded_planes),
+            _ => {}
         }
     }
 
@@ -301,6 +303,15 @@ impl Shape {
     pub(crate) fn bare_surface(&self) -> Option<&Surface> {
         match &self.kind {
             Kind::Surface(surface) if self.margin == 0.0 => Some(surface),
+            _ => None,
+        }
+    }
+
+    /// Its hull, unless a margin rounds that.
+    #[inline(always)]
+    pub(crate) fn bare_hull(&self) -> Option<&Hull> {
+        match &self.kind {
+            Kind::Hull(hull) if self.margin == 0.0 => Some(hull),
             _ => None,
         }
     }

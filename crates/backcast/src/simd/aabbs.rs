@@ -3,43 +3,26 @@
 use super::bounds::{MAX_COST_SIDE, cost_of_sides};
 use super::{Bounds, LANES, Simd, f32x8, min_of_rows, prelude::*, to_rows};
 use crate::math::min;
-use std::hint::select_unpredictable;
 
 /// Rows of lower x, y and z, then of negated upper x, y and z. An unused lane holds [`Bounds::EMPTY`].
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub(crate) struct Aabbs(pub [[f32; LANES]; 6]);
 
-/// Where a row of [`Aabbs`] starts. As an enum it needs neither a multiplication nor a bounds check.
+/// The lower or the upper face on each axis. A byte each holds how far its row lies after the lower one.
+///
+/// As one word it takes one load, and loads are what a node's step waits for.
 #[derive(Clone, Copy)]
-#[repr(u8)]
-pub(crate) enum Row {
-    LowerX = 0,
-    LowerY = 8,
-    LowerZ = 16,
-    UpperX = 24,
-    UpperY = 32,
-    UpperZ = 40,
-}
+pub(crate) struct Faces(u32);
 
-impl Row {
-    /// The upper row for each axis whose bit is set, and the lower for the others.
-    pub const fn of_axes(upper: u8) -> [Self; 3] {
-        [
-            if upper & 1 == 0 { Self::LowerX } else { Self::UpperX },
-            if upper & 2 == 0 { Self::LowerY } else { Self::UpperY },
-            if upper & 4 == 0 { Self::LowerZ } else { Self::UpperZ },
-        ]
-    }
+impl Faces {
+    const UPPER: u32 = 3 * LANES as u32;
 
-    /// [`Self::of_axes`] without a branch.
+    /// The upper face for each axis whose bit is set.
     #[inline(always)]
-    pub fn of_each_axis(upper: usize) -> [Self; 3] {
-        [
-            select_unpredictable(upper & 1 == 0, Self::LowerX, Self::UpperX),
-            select_unpredictable(upper & 2 == 0, Self::LowerY, Self::UpperY),
-            select_unpredictable(upper & 4 == 0, Self::LowerZ, Self::UpperZ),
-        ]
+    pub const fn new(upper: u8) -> Self {
+        // The product has bits 0, 1 and 2 at the start of bytes 0, 1 and 2.
+        Self(((upper as u32 % 8 * 0x4081) & 0x01_0101) * Self::UPPER)
     }
 }
 
@@ -62,9 +45,12 @@ impl Aabbs {
         f32x8::load_array_ref(simd, &self.0[row])
     }
 
+    /// The row of the face on one axis, and that of the opposite face.
     #[inline(always)]
-    pub fn row_at<S: Simd>(&self, simd: S, row: Row) -> f32x8<S> {
-        f32x8::from_slice(simd, &self.0.as_flattened()[row as usize..][..LANES])
+    pub fn faces<S: Simd>(&self, simd: S, faces: Faces, axis: usize) -> [f32x8<S>; 2] {
+        let (rows, offset) = (&self.0.as_flattened()[axis * LANES..], faces.0 >> (8 * axis) & Faces::UPPER);
+        let (face, opposite) = (&rows[offset as usize..], &rows[(offset ^ Faces::UPPER) as usize..]);
+        [f32x8::from_slice(simd, &face[..LANES]), f32x8::from_slice(simd, &opposite[..LANES])]
     }
 
     #[inline(always)]
@@ -93,8 +79,9 @@ impl Aabbs {
 
     #[inline(always)]
     pub fn union<S: Simd>(&self, simd: S) -> Bounds {
-        let lower = min_of_rows(self.row(simd, 0), self.row(simd, 1), self.row(simd, 2));
-        Bounds::store(lower.combine(min_of_rows(self.row(simd, 3), self.row(simd, 4), self.row(simd, 5))))
+        let lower = min_of_rows([self.row(simd, 0), self.row(simd, 1), self.row(simd, 2), self.row(simd, 1)]);
+        let upper = min_of_rows([self.row(simd, 3), self.row(simd, 4), self.row(simd, 5), self.row(simd, 4)]);
+        Bounds::store(lower.combine(upper))
     }
 
     /// Every lane grown to hold `bounds`.

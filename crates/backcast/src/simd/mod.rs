@@ -13,7 +13,7 @@ mod probes;
 mod rotations;
 mod spheres;
 
-pub(crate) use aabbs::{Aabbs, Row};
+pub(crate) use aabbs::{Aabbs, Faces};
 pub(crate) use bounds::Bounds;
 pub(crate) use fearless_simd::{
     Simd, f32x4, f32x8, f32x16, f64x8, mask32x8, prelude, u8x16, u8x64, u32x8, u32x16, u64x8,
@@ -211,9 +211,9 @@ fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     [x, y, z, w]
 }
 
-/// The horizontal minimum of each of three rows, as x, y, z and a spare.
+/// The horizontal minimum of each of four rows.
 #[inline(always)]
-pub(crate) fn min_of_rows<S: Simd>(x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x4<S> {
+pub(crate) fn min_of_rows<S: Simd>([x, y, z, w]: [f32x8<S>; 4]) -> f32x4<S> {
     #[inline(always)]
     fn halve<S: Simd>(row: f32x8<S>) -> f32x4<S> {
         let (low, high) = row.split();
@@ -223,7 +223,7 @@ pub(crate) fn min_of_rows<S: Simd>(x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32
     fn merge<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
         a.zip_low(b).min(a.zip_high(b))
     }
-    merge(merge(halve(x), halve(z)), merge(halve(y), halve(y)))
+    merge(merge(halve(x), halve(z)), merge(halve(y), halve(w)))
 }
 
 /// Starts loading `LINES` cache lines from `address`, which need not be valid. It does nothing off x86-64.

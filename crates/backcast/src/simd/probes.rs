@@ -1,6 +1,7 @@
 //! Overlap, distance and slab tests against eight AABBs at once.
 
-use super::aabbs::Row;
+use super::aabbs::Faces;
+use super::for_lanes;
 use super::{Aabbs, Simd, f32x4, f32x8, prelude::*, splat};
 use crate::math::{Aabb, Vec3};
 
@@ -72,6 +73,7 @@ impl<S: Simd> AabbTest<S> for DistanceTest<S> {
 #[derive(Clone, Copy)]
 pub(crate) struct SlabTest<S: Simd> {
     simd: S,
+    entry_faces: Faces,
     entry: SlabSide,
     exit: SlabSide,
 }
@@ -82,7 +84,6 @@ pub(crate) struct SlabTest<S: Simd> {
 struct SlabSide {
     starts: [f32; 4],
     scales: [f32; 4],
-    rows: [Row; 3],
 }
 
 /// A fraction is rounded four times on its way, each by at most half an epsilon; it is widened by twice their sum.
@@ -103,25 +104,24 @@ impl<S: Simd> SlabTest<S> {
         let (leading, trailing) =
             (parallel.select(grown(leading), leading), parallel.select(grown(trailing), trailing));
         let inverse = f32x4::splat(simd, 1.0) / step.abs().max(PARALLEL);
-        let upper_faces = backwards.to_bitmask() as usize;
         Self {
             simd,
-            entry: SlabSide::new(upper_faces, leading, inverse * (1.0 - FRACTION_SLACK)),
-            exit: SlabSide::new(!upper_faces, trailing, inverse * -(1.0 + FRACTION_SLACK)),
+            entry_faces: Faces::new(backwards.to_bitmask() as u8),
+            entry: SlabSide::new(leading, inverse * (1.0 - FRACTION_SLACK)),
+            exit: SlabSide::new(trailing, inverse * -(1.0 + FRACTION_SLACK)),
         }
     }
 }
 
 impl SlabSide {
-    /// An axis whose bit is set in `upper_faces` crosses the upper faces.
     #[inline(always)]
-    fn new<S: Simd>(upper_faces: usize, starts: f32x4<S>, scales: f32x4<S>) -> Self {
-        Self { starts: starts.to_array(), scales: scales.to_array(), rows: Row::of_each_axis(upper_faces) }
+    fn new<S: Simd>(starts: f32x4<S>, scales: f32x4<S>) -> Self {
+        Self { starts: starts.to_array(), scales: scales.to_array() }
     }
 
     #[inline(always)]
-    fn fractions<S: Simd>(&self, simd: S, aabbs: &Aabbs, axis: usize) -> f32x8<S> {
-        (aabbs.row_at(simd, self.rows[axis]) - self.starts[axis]) * self.scales[axis]
+    fn fractions<S: Simd>(&self, faces: f32x8<S>, axis: usize) -> f32x8<S> {
+        (faces - self.starts[axis]) * self.scales[axis]
     }
 }
 
@@ -143,11 +143,10 @@ impl<S: Simd> SlabTest<S> {
     /// Where it enters each AABB, and where it leaves it or reaches the limit.
     #[inline(always)]
     pub fn fractions(&self, aabbs: &Aabbs, limit: f32) -> (f32x8<S>, f32x8<S>) {
-        let Self { simd, ref entry, ref exit } = *self;
-        let entry = (entry.fractions(simd, aabbs, 0).max(entry.fractions(simd, aabbs, 1)))
-            .max(entry.fractions(simd, aabbs, 2).max(0.0));
-        let exit = (exit.fractions(simd, aabbs, 0).min(exit.fractions(simd, aabbs, 1)))
-            .min(exit.fractions(simd, aabbs, 2).min(limit));
+        let Self { simd, entry_faces, ref entry, ref exit } = *self;
+        let [x, y, z] = for_lanes!(axis < 3 => aabbs.faces(simd, entry_faces, axis));
+        let entry = entry.fractions(x[0], 0).max(entry.fractions(y[0], 1)).max(entry.fractions(z[0], 2).max(0.0));
+        let exit = exit.fractions(x[1], 0).min(exit.fractions(y[1], 1)).min(exit.fractions(z[1], 2).min(limit));
         (entry, exit)
     }
 }

@@ -22,6 +22,7 @@ pub(crate) use probes::{CULLING_ROUNDING, MIN_GROWTH, RayProbe, Region};
 pub(crate) use search::Visitor;
 pub(crate) use shape_probe::RoundedBox;
 pub(crate) use steps::Cursor;
+pub(crate) use triangles::{MAX_RAY_THICKNESS, TIE_LENGTH};
 
 use crate::error::{Result, check_range};
 use crate::math::{Aabb, DVec3, MAX_LENGTH, Quat, Vec3};

@@ -7,7 +7,7 @@
 use super::probes::{CULLING_ROUNDING, CastProbe, MIN_GROWTH, MovingAabb, NodeView, SurfaceProbe};
 use super::triangles::{Rows, Verdict, range};
 use crate::math::{Vec3, max};
-use crate::simd::{Aabbs, LANES, Row, Simd, f32x4, f32x8, load_rows, prelude::*, splat, u32x8, widen};
+use crate::simd::{Aabbs, Faces, LANES, Simd, f32x4, f32x8, for_lanes, load_rows, prelude::*, splat, u32x8, widen};
 use crate::traversal::{Intervals, Probe};
 use std::cell::Cell;
 
@@ -196,13 +196,12 @@ impl SurfaceProbe for ShapeProbe {
 fn aabbs_along<S: Simd>(simd: S, aabbs: &Aabbs, axes: &[Vec3; 3]) -> Aabbs {
     let mut along = Aabbs::EMPTY;
     for (row, axis) in axes.iter().enumerate() {
-        let backwards = usize::from(axis.x < 0.0) | usize::from(axis.y < 0.0) << 1 | usize::from(axis.z < 0.0) << 2;
+        let lowest = Faces::new(u8::from(axis.x < 0.0) | u8::from(axis.y < 0.0) << 1 | u8::from(axis.z < 0.0) << 2);
         // An empty lane is infinite, and must not be multiplied by 0.
         let weights = splat(simd, axis.map(|weight| max(weight.abs(), TINY)));
-        for (row, upper) in [(row, backwards), (row + 3, !backwards)] {
-            let [x, y, z] = Row::of_each_axis(upper);
-            along.0[row] =
-                dot(weights, [aabbs.row_at(simd, x), aabbs.row_at(simd, y), aabbs.row_at(simd, z)]).to_array();
+        let [x, y, z] = for_lanes!(axis < 3 => aabbs.faces(simd, lowest, axis));
+        for side in 0..2 {
+            along.0[row + 3 * side] = dot(weights, [x[side], y[side], z[side]]).to_array();
         }
     }
     along

@@ -11,7 +11,7 @@ const MIN_TOLERANCE: f32 = 1e-25;
 /// Hits within this share of their length of each other, plus the length below, may round to one fraction.
 const TIE_SHARE: f32 = 8.0 * f32::EPSILON;
 /// Twice the least fraction of the longest ray.
-const TIE_LENGTH: f32 = f32::MAX * f32::from_bits(2);
+pub(crate) const TIE_LENGTH: f32 = f32::MAX * f32::from_bits(2);
 
 /// A ray that is thicker than this may lie so far out that a product of three of its lengths overflows.
 pub(crate) const MAX_RAY_THICKNESS: f32 = 1e3;

@@ -2,7 +2,7 @@
 
 use super::order::{Octant, Orders};
 use crate::math::{Aabb, Vec3, min};
-use crate::simd::{Aabbs, Row, Simd, f32x4, f32x8, prelude::*, u32x8, widen};
+use crate::simd::{Aabbs, Faces, Simd, f32x4, f32x8, prelude::*, u32x8, widen};
 
 /// A translation that is shorter than this counts as this long. Every probe is thicker.
 const MIN_TRANSLATION: f32 = 1e-20;
@@ -45,22 +45,17 @@ impl Motion {
     }
 }
 
-/// The rows of the faces through which a direction enters and leaves an AABB.
+/// The faces through which a direction enters an AABB.
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
 struct Signs {
-    entry_rows: [Row; 3],
-    exit_rows: [Row; 3],
+    entry_faces: Faces,
     octant: Octant,
 }
 
 static SIGNS: [Signs; 8] = {
     const fn signs(backwards: u8) -> Signs {
-        Signs {
-            entry_rows: Row::of_axes(backwards),
-            exit_rows: Row::of_axes(!backwards),
-            octant: Octant::new(backwards),
-        }
+        Signs { entry_faces: Faces::new(backwards), octant: Octant::new(backwards) }
     }
     [signs(0), signs(1), signs(2), signs(3), signs(4), signs(5), signs(6), signs(7)]
 };
@@ -146,9 +141,9 @@ impl Probe {
     pub fn intersect<S: Simd>(&self, simd: S, aabbs: &Aabbs, limit: f32) -> Intervals<S> {
         let (mut entries, mut exits) = ([f32x8::splat(simd, 0.0); 3], [f32x8::splat(simd, 0.0); 3]);
         for axis in 0..3 {
-            let inverse = self.inverse[axis];
-            entries[axis] = aabbs.row_at(simd, self.signs.entry_rows[axis]).mul_sub(inverse, self.entry_offsets[axis]);
-            exits[axis] = (-aabbs.row_at(simd, self.signs.exit_rows[axis])).mul_add(inverse, self.exit_offsets[axis]);
+            let (inverse, [entered, left]) = (self.inverse[axis], aabbs.faces(simd, self.signs.entry_faces, axis));
+            entries[axis] = entered.mul_sub(inverse, self.entry_offsets[axis]);
+            exits[axis] = (-left).mul_add(inverse, self.exit_offsets[axis]);
         }
         Intervals {
             entry: entries[0].max(entries[1]).max(entries[2].max(0.0)),

@@ -6,7 +6,7 @@ use crate::math::{DVec3, Frame, Pose, max, min};
 use crate::narrow::seam::contact_tolerance::{CONTACT_TOLERANCE, SEAM_TOLERANCES};
 use crate::narrow::seam::edge_tolerance::{self, EDGE_TOLERANCE_DEPTH};
 use crate::narrow::{CastHit, SurfaceHit, TOUCH, hit_on_ray};
-use crate::shape::{Block, Kind, Shape};
+use crate::shape::{Block, Shape};
 use crate::simd::{LANES, Simd, dispatch, f64x8, prelude::*};
 
 /// A hit that is this many of the widest seams from every other plane is clear of the hull's edges.
@@ -27,6 +27,28 @@ pub(super) fn cross_hull(ray: Segment, shape: &Shape, pose: &Pose) -> Option<[Op
     dispatch!(simd => HullRay::new(simd, ray, shape, pose)?.crossings())
 }
 
+/// The hit of a [`HullRay`] that is known to enter through this plane.
+#[inline(always)]
+pub(crate) fn hit_on_plane(ray: Segment, shape: &Shape, pose: &Pose, plane: usize) -> CastHit {
+    let planes = &shape.bare_hull().expect("only a hull has planes").planes;
+    to_world(ray, to_local(ray, pose).enter_plane(planes, plane, TOUCH * shape.wide_reach()), pose)
+}
+
+#[inline(always)]
+fn to_local(ray: Segment, pose: &Pose) -> Segment {
+    let relative = Segment { start: ray.start - pose.position.into(), ..ray };
+    if pose.rotation.is_identity() { relative } else { relative.unrotated(&Frame::from(*pose)) }
+}
+
+#[inline(always)]
+fn to_world(ray: Segment, mut entry: Entry, pose: &Pose) -> CastHit {
+    if !pose.rotation.is_identity() {
+        entry = entry.rotated(&Frame::from(*pose));
+    }
+    // Adding zero turns −0 into 0.
+    hit_on_ray(ray, entry.map_normal(|normal| normal + DVec3::ZERO), 0)
+}
+
 /// A finite ray that has been clipped to a hull, and clearly hits or misses it.
 pub(crate) struct HullRay<'a, S: Simd> {
     pub is_hit: bool,
@@ -45,15 +67,8 @@ impl<'a, S: Simd> HullRay<'a, S> {
     /// crack.
     #[inline(always)]
     pub fn new(simd: S, ray: Segment, shape: &'a Shape, pose: &'a Pose) -> Option<Self> {
-        let Kind::Hull(hull) = &shape.kind else { return None };
-        let (planes, reach) = (&hull.planes[..], shape.wide_reach());
-        if planes.is_empty() || shape.margin() > 0.0 {
-            return None;
-        }
-        let mut local = Segment { start: ray.start - pose.position.into(), ..ray };
-        if !pose.rotation.is_identity() {
-            local = local.unrotated(&Frame::from(*pose));
-        }
+        let planes = &shape.bare_hull().filter(|hull| !hull.planes.is_empty())?.planes[..];
+        let (local, reach) = (to_local(ray, pose), shape.wide_reach());
         let [clip, widened] = local.clip_to_planes(simd, planes, [TOUCH * reach, edge_tolerance::widest(shape, pose)]);
         // One comparison for both, as a branch on the hit would be mispredicted half the time.
         let is_graze = (1..1 << LANES).contains(&(widened.early_exits() << LANES | clip.early_exits()));
@@ -93,12 +108,8 @@ impl<'a, S: Simd> HullRay<'a, S> {
     }
 
     #[inline(always)]
-    fn in_world(&self, mut entry: Entry) -> CastHit {
-        if !self.pose.rotation.is_identity() {
-            entry = entry.rotated(&Frame::from(*self.pose));
-        }
-        // Adding zero turns −0 into 0.
-        hit_on_ray(self.ray, entry.map_normal(|normal| normal + DVec3::ZERO), 0)
+    fn in_world(&self, entry: Entry) -> CastHit {
+        to_world(self.ray, entry, self.pose)
     }
 
     /// Whether a plane other than the one that was entered lies near the entry.

@@ -4,6 +4,7 @@ mod closed_forms;
 pub(super) mod entering;
 pub(super) mod hitbox;
 pub(super) mod hull;
+pub(super) mod hull_culling;
 pub(super) mod interior;
 pub(super) mod planes;
 pub(super) mod segment;

@@ -54,6 +54,15 @@ impl Segment {
         if clip.is_hit() { Some(clip.entry(planes)) } else { None }
     }
 
+    /// The same if the plane of that entry is known.
+    #[inline(always)]
+    pub(super) fn enter_plane(&self, planes: &[Block<4>], index: usize, slack: f64) -> Entry {
+        let (block, lane) = (&planes[index / LANES], index % LANES);
+        let normal = block.vector(lane);
+        let crossing = (normal.dot(self.start) - (block.rows[3][lane] + slack)) / -normal.dot(self.translation);
+        Entry { fraction: block.tagged(lane, crossing), normal: Some(normal) }
+    }
+
     /// For each of several slacks, which share most of the work.
     #[inline(always)]
     pub(super) fn clip_to_planes<S: Simd, const N: usize>(

@@ -40,14 +40,14 @@ pub(crate) struct RayCaster<'a> {
     pub(super) pass: Pass<'a>,
     pub(super) stops_at_any: bool,
     /// Whether it stops at any hit, and has found one.
-    is_blocked: bool,
+    pub(super) is_blocked: bool,
 
     /// The fraction of the first hit so far, or 1. Nothing beyond it matters.
     pub(super) limit: f32,
     first: Option<Hit>,
     /// The first hit's shape, if that hit may lie on a seam with another part.
     pub(super) seam_shape: Option<&'a Shape>,
-    pub(super) certain: Option<CertainHit<'a>>,
+    pub(super) certain: CertainHit<'a>,
     /// A length that it lies beyond, which is infinite if there is none.
     pub(super) certain_beyond: f32,
     /// The last surface that it has searched as a whole, and whose leaves it then skips.
@@ -55,9 +55,17 @@ pub(crate) struct RayCaster<'a> {
     pub(super) pending: Option<PendingParts<'a>>,
 }
 
-/// A triangle that a ray is certain to hit. Its exact test waits until the ray has ended, as a nearer hit may spare it.
+/// A face that a ray is certain to hit. Its exact test waits until the ray has ended, as a nearer hit may spare it.
 #[derive(Clone, Copy)]
-pub(super) struct CertainHit<'a> {
+pub(super) enum CertainHit<'a> {
+    None,
+    Triangle(PlacedTriangle<'a>),
+    /// A hull, and the index of one of its planes.
+    Plane(&'a PlainStatic, u32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct PlacedTriangle<'a> {
     pub placed: &'a PlainStatic,
     /// In the body's frame.
     pub triangle: Triangle,
@@ -91,7 +99,7 @@ impl<'a> RayCaster<'a> {
             limit: 1.0,
             first: None,
             seam_shape: None,
-            certain: None,
+            certain: CertainHit::None,
             certain_beyond: f32::INFINITY,
             searched: None,
             pending: None,
@@ -141,7 +149,7 @@ impl<'a> RayCaster<'a> {
         self.test_in_full(part)
     }
 
-    /// [`Self::test`] of a static body, which is likelier to be a brush than a hitbox. Unless `ORDERED`, the result
+    /// [`Self::test`] of a static body, which is likelier to be a hull than a hitbox. Unless `ORDERED`, the result
     /// means nothing beside [`Self::is_blocked`].
     #[inline(always)]
     pub(super) fn test_static<S: Simd, const ORDERED: bool>(&mut self, simd: S, placed: &'a PlainStatic) -> Cast {
@@ -188,7 +196,7 @@ impl<'a> RayCaster<'a> {
         }
         let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
         let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
-        self.certain = Some(CertainHit { placed, triangle: placed.as_scaled(stored), child });
+        self.certain = CertainHit::Triangle(PlacedTriangle { placed, triangle: placed.as_scaled(stored), child });
         self.certain_beyond = near;
         Some(far)
     }

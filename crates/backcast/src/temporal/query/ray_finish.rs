@@ -1,9 +1,9 @@
 //! Finishing closest-hit rays that have taken all their steps: the exact test of each one's certain hit, in packets.
 
 use super::candidate::Candidate;
-use super::ray::{CertainHit, RayCaster};
+use super::ray::{CertainHit, PlacedTriangle, RayCaster};
 use crate::math::{Isometry, Vec3};
-use crate::narrow::{CastHit, InteriorHits};
+use crate::narrow::{CastHit, InteriorHits, hit_on_plane};
 use crate::simd::{Packet, Simd, f32x4, f32x8, for_lanes, with_wide_packets};
 use crate::traversal::SetBits;
 
@@ -11,10 +11,13 @@ impl<'a> RayCaster<'a> {
     /// `limits` gives the length at which each ray has ended.
     #[inline(always)]
     pub(super) fn finish<S: Simd>(simd: S, rays: &mut [Self], limits: impl Iterator<Item = f32>) {
-        let mut queue = SetBits(0);
+        let (mut noted, mut planes) = (0, 0);
         for (index, (ray, limit)) in rays.iter().zip(limits).enumerate() {
-            queue.0 |= u64::from(ray.certain_beyond <= limit) << index;
+            noted |= u64::from(ray.certain_beyond <= limit) << index;
+            planes |= u64::from(matches!(ray.certain, CertainHit::Plane(..))) << index;
         }
+        SetBits(noted & planes).for_each(|index| rays[index].test_certain_plane());
+        let mut queue = SetBits(noted & !planes);
         while queue.0 != 0 {
             match (queue.0.count_ones(), with_wide_packets(simd)) {
                 (1, _) => queue.by_ref().for_each(|index| rays[index].test_certain_hit()),
@@ -26,8 +29,15 @@ impl<'a> RayCaster<'a> {
     }
 
     #[inline(never)]
+    fn test_certain_plane(&mut self) {
+        let CertainHit::Plane(placed, plane) = self.certain else { unreachable!("it is in that queue") };
+        let part = &Candidate::of_plain_static(placed);
+        self.offer(part, hit_on_plane((*self.ray).into(), part.shape, &part.pose, plane as usize), false);
+    }
+
+    #[inline(never)]
     fn test_certain_hit(&mut self) {
-        let CertainHit { placed, triangle: [a, b, c], .. } = *self.certain_hit();
+        let PlacedTriangle { placed, triangle: [a, b, c], .. } = *self.certain_hit();
         let vertices = [Vec3::from_array(a), Vec3::from_array(b), Vec3::from_array(c)];
         match InteriorHits::of((*self.ray).into(), Isometry::from(placed.pose()), vertices) {
             InteriorHits { lanes: 0, .. } => self.test_certain_hit_near_edge(),
@@ -37,7 +47,7 @@ impl<'a> RayCaster<'a> {
 
     #[cold]
     fn test_certain_hit_near_edge(&mut self) {
-        let CertainHit { placed, triangle, child } = *self.certain_hit();
+        let PlacedTriangle { placed, triangle, child } = *self.certain_hit();
         self.test_triangle(placed, &triangle, child);
     }
 
@@ -69,13 +79,14 @@ impl<'a> RayCaster<'a> {
     }
 
     #[inline(always)]
-    fn certain_hit(&self) -> &CertainHit<'a> {
-        self.certain.as_ref().expect("only a hit lies beyond a finite length")
+    fn certain_hit(&self) -> &PlacedTriangle<'a> {
+        let CertainHit::Triangle(triangle) = &self.certain else { unreachable!("it is in that queue") };
+        triangle
     }
 
     #[inline(always)]
     fn offer_certain_hit(&mut self, fraction: f32, point: Vec3, normal: Vec3) {
-        let &CertainHit { placed, child, .. } = self.certain_hit();
+        let &PlacedTriangle { placed, child, .. } = self.certain_hit();
         let hit = CastHit { fraction, point: point.to_array(), normal: Some(normal.to_array()), child };
         self.offer(&Candidate::of_plain_static(placed), hit, false);
     }

@@ -2,15 +2,16 @@
 //! steps.
 
 use super::pass::Phase;
-use super::ray::RayCaster;
+use super::ray::{CertainHit, RayCaster};
 use super::ray_state::RayState;
 use super::volume::QueryVolume;
 use crate::math::min;
 use crate::narrow::ShapeCast;
-use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
+use crate::simd::{Simd, dispatch, f32x4, f32x8, load_ray, prefetch, prelude::*};
 use crate::temporal::statics::{Level, PlainStatic};
 use crate::traversal::{Kind, Link, Step, Traversal, kind, traverse};
 use crate::tree::Cast;
+use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::ops::RangeInclusive;
 
@@ -108,13 +109,49 @@ impl<'a> RayCaster<'a> {
             return state.stack.pop(step);
         };
         self.placed = Some(plain);
-        let line = load_ray(simd, self.ray)[0].combine(f32x4::load_array(simd, state.motion.direction));
-        match plain.enter((line, extra), &mut self.surface, &mut state.in_surface) {
+        match plain.enter((self.line(simd, state), extra), &mut self.surface, &mut state.in_surface) {
             Some(root) => step.then(root),
             None => {
-                plain.part.shape.prefetch_planes();
+                plain.part.shape.prefetch_planes::<false>();
                 step.then(Link::new(kind::SOLID, 0))
             }
+        }
+    }
+
+    /// Its origin and its direction.
+    #[inline(always)]
+    fn line<S: Simd>(&self, simd: S, state: &RayState) -> f32x8<S> {
+        load_ray(simd, self.ray)[0].combine(f32x4::load_array(simd, state.motion.direction))
+    }
+
+    /// Culls a hull, which mostly decides. Anything else gets its exact test.
+    #[inline(always)]
+    fn solid_step<S: Simd, const ORDERED: bool>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
+        let (placed, line) = (self.placed.expect("the step before names the body"), self.line(simd, state));
+        let stack = &mut state.stack;
+        if !self.filter.entering_only
+            && let Some(hull) = placed.cull_hull(line, stack.limit)
+        {
+            // Each of these is one branch, which is nearly always taken, where hits and misses cannot be predicted.
+            if !ORDERED && hull.is_hit() != hull.is_missed() {
+                self.is_blocked = hull.is_hit();
+                return stack.done_or(self.is_blocked, stack.pop(step));
+            }
+            let ([near, far], plane) = (hull.entry(), hull.plane());
+            let is_noted = hull.is_hit_clear_of_edges() & (far < self.certain_beyond);
+            if ORDERED && is_noted != hull.is_missed() {
+                placed.part.shape.prefetch_planes::<true>();
+                *select_unpredictable(is_noted, &mut self.certain, &mut CertainHit::None) =
+                    CertainHit::Plane(placed, plane);
+                self.certain_beyond = select_unpredictable(is_noted, near, self.certain_beyond);
+                return stack.pop_within(simd, step, select_unpredictable(is_noted, far, stack.limit));
+            }
+        }
+        let verdict = self.test_solid::<S, ORDERED>(simd, placed);
+        if ORDERED {
+            after::<S, true>(simd, state, step, verdict)
+        } else {
+            stack.done_or(self.is_blocked(), stack.pop(step))
         }
     }
 
@@ -134,10 +171,10 @@ impl<'a> RayCaster<'a> {
     }
 
     #[inline(never)]
-    fn test_solid<S: Simd, const ORDERED: bool>(&mut self, simd: S) -> Cast {
+    fn test_solid<S: Simd, const ORDERED: bool>(&mut self, simd: S, placed: &'a PlainStatic) -> Cast {
         simd.vectorize(
             #[inline(always)]
-            || self.test_static::<S, ORDERED>(simd, self.placed.expect("the step before names the body")),
+            || self.test_static::<S, ORDERED>(simd, placed),
         )
     }
 
@@ -179,14 +216,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
         match KIND {
             kind::LEVEL_NODE => self.level().bvh().node_step::<S, ORDERED>(simd, (probe, mask), stack, step),
             kind::STATIC => self.static_step(simd, state, step),
-            kind::SOLID => {
-                let verdict = self.test_solid::<S, ORDERED>(simd);
-                if ORDERED {
-                    after::<S, true>(simd, state, step, verdict)
-                } else {
-                    stack.done_or(self.is_blocked(), stack.pop(step))
-                }
-            }
+            kind::SOLID => self.solid_step::<S, ORDERED>(simd, state, step),
             kind::EXACT => {
                 self.surface.apply_mask(&self.filter.mask, step);
                 if ORDERED && let Some(length) = self.note_certain_hit(simd, &state.in_surface, step) {

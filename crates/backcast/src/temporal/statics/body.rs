@@ -2,7 +2,7 @@
 
 use crate::math::{Pose, Vec3};
 use crate::memory::ByteCounter;
-use crate::narrow::Placement;
+use crate::narrow::{HullIntervals, Placement};
 use crate::shape::Shape;
 use crate::surface::{CULLING_ROUNDING, MIN_GROWTH, Mesh, Surface, Triangle, Triangles, scaled_triangle};
 use crate::temporal::body::{Part, TrackedBody};
@@ -36,7 +36,7 @@ pub(crate) struct PlainStatic {
     /// The part's mesh, if it has no margin. Through the shape it would be one more dependent load away.
     pub mesh: Option<Arc<Mesh>>,
     pub root: Pose,
-    /// These three are for a surface. In the frame of its stored triangles, a ray is culled as if it were `thickness`
+    /// These three are for a surface or a hull. In the frame of its stored triangles or planes, a ray is culled as if it were `thickness`
     /// thick, plus `radius_per_distance` times its distance. The thickness is infinite where a ray must be prepared
     /// with more care.
     pub scale: Vec3,
@@ -49,6 +49,10 @@ impl PlainStatic {
     fn new(id: u64, part: Part, root: Pose) -> Self {
         let mut plain =
             Self { id, mesh: None, root, scale: Vec3::ZERO, thickness: f32::INFINITY, radius_per_distance: 0.0, part };
+        if plain.part.shape.bare_hull().is_some_and(|hull| hull.planes.len() == 1) {
+            (plain.scale, plain.radius_per_distance) = (Surface::UNSCALED, HullIntervals::THICKNESS_PER_DISTANCE);
+            plain.thickness = HullIntervals::min_thickness(&plain.part.shape, &plain.pose());
+        }
         let Some(surface) = plain.part.shape.bare_surface() else { return plain };
         plain.scale = surface.scale;
         if surface.scale.abs().to_array().iter().all(|factor| USUAL_SCALES.contains(factor)) {

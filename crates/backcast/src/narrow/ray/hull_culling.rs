@@ -1,0 +1,83 @@
+//! The `f32` test of a ray against a hull's planes, which mostly spares the exact one.
+//!
+//! The ray is clipped to the hull with all planes moved outward by a *thickness*, and again with them moved inward. To
+//! miss the first is a certain miss, and to hit the second a certain hit. So the thickness must exceed what may part
+//! these planes from those of the exact test, anywhere on the ray near the hull. Take the *magnitude* to be the hull's
+//! reach, plus the largest coordinates of its position and of the ray's start as seen from there. In epsilons of that:
+//!
+//! - Rounding the ray, the planes and the sums here moves a plane by less than 12, and rotating the ray by less than 42.
+//! - Hits that may round to one fraction lie within 14.
+//! - The edge tolerance, and the band in which a hit is near an edge, are less than 20 wide. The start has no part in
+//!   these, and the hull's position has none in the others.
+
+use crate::math::Pose;
+use crate::shape::{PlaneRows, Shape};
+use crate::simd::{Simd, f32x8, load_rows, min_of_rows, prelude::*};
+use crate::surface::TIE_LENGTH;
+
+/// A speed towards a plane that is less than this counts as this, which keeps all lengths finite.
+const MIN_SPEED: f32 = 1e-20;
+
+/// Where a ray enters and leaves the outer and the inner hull.
+#[derive(Clone, Copy)]
+pub(crate) struct HullIntervals {
+    /// The two entries, negated, and then the two exits.
+    lengths: [f32; 4],
+    /// The planes that may be the last one entered, a bit each. They mean nothing if the ray may start inside.
+    entered_last: u8,
+}
+
+impl HullIntervals {
+    /// The thickness is this share of the magnitude, and a little more.
+    pub const THICKNESS_PER_DISTANCE: f32 = 80.0 * f32::EPSILON;
+
+    /// The thickness of a ray that starts at a hull's position.
+    pub fn min_thickness(shape: &Shape, pose: &Pose) -> f32 {
+        Self::THICKNESS_PER_DISTANCE * (shape.reach() + pose.position.abs().max_element()) + 2.0 * TIE_LENGTH
+    }
+
+    /// The ray is its origin and its direction in the hull's frame. It must be thinner than
+    /// [`MAX_RAY_THICKNESS`](crate::surface::MAX_RAY_THICKNESS).
+    #[inline(always)]
+    pub fn of<S: Simd>(planes: &PlaneRows, (ray, thickness): (f32x8<S>, f32), limit: f32) -> Self {
+        let (simd, [x, y, z, _, dx, dy, dz, _]) = (ray.simd, ray.to_array());
+        let [nx, ny, nz] = load_rows(simd, &planes.normals);
+        let speed = nx.mul_add(dx, ny.mul_add(dy, nz * dz));
+        let height = nx.mul_add(x, ny.mul_add(y, nz.mul_sub(z, f32x8::load_array_ref(simd, &planes.offsets))));
+        let (is_entered, inverse) = (speed.simd_lt(0.0), 1.0 / speed.abs().max(MIN_SPEED));
+        let (outer, inner) = ((thickness - height) * inverse, (-thickness - height) * inverse);
+        let (start, end) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+        let (outer_entries, inner_entries) = (is_entered.select(outer, start), is_entered.select(inner, start));
+        let (outer_exits, inner_exits) = (is_entered.select(end, outer), is_entered.select(end, inner));
+        // A ray enters some plane of a hull and leaves another, so each row has the start or the end in it.
+        let lengths = min_of_rows([outer_entries, inner_entries, outer_exits, inner_exits]).to_array();
+        Self { lengths, entered_last: inner_entries.simd_le(lengths[0]).to_bitmask() as u8 }
+    }
+
+    #[inline(always)]
+    pub fn is_missed(&self) -> bool {
+        self.lengths[0] + self.lengths[2] < 0.0
+    }
+
+    #[inline(always)]
+    pub fn is_hit(&self) -> bool {
+        self.lengths[1] + self.lengths[3] > 0.0
+    }
+
+    /// Two lengths that a hit lies well between.
+    #[inline(always)]
+    pub fn entry(&self) -> [f32; 2] {
+        [-self.lengths[0], -self.lengths[1]]
+    }
+
+    #[inline(always)]
+    pub fn is_hit_clear_of_edges(&self) -> bool {
+        self.is_hit() & (self.lengths[0] < 0.0) & self.entered_last.is_power_of_two()
+    }
+
+    /// The index of the plane through which such a hit enters.
+    #[inline(always)]
+    pub fn plane(&self) -> u32 {
+        self.entered_last.trailing_zeros()
+    }
+}
