@@ -19,6 +19,10 @@ const BODY_KINDS: RangeInclusive<Kind> = kind::PHASE..=kind::HITBOXES;
 const BEFORE_PACKETS: RangeInclusive<Kind> = *BODY_KINDS.start()..=*BODY_KINDS.end() - 1;
 const MIN_FOR_PACKETS: u32 = 8;
 
+/// While this many queries stay in the level's nodes, that queue runs again at once. The many kinds that it leads to then
+/// get fewer and longer queues. In a mesh, whose nodes lead to one kind, this costs more than it saves.
+const MIN_FOR_REPEAT: u32 = 5;
+
 /// A query that can take steps. If it is `ORDERED` it wants near children first, as a hit shortens it.
 pub(crate) trait Traversal<const ORDERED: bool>: Sized {
     /// Its stack and its probes. They hold no references, so a thread can keep a batch's from call to call.
@@ -227,15 +231,26 @@ fn step_together<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<OR
     simd.vectorize(
         #[inline(always)]
         || {
+            let should_prefetch = queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>();
             T::before_steps::<S, KIND>(simd, queries, queue);
-            for index in SetBits(queue) {
-                // SAFETY: Only a query's own step is ever set, and no queue holds a step that is done. A check for each makes a
-                // batch 3 % slower.
-                let query = unsafe { queries.get_unchecked_mut(index) };
-                steps.set(index, query.step::<S, KIND>(simd, &mut states[index], steps.get(index)));
+            let mut stepping = queue;
+            loop {
+                let mut staying = 0u64;
+                for index in SetBits(stepping) {
+                    // SAFETY: Only a query's own step is ever set, and no queue holds a step that is done. A check for each
+                    // makes a batch 3 % slower.
+                    let query = unsafe { queries.get_unchecked_mut(index) };
+                    let next = query.step::<S, KIND>(simd, &mut states[index], steps.get(index));
+                    steps.set(index, next);
+                    staying |= u64::from(next.link.kind() == KIND) << index;
+                }
+                if KIND != kind::LEVEL_NODE || should_prefetch || staying.count_ones() < MIN_FOR_REPEAT {
+                    break;
+                }
+                stepping = staying;
             }
             // Within the loop above, these would wait for each step's last result, and keep the next steps from starting.
-            if queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>() {
+            if should_prefetch {
                 for index in SetBits(queue) {
                     queries[index].prefetch::<KIND>(steps.links[index]);
                 }
