@@ -86,6 +86,18 @@ impl Split {
         }
     }
 
+    /// Parts a few AABBs that span much of the list from all others, if there are such. The heuristic never does, and so
+    /// a level's sky or terrain would make a whole path of nodes as large as itself.
+    #[inline(always)]
+    pub fn by_size<S: Simd>(simd: S, items: &mut [Bounds], summary: &Summary) -> Option<Self> {
+        const MIN_SHARE_OF_AREA: f32 = 0.25;
+        let is_large = |item: &Bounds| item.cost() > MIN_SHARE_OF_AREA * summary.union.cost();
+        let count = items.iter().filter(|item| is_large(item)).count();
+        (1..=items.len() / LANES).contains(&count).then_some(())?;
+        move_to_front(items, is_large);
+        Some(Self::at(simd, items, count))
+    }
+
     /// Moves the split so that the two sides need no more groups of eight than the whole list does, if it then costs at
     /// most `max_cost_ratio` times as much. With `None` it does so at any cost.
     #[inline(always)]

@@ -38,11 +38,15 @@ impl<const AXES: usize, const CLUSTER: usize> Splitter for ByCost<AXES, CLUSTER>
 
     #[inline(always)]
     fn split<S: Simd>(&mut self, simd: S, items: &mut [Bounds], summary: Summary, depth: u32) -> (Split, Option<u32>) {
-        if depth < MAX_DEPTH_BY_COST && items.len() > 2 {
-            (Split::cheapest::<S, AXES, CLUSTER>(simd, items, &summary), None)
-        } else {
-            (Split::even::<S, CLUSTER>(simd, items, &summary), None)
+        if depth >= MAX_DEPTH_BY_COST || items.len() <= 2 {
+            return (Split::even::<S, CLUSTER>(simd, items, &summary), None);
         }
+        if AXES > 1
+            && let Some(split) = Split::by_size(simd, items, &summary)
+        {
+            return (split, None);
+        }
+        (Split::cheapest::<S, AXES, CLUSTER>(simd, items, &summary), None)
     }
 }
 
