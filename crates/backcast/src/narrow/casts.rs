@@ -92,19 +92,19 @@ impl<'a> ShapeCast<'a> {
             search.search();
             return search.hit();
         }
-        if matches!(target.kind, Kind::Hull(_))
-            && self.shape.is_ball()
-            && self.shape.wide_reach() == 0.0
-            && let Some(hit) = cast_ray_at_hull(self.path, target.shape, &pose)
-        {
-            return hit.map(SurfaceHit::anywhere);
-        }
         let nearest = -query.offset.dot(translation) / translation.length_squared();
         let surroundings = surroundings.filter(|_| self.shape.wide_reach() == 0.0);
         let vicinity = surroundings.map(|surroundings| Vicinity { surroundings, anchor: query.anchor });
         let padding = if vicinity.is_some() { edge_tolerance::widest(target.shape, &pose) } else { 0.0 };
-        if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0), padding) {
+        let is_ray_at_hull =
+            matches!(target.kind, Kind::Hull(_)) && self.shape.is_ball() && self.shape.wide_reach() == 0.0;
+        // A tracker clips a ray to a hull without this test, so it must not cull by its own rounding.
+        let rounding = if is_ray_at_hull { 16.0 * f64::EPSILON * query.offset.abs().max_element() } else { 0.0 };
+        if !query.may_touch_after(translation * dmin(dmax(nearest, 0.0), 1.0), padding + rounding) {
             return None;
+        }
+        if is_ray_at_hull && let Some(hit) = cast_ray_at_hull(self.path, target.shape, &pose) {
+            return hit.map(SurfaceHit::anywhere);
         }
         let on_pieces = |a: &PosedShape<'_>, b: &PosedShape<'_>| {
             let cast = |a: &Convex<'_>, b: &Convex<'_>, limit| {

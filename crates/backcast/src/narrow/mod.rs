@@ -84,7 +84,7 @@ fn cast_ray_at_any(ray: Ray, shape: &Shape, pose: Pose) -> Option<CastHit> {
 }
 
 /// Where `a` first touches `b` as it moves by `translation` without rotating. The point and the normal are `b`'s.
-#[inline]
+#[inline(always)]
 pub fn cast_shape(
     a: &Shape,
     pose_a: Pose,
@@ -181,18 +181,18 @@ fn any_distance(query: &Query<'_>) -> Option<Distance> {
 ///
 /// For a compound, a mesh or a heightfield it is the first of [`contacts()`]. At a concave edge, the move may leave
 /// overlap.
-#[inline]
+#[inline(always)]
 pub fn contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
     let query = Query::new(a, pose_a, b, pose_b)?;
     match query.ball_gap() {
         Some((gap, rounding)) => Some(Contact::new(gap.overlap(rounding)?, [0; 2], query.anchor)),
-        None => any_contact(a, pose_a, b, pose_b),
+        None => any_contact(&Query::unchecked(a, pose_a, b, pose_b)),
     }
 }
 
 #[inline(never)]
-fn any_contact(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose) -> Option<Contact> {
-    let query = Some(Query::unchecked(a, pose_a, b, pose_b)).filter(Query::may_touch)?;
+fn any_contact(query: &Query<'_>) -> Option<Contact> {
+    query.may_touch().then_some(())?;
     let (overlap, children) = query.run(|pair| pair.overlap(), |a, b| deepest_first(a, b).first().copied())?;
     Some(Contact::new(overlap, children, query.anchor))
 }

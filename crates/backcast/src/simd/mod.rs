@@ -114,11 +114,41 @@ pub(crate) fn permute<S: Simd>(values: u32x8<S>, lanes: u32x8<S>) -> u32x8<S> {
     values.swizzle_dyn(bytes.to_bytes())
 }
 
+/// Some of eight lanes, as a mask or as [`Lanes`]. Without AVX-512, turning one form into the other takes long.
+pub(crate) trait Choice<S: Simd>: Copy {
+    fn bits(self) -> u8;
+    fn mask(self, simd: S) -> mask32x8<S>;
+}
+
+impl<S: Simd> Choice<S> for mask32x8<S> {
+    #[inline(always)]
+    fn bits(self) -> u8 {
+        self.to_bitmask() as u8
+    }
+
+    #[inline(always)]
+    fn mask(self, _: S) -> Self {
+        self
+    }
+}
+
+impl<S: Simd> Choice<S> for Lanes {
+    #[inline(always)]
+    fn bits(self) -> u8 {
+        self.0
+    }
+
+    #[inline(always)]
+    fn mask(self, simd: S) -> mask32x8<S> {
+        mask32x8::from_bitmask(simd, self.0.into())
+    }
+}
+
 /// The chosen lanes in order, and then any of the lanes.
 ///
 /// On AVX2, `compress` clears the rest, and its table of 8 KB does not stay in the cache beside a batch.
 #[inline(always)]
-pub(crate) fn left_pack<S: Simd>(values: u32x8<S>, chosen: mask32x8<S>) -> u32x8<S> {
+pub(crate) fn left_pack<S: Simd>(values: u32x8<S>, chosen: impl Choice<S>) -> u32x8<S> {
     #[cfg(target_arch = "x86_64")]
     if values.simd.level().as_avx2().is_some() && values.simd.level().as_avx512().is_none() {
         static NIBBLES: [u32; 256] = {
@@ -129,10 +159,10 @@ pub(crate) fn left_pack<S: Simd>(values: u32x8<S>, chosen: mask32x8<S>) -> u32x8
             }
             lists
         };
-        let list = u32x8::splat(values.simd, NIBBLES[chosen.to_bitmask() as usize % 256]);
+        let list = u32x8::splat(values.simd, NIBBLES[usize::from(chosen.bits())]);
         return permute(values, list >> u32x8::load_array(values.simd, [0, 4, 8, 12, 16, 20, 24, 28]));
     }
-    values.compress(chosen)
+    values.compress(chosen.mask(values.simd))
 }
 
 /// Batcher's bitonic network.

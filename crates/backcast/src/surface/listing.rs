@@ -5,7 +5,7 @@ use super::mesh::Mesh;
 use super::probes::{MovingAabb, NodeView, RayProbe, Region, SurfaceProbe};
 use super::steps::Cursor;
 use super::{Surface, Triangle, Triangles, with_hierarchy};
-use crate::simd::{Lanes, Simd, dispatch, prelude::*, u32x8};
+use crate::simd::{Lanes, Simd, dispatch, left_pack, prelude::*, u32x8};
 use crate::traversal::breadth_first::Children;
 use crate::traversal::{Intervals, Link, Listing, Node, kind, traverse_breadth_first};
 use crate::tree::{Cast, Mask};
@@ -62,7 +62,7 @@ impl<S: Simd> Listing<S> for AllTriangles<'_> {
             with_hierarchy!(self.surface, hierarchy => hierarchy.test_node(simd, Link(node), &self.probe, self.limit));
         let (is_met, is_leaf) = (entry.simd_le(exit), Link::are_leaves(links));
         // A lane beyond those that are met holds a link all the same, which only wastes its hint.
-        let met = links.compress(is_met).to_array().map(Link);
+        let met = left_pack(links, is_met).to_array().map(Link);
         match self.surface.triangles {
             Triangles::Mesh(_) if !self.cursor.should_prefetch() => {}
             Triangles::Mesh(_) => {
@@ -70,7 +70,8 @@ impl<S: Simd> Listing<S> for AllTriangles<'_> {
             }
             Triangles::Heightfield(ref field) => met[..PREFETCHED].iter().for_each(|&link| field.prefetch(link)),
         }
-        [(links, is_met & !is_leaf), (links, is_met & is_leaf)]
+        let (met, leaves) = (is_met.to_bitmask() as u8, is_leaf.to_bitmask() as u8);
+        [(links, Lanes(met & !leaves)), (links, Lanes(met & leaves))]
     }
 
     #[inline(always)]

@@ -4,11 +4,11 @@
 //! processor loads and tests them together, and no branch depends on what the query meets.
 
 use super::worklist::{BREADTH, Buffer, Worklist};
-use crate::simd::{Simd, mask32x8, prelude::*, u32x8};
+use crate::simd::{Lanes, Simd, left_pack, prelude::*, u32x8};
 use std::ops::ControlFlow;
 
-/// An id for each child of a node, and the mask of those that a query hits.
-pub(crate) type Children<S> = (u32x8<S>, mask32x8<S>);
+/// An id for each child of a node, and the lanes of those that a query hits.
+pub(crate) type Children<S> = (u32x8<S>, Lanes);
 
 /// A query that lists leaves. It chooses its own encoding of node and leaf ids.
 pub(crate) trait Listing<S: Simd> {
@@ -26,8 +26,8 @@ pub(crate) fn traverse_breadth_first<S: Simd>(simd: S, query: &mut impl Listing<
     let mut next = Some(root);
     while let Some(node) = next {
         let [(branches, are_met), (found, are_found)] = query.test_node(simd, node);
-        nodes.extend(branches.compress(are_met).to_array(), are_met.to_bitmask().count_ones() as usize);
-        leaves.extend(found.compress(are_found).to_array(), are_found.to_bitmask().count_ones() as usize);
+        nodes.extend(left_pack(branches, are_met).to_array(), are_met.0.count_ones() as usize);
+        leaves.extend(left_pack(found, are_found).to_array(), are_found.0.count_ones() as usize);
         if nodes.is_empty() || leaves.end() >= BREADTH {
             query.visit_leaves(simd, leaves.written())?;
             leaves.clear();

@@ -64,6 +64,12 @@ impl Pair<'_> {
         let touch = self.rounding().touch();
         if let Some(gap) = self.closed_form() {
             gap.distance <= touch
+        } else if let (Core::Segment(_), Core::Cuboid(_)) | (Core::Cuboid(_), Core::Segment(_)) =
+            (self.a.core, self.b.core)
+            && self.tolerance() <= touch
+        {
+            // Their closed form fails only where they lie within that tolerance.
+            true
         } else if self.radius() == 0.0
             && let Some(boxes) = self.as_boxes()
         {

@@ -7,7 +7,7 @@ use crate::narrow::seam::contact_tolerance::{CONTACT_TOLERANCE, SEAM_TOLERANCES}
 use crate::narrow::seam::edge_tolerance::{self, EDGE_TOLERANCE_DEPTH};
 use crate::narrow::{CastHit, SurfaceHit, TOUCH, hit_on_ray};
 use crate::shape::{Block, Shape};
-use crate::simd::{LANES, Simd, dispatch, f64x8, prelude::*};
+use crate::simd::{Simd, dispatch, f64x8, prelude::*};
 
 /// A hit that is this many of the widest seams from every other plane is clear of the hull's edges.
 const CLEAR_SEAMS: f64 = 4.0;
@@ -69,9 +69,9 @@ impl<'a, S: Simd> HullRay<'a, S> {
     pub fn new(simd: S, ray: Segment, shape: &'a Shape, pose: &'a Pose) -> Option<Self> {
         let planes = &shape.bare_hull().filter(|hull| !hull.planes.is_empty())?.planes[..];
         let (local, reach) = (to_local(ray, pose), shape.wide_reach());
-        let [clip, widened] = local.clip_to_planes(simd, planes, [TOUCH * reach, edge_tolerance::widest(shape, pose)]);
-        // One comparison for both, as a branch on the hit would be mispredicted half the time.
-        let is_graze = (1..1 << LANES).contains(&(widened.early_exits() << LANES | clip.early_exits()));
+        let clip = local.clip_to_planes(simd, planes, TOUCH * reach);
+        let is_graze =
+            !clip.is_hit() && local.clip_to_planes(simd, planes, edge_tolerance::widest(shape, pose)).is_hit();
         (!is_graze).then_some(Self { is_hit: clip.is_hit(), simd, ray, local, pose, planes, reach, clip })
     }
 

@@ -15,13 +15,7 @@ pub(super) struct Clip<S: Simd> {
 impl<S: Simd> Clip<S> {
     #[inline(always)]
     pub fn is_hit(&self) -> bool {
-        self.early_exits() == 0
-    }
-
-    /// The lanes in which the ray leaves before its last entry, a bit each.
-    #[inline(always)]
-    pub fn early_exits(&self) -> u64 {
-        self.exits.simd_lt(self.entries.reduce_max()).to_bitmask()
+        !self.exits.simd_lt(self.entries.reduce_max()).any_true()
     }
 
     /// It must [be a hit](Self::is_hit).
@@ -50,7 +44,7 @@ impl Segment {
     /// The entry into the solid behind all these planes, each moved outward by `slack`.
     #[inline(always)]
     pub(crate) fn enter_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Option<Entry> {
-        let [clip] = self.clip_to_planes(simd, planes, [slack]);
+        let clip = self.clip_to_planes(simd, planes, slack);
         if clip.is_hit() { Some(clip.entry(planes)) } else { None }
     }
 
@@ -63,16 +57,10 @@ impl Segment {
         Entry { fraction: block.tagged(lane, crossing), normal: Some(normal) }
     }
 
-    /// For each of several slacks, which share most of the work.
     #[inline(always)]
-    pub(super) fn clip_to_planes<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        planes: &[Block<4>],
-        slacks: [f64; N],
-    ) -> [Clip<S>; N] {
+    pub(super) fn clip_to_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Clip<S> {
         let zero = f64x8::splat(simd, 0.0);
-        let mut clips = [Clip { entries: zero, exits: f64x8::splat(simd, 1.0) }; N];
+        let (mut entries, mut exits) = (zero, f64x8::splat(simd, 1.0));
         for block in planes {
             // Subtracting from 0 makes a parallel ray one that enters: at +∞ if it is outside, else at −∞.
             let (start, approach) =
@@ -80,12 +68,10 @@ impl Segment {
             // A face that the ray enters cannot limit its exit, and the reverse. Clamping to beyond either end of the
             // ray says so without a branch. The maximum drops the NaN that tagging makes of −∞.
             let beyond = f64x8::splat(simd, 2.0).copysign(approach);
-            for (Clip { entries, exits }, slack) in clips.iter_mut().zip(slacks) {
-                let crossing = (start - (block.row(simd, 3) + slack)) / approach;
-                *entries = max(block.tagged_lanes(min(beyond, crossing)), *entries);
-                *exits = min(max(crossing, beyond), *exits);
-            }
+            let crossing = (start - (block.row(simd, 3) + slack)) / approach;
+            entries = max(block.tagged_lanes(min(beyond, crossing)), entries);
+            exits = min(max(crossing, beyond), exits);
         }
-        clips
+        Clip { entries, exits }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::storage::{List, Storage};
 use super::{Bvh, Node, Place, ROOT};
-use crate::simd::{Aabbs, Bounds, LANES, Simd, mask32x8, prefetch, prelude::*, u32x8};
+use crate::simd::{Aabbs, Bounds, LANES, Lanes, Simd, prefetch, prelude::*, u32x8};
 use crate::traversal::{Link, Listing, breadth_first::Children, traverse_breadth_first};
 use crate::tree::{Mask, Stats};
 use std::ops::ControlFlow;
@@ -93,10 +93,7 @@ impl<'a, S: Simd, M: Storage, T: Fn(&Aabbs) -> u8, V: FnMut(Leaf<'a>) -> Control
         let (node, matching) = self.nodes.get(index as usize);
         let met = (self.test)(&node.aabbs) & matching;
         let places = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + index * LANES as u32;
-        [
-            (Link::indices(node.links(simd)), mask32x8::from_bitmask(simd, (met & !node.leaves).into())),
-            (places, mask32x8::from_bitmask(simd, (met & node.leaves).into())),
-        ]
+        [(Link::indices(node.links(simd)), Lanes(met & !node.leaves)), (places, Lanes(met & node.leaves))]
     }
 
     #[inline(always)]
