@@ -31,6 +31,7 @@ mod tolerance;
 pub use answers::{CastHit, Contact, Distance};
 pub(crate) use casts::ShapeCast;
 pub(crate) use convex::faces::visit_faces;
+pub(crate) use ray::culling_frame::CullingFrame;
 pub(crate) use ray::hitbox::{Hitbox, cast_ray_at_hitbox, cast_rays_at_hitboxes, grazes_hitbox, is_near_hitbox_edge};
 pub(crate) use ray::hull::{HullRay, hit_on_plane};
 pub(crate) use ray::hull_culling::HullIntervals;

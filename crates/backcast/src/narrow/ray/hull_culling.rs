@@ -13,7 +13,7 @@
 use crate::math::Pose;
 use crate::shape::{PlaneRows, Shape};
 use crate::simd::{Simd, f32x8, load_rows, min_of_rows, prelude::*};
-use crate::surface::TIE_LENGTH;
+use crate::surface::{MAX_RAY_THICKNESS, TIE_LENGTH};
 
 /// A speed towards a plane that is less than this counts as this, which keeps all lengths finite.
 const MIN_SPEED: f32 = 1e-20;
@@ -28,18 +28,17 @@ pub(crate) struct HullIntervals {
 }
 
 impl HullIntervals {
-    /// The thickness is this share of the magnitude, and a little more.
-    pub const THICKNESS_PER_DISTANCE: f32 = 80.0 * f32::EPSILON;
-
-    /// The thickness of a ray that starts at a hull's position.
-    pub fn min_thickness(shape: &Shape, pose: &Pose) -> f32 {
-        Self::THICKNESS_PER_DISTANCE * (shape.reach() + pose.position.abs().max_element()) + 2.0 * TIE_LENGTH
+    /// The thickness of a ray that starts at a hull's position, and what each unit of distance adds to that.
+    pub fn thickness(shape: &Shape, pose: &Pose) -> (f32, f32) {
+        const SHARE_OF_MAGNITUDE: f32 = 80.0 * f32::EPSILON;
+        let magnitude = shape.reach() + pose.position.abs().max_element();
+        (SHARE_OF_MAGNITUDE * magnitude + 2.0 * TIE_LENGTH, SHARE_OF_MAGNITUDE)
     }
 
-    /// The ray is its origin and its direction in the hull's frame. It must be thinner than
-    /// [`MAX_RAY_THICKNESS`](crate::surface::MAX_RAY_THICKNESS).
+    /// The ray is its origin and its direction in the hull's frame. `None` if it is so thick that lengths may overflow.
     #[inline(always)]
-    pub fn of<S: Simd>(planes: &PlaneRows, (ray, thickness): (f32x8<S>, f32), limit: f32) -> Self {
+    pub fn of<S: Simd>(planes: &PlaneRows, (ray, thickness): (f32x8<S>, f32), limit: f32) -> Option<Self> {
+        (thickness < MAX_RAY_THICKNESS).then_some(())?;
         let (simd, [x, y, z, _, dx, dy, dz, _]) = (ray.simd, ray.to_array());
         let [nx, ny, nz] = load_rows(simd, &planes.normals);
         let speed = nx.mul_add(dx, ny.mul_add(dy, nz * dz));
@@ -51,7 +50,7 @@ impl HullIntervals {
         let (outer_exits, inner_exits) = (is_entered.select(end, outer), is_entered.select(end, inner));
         // A ray enters some plane of a hull and leaves another, so each row has the start or the end in it.
         let lengths = min_of_rows([outer_entries, inner_entries, outer_exits, inner_exits]).to_array();
-        Self { lengths, entered_last: inner_entries.simd_le(lengths[0]).to_bitmask() as u8 }
+        Some(Self { lengths, entered_last: inner_entries.simd_le(lengths[0]).to_bitmask() as u8 })
     }
 
     #[inline(always)]

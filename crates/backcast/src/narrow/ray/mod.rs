@@ -1,6 +1,7 @@
 //! Rays against solids and surfaces.
 
 mod closed_forms;
+pub(super) mod culling_frame;
 pub(super) mod entering;
 pub(super) mod hitbox;
 pub(super) mod hull;

@@ -25,6 +25,7 @@ mod ray_bodies;
 mod ray_finish;
 mod ray_parts;
 mod ray_state;
+mod ray_statics;
 mod ray_steps;
 mod read_back;
 mod rewind;

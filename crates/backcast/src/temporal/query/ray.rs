@@ -149,21 +149,20 @@ impl<'a> RayCaster<'a> {
         self.test_in_full(part)
     }
 
-    /// [`Self::test`] of a static body, which is likelier to be a hull than a hitbox. Unless `ORDERED`, the result
-    /// means nothing beside [`Self::is_blocked`].
-    #[inline(always)]
-    pub(super) fn test_static<S: Simd, const ORDERED: bool>(&mut self, simd: S, placed: &'a PlainStatic) -> Cast {
-        let pose = &placed.pose();
-        match HullRay::new(simd, (*self.ray).into(), &placed.part.shape, pose).filter(|_| !self.filter.entering_only) {
-            Some(clipped) if !ORDERED => self.is_blocked |= clipped.is_hit,
-            Some(clipped) => {
-                if let Some(SurfaceHit { hit, is_near_edge }) = clipped.hit() {
-                    return self.offer(&Candidate::of_plain_static(placed), hit, is_near_edge);
+    /// [`Self::test`] of a static body, which is likelier to be a hull than a hitbox.
+    #[inline(never)]
+    pub(super) fn test_static<S: Simd>(&mut self, simd: S, placed: &'a PlainStatic) -> Cast {
+        let (part, ray) = (&Candidate::of_plain_static(placed), (*self.ray).into());
+        simd.vectorize(
+            #[inline(always)]
+            || match HullRay::new(simd, ray, part.shape, &part.pose).filter(|_| !self.filter.entering_only) {
+                Some(hull) if hull.is_hit && self.stops_at_any => self.stop(),
+                Some(hull) => {
+                    hull.hit().map_or(Cast::Continue, |found| self.offer(part, found.hit, found.is_near_edge))
                 }
-            }
-            None => return self.test_out_of_line(&Candidate::of_plain_static(placed)),
-        }
-        Cast::Continue
+                None => self.test_out_of_line(part),
+            },
+        )
     }
 
     #[inline(never)]
@@ -196,7 +195,7 @@ impl<'a> RayCaster<'a> {
         }
         let [near, far] = self.surface.keep_nearest(simd, probe).filter(|&[_, far]| far < self.certain_beyond)?;
         let (placed, (stored, child)) = (self.placed?, self.surface.next_triangle(step)?);
-        self.certain = CertainHit::Triangle(PlacedTriangle { placed, triangle: placed.as_scaled(stored), child });
+        self.certain = CertainHit::Triangle(PlacedTriangle { placed, triangle: placed.frame.as_scaled(stored), child });
         self.certain_beyond = near;
         Some(far)
     }
@@ -212,7 +211,7 @@ impl<'a> RayCaster<'a> {
         while !self.is_blocked
             && let Some((stored, child)) = self.surface.next_triangle(step)
         {
-            self.test_triangle(placed, &placed.as_scaled(stored), child);
+            self.test_triangle(placed, &placed.frame.as_scaled(stored), child);
         }
         if self.is_blocked { Cast::Stop } else { Cast::Clip(self.limit) }
     }
@@ -234,7 +233,7 @@ impl<'a> RayCaster<'a> {
         }
         let (part, limit, mut cursor) = (&Candidate::of_plain_static(placed), self.limit, self.surface);
         let stored = std::iter::from_fn(|| cursor.next_triangle(step));
-        let triangles = &mut stored.map(|(triangle, child)| (placed.as_scaled(triangle), child));
+        let triangles = &mut stored.map(|(triangle, child)| (placed.frame.as_scaled(triangle), child));
         let hit = self.with_surroundings(|around| {
             ShapeCast::of_ray(*self.ray).entering_triangles(
                 (part.target(self.filter.mask), part.pose),
@@ -266,8 +265,7 @@ impl<'a> RayCaster<'a> {
     #[inline(always)]
     pub(super) fn offer(&mut self, part: &Candidate<'a>, hit: CastHit, may_be_on_seam: bool) -> Cast {
         if self.stops_at_any {
-            self.is_blocked = true;
-            return Cast::Stop;
+            return self.stop();
         }
         let hit = Hit::without_distance(part, hit);
         if hit.fraction > self.limit || hit.fraction == self.limit && self.loses_tie(&hit) {
@@ -275,6 +273,12 @@ impl<'a> RayCaster<'a> {
         }
         (self.limit, self.first, self.seam_shape) = (hit.fraction, Some(hit), may_be_on_seam.then_some(part.shape));
         Cast::Clip(self.limit)
+    }
+
+    #[inline(always)]
+    fn stop(&mut self) -> Cast {
+        self.is_blocked = true;
+        Cast::Stop
     }
 
     /// Whether a hit at the limit comes after the first.

@@ -1,7 +1,9 @@
 //! A ray's probes and its stack.
 
+use crate::simd::Simd;
 use crate::surface::RayProbe;
-use crate::traversal::{Motion, Probe, Stack};
+use crate::traversal::{Motion, Probe, Stack, Step};
+use crate::tree::Cast;
 use std::mem::MaybeUninit;
 
 /// All that a ray's steps keep, but for references.
@@ -35,6 +37,15 @@ impl RayState {
         };
         let Self { in_surface: _, in_world: _, motion: _, has_keys: _, stack: _ } = state;
         state
+    }
+
+    /// The step after an exact test.
+    #[inline(always)]
+    pub(super) fn after<S: Simd, const ORDERED: bool>(&mut self, simd: S, step: Step, verdict: Cast) -> Step {
+        match verdict {
+            Cast::Clip(_) if !ORDERED => self.stack.pop(step),
+            _ => verdict.next_step(simd, &mut self.stack, step, |limit| self.motion.length_at(limit)),
+        }
     }
 }
 

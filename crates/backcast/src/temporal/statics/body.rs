@@ -1,16 +1,13 @@
 //! One static body. The commonest kind holds all that a ray needs of it, and nothing else.
 
-use crate::math::{Pose, Vec3};
+use crate::math::Pose;
 use crate::memory::ByteCounter;
-use crate::narrow::{HullIntervals, Placement};
+use crate::narrow::CullingFrame;
 use crate::shape::Shape;
-use crate::surface::{CULLING_ROUNDING, MIN_GROWTH, Mesh, Surface, Triangle, Triangles, scaled_triangle};
+use crate::surface::{Mesh, Triangles};
 use crate::temporal::body::{Part, TrackedBody};
 use std::borrow::Cow;
 use std::sync::Arc;
-
-/// Beyond these factors a ray's direction may overflow or vanish in a scaled surface's frame.
-const USUAL_SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
 
 #[derive(Clone)]
 pub(crate) enum Static {
@@ -36,40 +33,17 @@ pub(crate) struct PlainStatic {
     /// The part's mesh, if it has no margin. Through the shape it would be one more dependent load away.
     pub mesh: Option<Arc<Mesh>>,
     pub root: Pose,
-    /// These three are for a surface or a hull. In the frame of its stored triangles or planes, a ray is culled as if it were `thickness`
-    /// thick, plus `radius_per_distance` times its distance. The thickness is infinite where a ray must be prepared
-    /// with more care.
-    pub scale: Vec3,
-    pub thickness: f32,
-    pub radius_per_distance: f32,
+    pub frame: CullingFrame,
     pub part: Part,
 }
 
 impl PlainStatic {
     fn new(id: u64, part: Part, root: Pose) -> Self {
-        let mut plain =
-            Self { id, mesh: None, root, scale: Vec3::ZERO, thickness: f32::INFINITY, radius_per_distance: 0.0, part };
-        if plain.part.shape.bare_hull().is_some_and(|hull| hull.planes.len() == 1) {
-            (plain.scale, plain.radius_per_distance) = (Surface::UNSCALED, HullIntervals::THICKNESS_PER_DISTANCE);
-            plain.thickness = HullIntervals::min_thickness(&plain.part.shape, &plain.pose());
-        }
-        let Some(surface) = plain.part.shape.bare_surface() else { return plain };
-        plain.scale = surface.scale;
-        if surface.scale.abs().to_array().iter().all(|factor| USUAL_SCALES.contains(factor)) {
-            let (placement, stretch) = (Placement::new(&plain.part.shape, plain.pose()), plain.stretch());
-            (plain.thickness, plain.radius_per_distance) = if surface.is_scaled || placement.is_rotated {
-                let of_reach = placement.radius * stretch + CULLING_ROUNDING * surface.stored_reach();
-                // A rotation can make the largest coordinate √3 times as large.
-                (of_reach + MIN_GROWTH, (placement.radius_per_distance + 2.0 * CULLING_ROUNDING) * stretch)
-            } else {
-                // A translation rounds only the ray's origin.
-                (placement.radius + MIN_GROWTH, placement.radius_per_distance + f32::EPSILON)
-            };
-        }
-        if let Triangles::Mesh(mesh) = &surface.triangles {
-            plain.mesh = Some(mesh.clone());
-        }
-        plain
+        let mesh = match part.shape.bare_surface().map(|surface| &surface.triangles) {
+            Some(Triangles::Mesh(mesh)) => Some(mesh.clone()),
+            _ => None,
+        };
+        Self { id, mesh, root, frame: CullingFrame::new(&part.shape, part.on(root)), part }
     }
 
     /// The part's pose in the world.
@@ -85,18 +59,6 @@ impl PlainStatic {
             Some(mesh) => mesh.categories.as_ref().map_or(self.part.category, |own| own.union),
             None => self.part.categories(),
         }
-    }
-
-    /// [`Surface::as_scaled`], which would be a cache miss away: a quarter of a shot's time among many props.
-    #[inline(always)]
-    pub fn as_scaled(&self, stored: Triangle) -> Triangle {
-        if self.scale == Surface::UNSCALED { stored } else { scaled_triangle(&stored, self.scale) }
-    }
-
-    /// The most that undoing a surface's scale lengthens anything.
-    #[inline]
-    pub fn stretch(&self) -> f32 {
-        self.scale.map(|factor| factor.abs().recip()).max_element()
     }
 }
 

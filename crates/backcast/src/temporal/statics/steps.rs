@@ -1,11 +1,11 @@
-//! The [engine](crate::traversal)'s steps through the level, and the step that enters a placed surface.
+//! The [engine](crate::traversal)'s steps through the level, and those that enter a placed surface or hull.
 
 use super::body::{PlainStatic, Static};
 use super::level::Level;
-use crate::math::{Pose, Quat};
+use crate::math::Pose;
 use crate::narrow::HullIntervals;
-use crate::simd::{Simd, f32x4, f32x8, load_position, prefetch, prelude::*, unrotate, widen, widen_first};
-use crate::surface::{Cursor, MAX_HEIGHT, MAX_RAY_THICKNESS, RayProbe};
+use crate::simd::{Simd, f32x8, prefetch, prelude::*};
+use crate::surface::{Cursor, MAX_HEIGHT, RayProbe};
 use crate::traversal::{Link, MAX_DEPTH, Step, kind};
 use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
 use std::hint::select_unpredictable;
@@ -69,26 +69,14 @@ impl PlainStatic {
     /// `None` for any shape but a hull of up to eight planes, and as for [`Self::enter`].
     #[inline(always)]
     pub fn cull_hull<S: Simd>(&self, ray: f32x8<S>, limit: f32) -> Option<HullIntervals> {
-        let (hull, (local, thickness)) = (self.part.shape.bare_hull()?, self.localize(ray));
-        if thickness < MAX_RAY_THICKNESS {
-            Some(HullIntervals::of(&hull.rounded_planes, (local, thickness), limit))
-        } else {
-            None
-        }
+        HullIntervals::of(&self.part.shape.bare_hull()?.rounded_planes, self.localize(ray), limit)
     }
 
-    /// A ray in its own frame, and how thick it is there.
     #[inline(always)]
     fn localize<S: Simd>(&self, ray: f32x8<S>) -> (f32x8<S>, f32) {
-        let (simd, composed) = (ray.simd, &mut None);
+        let composed = &mut None;
         let pose = if self.part.has_offset { composed.insert(self.composed_pose()) } else { &self.root };
-        let mut local = ray - widen_first(load_position(simd, pose)).combine(f32x4::splat(simd, 0.0));
-        let thickness = self.radius_per_distance * local.split().0.abs().reduce_max() + self.thickness;
-        let (rotation, scale) = (f32x4::load_array_ref(simd, &pose.rotation.0), widen(simd, self.scale));
-        if !(rotation.simd_eq(f32x4::load_array(simd, Quat::IDENTITY.0)) & scale.simd_eq(1.0)).all_true() {
-            local = unrotate(rotation.combine(rotation), local) / scale.combine(scale);
-        }
-        (local, thickness)
+        self.frame.localize(pose, ray)
     }
 
     #[inline(never)]
