@@ -79,13 +79,13 @@ fn rays_at_edges_at_grazing_angles_and_10_km_out_equal_the_exact_test() {
     assert!(hits > rays / 4 && hits < rays * 9 / 10, "{hits} of {rays}");
 }
 
-/// A hull of up to eight planes, and one of its faces or a cut through it.
+/// A hull of few planes or of many, and one of its faces or a cut through it.
 fn brush(rng: &mut Rng, middle: [f32; 3], size: f32) -> (Shape, Triangle) {
     let (corner, sides) =
         (add_scaled(middle, size, rng.point(-1.0, 1.0)), [0; 3].map(|_| size * rng.pick(&[1.0, 1.0, 0.02])));
     let of_box = |bits: usize| [0, 1, 2].map(|axis| corner[axis] + sides[axis] * (bits >> axis & 1) as f32);
     let points = match rng.pick(&[4, 6, 8, 0]) {
-        0 => Vec::from_iter((0..4 + rng.below(3)).map(|_| add_scaled(corner, size, rng.direction()))),
+        0 => Vec::from_iter((0..rng.pick(&[4, 5, 6, 7, 20])).map(|_| add_scaled(corner, size, rng.direction()))),
         4 => [0, 1, 2, 4].map(of_box).to_vec(),
         count => (0..count).map(of_box).collect(),
     };

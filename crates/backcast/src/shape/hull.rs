@@ -81,7 +81,13 @@ impl Block<4> {
     }
 }
 
-/// Eight planes, rounded for culling. A lane that is left over has a plane that nothing lies beyond.
+/// A hull's planes in `f32`, for culling.
+pub(crate) struct RoundedPlanes {
+    pub first: PlaneRows,
+    pub rest: Box<[PlaneRows]>,
+}
+
+/// Eight planes. A lane that is left over has a plane that nothing lies beyond.
 #[repr(C, align(64))]
 pub(crate) struct PlaneRows {
     pub normals: [[f32; LANES]; 3],
@@ -114,8 +120,7 @@ pub(crate) struct Hull {
     /// Each face's outward unit normal and its offset along that. Empty where rays should not use them. A brush
     /// has one block, which a ray can start loading without a look at the hull.
     pub planes: SmallVec<[Block<4>; 1]>,
-    /// The first eight.
-    pub rounded_planes: PlaneRows,
+    pub rounded_planes: RoundedPlanes,
     /// The mean of the vertices.
     pub center: DVec3,
     /// The distance from `center` to the farthest vertex.
@@ -127,7 +132,11 @@ impl Hull {
     /// The memory that it points to.
     pub(super) fn heap_bytes(&self) -> usize {
         let planes = if self.planes.spilled() { self.planes.capacity() * size_of::<Block<4>>() } else { 0 };
-        heap_bytes(&self.vertices) + heap_bytes(&self.edges) + planes + heap_bytes(&self.blocks)
+        heap_bytes(&self.vertices)
+            + heap_bytes(&self.edges)
+            + planes
+            + size_of_val(&*self.rounded_planes.rest)
+            + heap_bytes(&self.blocks)
     }
 
     pub(super) fn around(points: Vec<[f32; 3]>) -> Result<Self> {
@@ -153,7 +162,10 @@ impl Hull {
             |&(normal, vertex): &(DVec3, usize)| normal.dot(DVec3::from(vertices[vertex]) - center) >= least_depth;
         let has_planes = surface.faces.len() <= MAX_PLANES && surface.faces.iter().all(is_deep);
         let planes: Vec<_> = surface.faces.iter().filter(|_| has_planes).map(plane).collect();
-        let rounded_planes = PlaneRows::of(&planes);
+        let rounded_planes = RoundedPlanes {
+            first: PlaneRows::of(&planes),
+            rest: planes.chunks(LANES).skip(1).map(PlaneRows::of).collect(),
+        };
         let blocks = Block::from_items(&points().map(DVec3::to_array).collect::<Vec<_>>());
         let edges = drawn_edges(&surface, vertices.len());
         Ok(Self { vertices, edges, planes: Block::from_items(&planes).into(), rounded_planes, center, size, blocks })

@@ -16,7 +16,7 @@ pub(crate) use codec::{ShapeReader, ShapeWriter};
 pub(crate) use compound::Compound;
 pub(crate) use convex::{Convex, Core, Pieces, Sweep};
 pub use form::Form;
-pub(crate) use hull::{Block, Hull, PlaneRows, highest};
+pub(crate) use hull::{Block, Hull, PlaneRows, RoundedPlanes, highest};
 pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
 
 #[cfg(doc)]
@@ -70,7 +70,7 @@ impl Shape {
     pub(crate) fn prefetch_planes<const EXACT: bool>(&self) {
         match &self.kind {
             Kind::Hull(hull) if EXACT => prefetch::<6, _>(&raw const hull.planes),
-            Kind::Hull(hull) => prefetch::<2, _>(&raw const hull.rounded_planes),
+            Kind::Hull(hull) => prefetch::<3, _>(&raw const hull.rounded_planes),
             _ => {}
         }
     }

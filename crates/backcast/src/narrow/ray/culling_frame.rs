@@ -36,7 +36,7 @@ impl CullingFrame {
                     (placement.radius + MIN_GROWTH, placement.radius_per_distance + f32::EPSILON)
                 }
             }
-            (_, Some(hull)) if hull.planes.len() == 1 => HullIntervals::thickness(shape, &pose),
+            (_, Some(hull)) if !hull.planes.is_empty() => HullIntervals::thickness(shape, &pose),
             _ => return frame,
         };
         frame

@@ -7,12 +7,11 @@
 //!
 //! - Rounding the ray, the planes and the sums here moves a plane by less than 12, and rotating the ray by less than 42.
 //! - Hits that may round to one fraction lie within 14.
-//! - The edge tolerance, and the band in which a hit is near an edge, are less than 20 wide. The start has no part in
-//!   these, and the hull's position has none in the others.
+//! - The edge tolerance, and the band in which a hit is near an edge, are less than 20 wide.
 
 use crate::math::Pose;
-use crate::shape::{PlaneRows, Shape};
-use crate::simd::{Simd, f32x8, load_rows, min_of_rows, prelude::*};
+use crate::shape::{PlaneRows, RoundedPlanes, Shape};
+use crate::simd::{Simd, f32x8, for_lanes, load_rows, min_of_rows, prelude::*};
 use crate::surface::{MAX_RAY_THICKNESS, TIE_LENGTH};
 
 /// A speed towards a plane that is less than this counts as this, which keeps all lengths finite.
@@ -24,33 +23,30 @@ pub(crate) struct HullIntervals {
     /// The two entries, negated, and then the two exits.
     lengths: [f32; 4],
     /// The planes that may be the last one entered, a bit each. They mean nothing if the ray may start inside.
+    /// A hull of more than eight planes has none.
     entered_last: u8,
 }
 
 impl HullIntervals {
     /// The thickness of a ray that starts at a hull's position, and what each unit of distance adds to that.
     pub fn thickness(shape: &Shape, pose: &Pose) -> (f32, f32) {
-        const SHARE_OF_MAGNITUDE: f32 = 80.0 * f32::EPSILON;
+        const SHARE_OF_MAGNITUDE: f32 = 88.0 * f32::EPSILON;
         let magnitude = shape.reach() + pose.position.abs().max_element();
         (SHARE_OF_MAGNITUDE * magnitude + 2.0 * TIE_LENGTH, SHARE_OF_MAGNITUDE)
     }
 
     /// The ray is its origin and its direction in the hull's frame. `None` if it is so thick that lengths may overflow.
     #[inline(always)]
-    pub fn of<S: Simd>(planes: &PlaneRows, (ray, thickness): (f32x8<S>, f32), limit: f32) -> Option<Self> {
+    pub fn of<S: Simd>(planes: &RoundedPlanes, (ray, thickness): (f32x8<S>, f32), limit: f32) -> Option<Self> {
         (thickness < MAX_RAY_THICKNESS).then_some(())?;
-        let (simd, [x, y, z, _, dx, dy, dz, _]) = (ray.simd, ray.to_array());
-        let [nx, ny, nz] = load_rows(simd, &planes.normals);
-        let speed = nx.mul_add(dx, ny.mul_add(dy, nz * dz));
-        let height = nx.mul_add(x, ny.mul_add(y, nz.mul_sub(z, f32x8::load_array_ref(simd, &planes.offsets))));
-        let (is_entered, inverse) = (speed.simd_lt(0.0), 1.0 / speed.abs().max(MIN_SPEED));
-        let (outer, inner) = ((thickness - height) * inverse, (-thickness - height) * inverse);
-        let (start, end) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
-        let (outer_entries, inner_entries) = (is_entered.select(outer, start), is_entered.select(inner, start));
-        let (outer_exits, inner_exits) = (is_entered.select(end, outer), is_entered.select(end, inner));
-        // A ray enters some plane of a hull and leaves another, so each row has the start or the end in it.
-        let lengths = min_of_rows([outer_entries, inner_entries, outer_exits, inner_exits]).to_array();
-        Some(Self { lengths, entered_last: inner_entries.simd_le(lengths[0]).to_bitmask() as u8 })
+        let mut rows = clip(&planes.first, (ray, thickness), limit);
+        for more in &planes.rest {
+            let more = clip(more, (ray, thickness), limit);
+            rows = for_lanes!(row < 4 => rows[row].min(more[row]));
+        }
+        let lengths = min_of_rows(rows).to_array();
+        let entered_last = if planes.rest.is_empty() { rows[1].simd_le(lengths[0]).to_bitmask() as u8 } else { 0 };
+        Some(Self { lengths, entered_last })
     }
 
     #[inline(always)]
@@ -79,4 +75,23 @@ impl HullIntervals {
     pub fn plane(&self) -> u32 {
         self.entered_last.trailing_zeros()
     }
+}
+
+/// The four lengths of [`HullIntervals`] for each of eight planes. A plane that does not limit one gives the ray's start
+/// or its end there. Some plane does so for each, as a ray enters some of a hull's planes and leaves others.
+#[inline(always)]
+fn clip<S: Simd>(planes: &PlaneRows, (ray, thickness): (f32x8<S>, f32), limit: f32) -> [f32x8<S>; 4] {
+    let (simd, [x, y, z, _, dx, dy, dz, _]) = (ray.simd, ray.to_array());
+    let [nx, ny, nz] = load_rows(simd, &planes.normals);
+    let speed = nx.mul_add(dx, ny.mul_add(dy, nz * dz));
+    let height = nx.mul_add(x, ny.mul_add(y, nz.mul_sub(z, f32x8::load_array_ref(simd, &planes.offsets))));
+    let (is_entered, inverse) = (speed.simd_lt(0.0), 1.0 / speed.abs().max(MIN_SPEED));
+    let (outer, inner) = ((thickness - height) * inverse, (-thickness - height) * inverse);
+    let (start, end) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+    [
+        is_entered.select(outer, start),
+        is_entered.select(inner, start),
+        is_entered.select(end, outer),
+        is_entered.select(end, inner),
+    ]
 }

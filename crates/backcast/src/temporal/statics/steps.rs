@@ -66,7 +66,7 @@ impl PlainStatic {
         probe.aim(local.split(), thickness + extra, reach).then_some(root)
     }
 
-    /// `None` for any shape but a hull of up to eight planes, and as for [`Self::enter`].
+    /// `None` for any shape but a hull that has planes, and as for [`Self::enter`].
     #[inline(always)]
     pub fn cull_hull<S: Simd>(&self, ray: f32x8<S>, limit: f32) -> Option<HullIntervals> {
         HullIntervals::of(&self.part.shape.bare_hull()?.rounded_planes, self.localize(ray), limit)
