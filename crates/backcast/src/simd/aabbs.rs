@@ -11,7 +11,7 @@ pub(crate) struct Aabbs(pub [[f32; LANES]; 6]);
 
 /// The lower or the upper face on each axis. A byte each holds how far its row lies after the lower one.
 ///
-/// As one word it takes one load, and loads are what a node's step waits for.
+/// As one word it takes one load, and loads are much of a node's step.
 #[derive(Clone, Copy)]
 pub(crate) struct Faces(u32);
 
