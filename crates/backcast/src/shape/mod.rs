@@ -65,13 +65,19 @@ const _: () = assert!(size_of::<Shape>() <= 24);
 impl Shape {
     pub(crate) const POINT: Self = Self { kind: Kind::Sphere { radius: 0.0 }, margin: 0.0, bare_reach: 0.0 };
 
-    /// Starts loading a hull's first planes, as the exact test reads them or as culling does.
+    /// Starts loading the first planes by which a hull is culled.
     #[inline(always)]
-    pub(crate) fn prefetch_planes<const EXACT: bool>(&self) {
-        match &self.kind {
-            Kind::Hull(hull) if EXACT => prefetch::<6, _>(&raw const hull.planes),
-            Kind::Hull(hull) => prefetch::<3, _>(&raw const hull.rounded_planes),
-            _ => {}
+    pub(crate) fn prefetch_rounded_planes(&self) {
+        if let Kind::Hull(hull) = &self.kind {
+            prefetch::<3, _>(&raw const hull.rounded_planes);
+        }
+    }
+
+    /// The same for those of its exact test.
+    #[inline(always)]
+    pub(crate) fn prefetch_planes(&self) {
+        if let Kind::Hull(hull) = &self.kind {
+            prefetch::<6, _>(&raw const hull.planes);
         }
     }
 

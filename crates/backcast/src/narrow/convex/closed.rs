@@ -44,13 +44,18 @@ impl Pair<'_> {
     /// The gap between the cores, if it has a closed form.
     #[inline(always)]
     pub fn closed_form(&self) -> Option<Gap> {
+        self.closed_form_beyond(self.tolerance())
+    }
+
+    /// The same, but a segment's gap to a box or to a triangle's edge must exceed `least`. Within the tolerance it has
+    /// no accurate direction.
+    #[inline(always)]
+    pub fn closed_form_beyond(&self, least: f64) -> Option<Gap> {
         let (a, b) = (self.a, self.b);
         match (a.core, b.core) {
-            (Core::Point, Core::Triangle(_)) => {
-                segment_to_triangle(&CenteredSegment::along_y(&a.frame, 0.0), b, self.tolerance())
-            }
+            (Core::Point, Core::Triangle(_)) => segment_to_triangle(&CenteredSegment::along_y(&a.frame, 0.0), b, least),
             (Core::Segment(half), Core::Triangle(_)) => {
-                segment_to_triangle(&CenteredSegment::along_y(&a.frame, half), b, self.tolerance())
+                segment_to_triangle(&CenteredSegment::along_y(&a.frame, half), b, least)
             }
             (Core::Point, _) => point_gap(a.frame.origin, b, self.slack()),
             (_, Core::Point) => point_gap(b.frame.origin, a, self.slack()).map(Gap::swapped),
@@ -62,10 +67,10 @@ impl Pair<'_> {
                 }))
             }
             (Core::Segment(half), Core::Cuboid(half_extents)) => {
-                segment_to_box(&CenteredSegment::along_y(&a.frame, half), &b.frame, half_extents, self.tolerance())
+                segment_to_box(&CenteredSegment::along_y(&a.frame, half), &b.frame, half_extents, least)
             }
             (Core::Cuboid(half_extents), Core::Segment(half)) => {
-                segment_to_box(&CenteredSegment::along_y(&b.frame, half), &a.frame, half_extents, self.tolerance())
+                segment_to_box(&CenteredSegment::along_y(&b.frame, half), &a.frame, half_extents, least)
                     .map(Gap::swapped)
             }
             _ => None,
@@ -92,8 +97,7 @@ impl Pair<'_> {
     }
 }
 
-/// `None` if the segment goes through the triangle, or is within `least` of an edge, where the gap has no accurate
-/// direction.
+/// `None` if the segment goes through the triangle, or is within `least` of an edge.
 #[inline(never)]
 fn segment_to_triangle(segment: &CenteredSegment, triangle: &Convex<'_>, least: f64) -> Option<Gap> {
     let frame = &triangle.frame;
@@ -136,7 +140,7 @@ fn to_edge(segment: &CenteredSegment, from: DVec3, to: DVec3) -> (f64, [DVec3; 2
     ((points[0] - points[1]).length_squared(), points)
 }
 
-/// `None` unless they are more than `least` apart, as a shorter gap has no accurate direction.
+/// `None` unless they are more than `least` apart.
 ///
 /// Along the segment, the slope of the squared distance rises in straight lines, which bend where it crosses a face's
 /// plane. So its zero lies on the line between the last bend below zero and the first above.

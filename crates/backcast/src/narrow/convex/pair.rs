@@ -62,14 +62,10 @@ impl Pair<'_> {
     #[inline(always)]
     pub fn intersects(&self) -> bool {
         let touch = self.rounding().touch();
-        if let Some(gap) = self.closed_form() {
+        // A gap that surely touches needs no direction.
+        let least = if self.tolerance() <= touch { f64::NEG_INFINITY } else { self.tolerance() };
+        if let Some(gap) = self.closed_form_beyond(least) {
             gap.distance <= touch
-        } else if let (Core::Segment(_), Core::Cuboid(_)) | (Core::Cuboid(_), Core::Segment(_)) =
-            (self.a.core, self.b.core)
-            && self.tolerance() <= touch
-        {
-            // Their closed form fails only where they lie within that tolerance.
-            true
         } else if self.radius() == 0.0
             && let Some(boxes) = self.as_boxes()
         {

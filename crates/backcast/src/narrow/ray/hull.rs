@@ -2,7 +2,8 @@
 
 use super::planes::{Clip, along_normals, normal_of};
 use super::segment::{Entry, Segment};
-use crate::math::{DVec3, Frame, Pose, max, min};
+use super::surface::Placement;
+use crate::math::{DVec3, Pose, max, min};
 use crate::narrow::seam::contact_tolerance::{CONTACT_TOLERANCE, SEAM_TOLERANCES};
 use crate::narrow::seam::edge_tolerance::{self, EDGE_TOLERANCE_DEPTH};
 use crate::narrow::{CastHit, SurfaceHit, TOUCH, hit_on_ray};
@@ -31,22 +32,15 @@ pub(super) fn cross_hull(ray: Segment, shape: &Shape, pose: &Pose) -> Option<[Op
 #[inline(always)]
 pub(crate) fn hit_on_plane(ray: Segment, shape: &Shape, pose: &Pose, plane: usize) -> CastHit {
     let planes = &shape.bare_hull().expect("only a hull has planes").planes;
-    to_world(ray, to_local(ray, pose).enter_plane(planes, plane, TOUCH * shape.wide_reach()), pose)
+    let placement = Placement::new(shape, *pose);
+    hit_in_world(ray, placement.localize(ray).enter_plane(planes, plane, TOUCH * shape.wide_reach()), placement)
 }
 
 #[inline(always)]
-fn to_local(ray: Segment, pose: &Pose) -> Segment {
-    let relative = Segment { start: ray.start - pose.position.into(), ..ray };
-    if pose.rotation.is_identity() { relative } else { relative.unrotated(&Frame::from(*pose)) }
-}
-
-#[inline(always)]
-fn to_world(ray: Segment, mut entry: Entry, pose: &Pose) -> CastHit {
-    if !pose.rotation.is_identity() {
-        entry = entry.rotated(&Frame::from(*pose));
-    }
+fn hit_in_world(ray: Segment, entry: Entry, placement: Placement) -> CastHit {
+    let Some(normal) = entry.normal else { return hit_on_ray(ray, entry, 0) };
     // Adding zero turns −0 into 0.
-    hit_on_ray(ray, entry.map_normal(|normal| normal + DVec3::ZERO), 0)
+    hit_on_ray(ray, Entry { normal: Some(placement.to_world(normal) + DVec3::ZERO), ..entry }, 0)
 }
 
 /// A finite ray that has been clipped to a hull, and clearly hits or misses it.
@@ -56,7 +50,7 @@ pub(crate) struct HullRay<'a, S: Simd> {
     ray: Segment,
     /// In the hull's frame.
     local: Segment,
-    pose: &'a Pose,
+    placement: Placement,
     planes: &'a [Block<4>],
     reach: f64,
     clip: Clip<S>,
@@ -66,13 +60,14 @@ impl<'a, S: Simd> HullRay<'a, S> {
     /// `None` for any shape but a hull without a margin, and for a ray that misses so narrowly that it may run down a
     /// crack.
     #[inline(always)]
-    pub fn new(simd: S, ray: Segment, shape: &'a Shape, pose: &'a Pose) -> Option<Self> {
+    pub fn new(simd: S, ray: Segment, shape: &'a Shape, pose: &Pose) -> Option<Self> {
         let planes = &shape.bare_hull().filter(|hull| !hull.planes.is_empty())?.planes[..];
-        let (local, reach) = (to_local(ray, pose), shape.wide_reach());
+        let placement = Placement::new(shape, *pose);
+        let (local, reach) = (placement.localize(ray), shape.wide_reach());
         let clip = local.clip_to_planes(simd, planes, TOUCH * reach);
         let is_graze =
             !clip.is_hit() && local.clip_to_planes(simd, planes, edge_tolerance::widest(shape, pose)).is_hit();
-        (!is_graze).then_some(Self { is_hit: clip.is_hit(), simd, ray, local, pose, planes, reach, clip })
+        (!is_graze).then_some(Self { is_hit: clip.is_hit(), simd, ray, local, placement, planes, reach, clip })
     }
 
     #[inline(always)]
@@ -109,15 +104,16 @@ impl<'a, S: Simd> HullRay<'a, S> {
 
     #[inline(always)]
     fn in_world(&self, entry: Entry) -> CastHit {
-        to_world(self.ray, entry, self.pose)
+        hit_in_world(self.ray, entry, self.placement)
     }
 
     /// Whether a plane other than the one that was entered lies near the entry.
     #[inline(always)]
     fn is_near_edge(&self, entry: Entry) -> bool {
         let (simd, Some(own)) = (self.simd, entry.normal) else { return false };
-        let seam =
-            SEAM_TOLERANCES * CONTACT_TOLERANCE * (f64::from(self.pose.position.abs().max_element()) + self.reach);
+        let seam = SEAM_TOLERANCES
+            * CONTACT_TOLERANCE
+            * (f64::from(self.placement.pose.position.abs().max_element()) + self.reach);
         let (point, mut is_near) = (self.local.at(entry.fraction), false);
         for block in self.planes {
             let is_own = block.row(simd, 0).simd_eq(own.x)

@@ -1,7 +1,7 @@
 //! Clipping a ray to the solid behind some planes, eight planes at a time.
 
 use super::segment::{Entry, Segment};
-use crate::math::{DVec3, Vector, max, min};
+use crate::math::{DVec3, Real, Vector, max, min};
 use crate::shape::Block;
 use crate::simd::{LANES, Simd, f64x8, prelude::*};
 
@@ -35,9 +35,28 @@ pub(super) fn normal_of(planes: &[Block<4>], tagged: f64) -> DVec3 {
 
 /// How far a point lies along each of a block's normals.
 #[inline(always)]
-pub(crate) fn along_normals<S: Simd>(simd: S, block: &Block<4>, DVec3 { x, y, z }: DVec3) -> f64x8<S> {
-    let point = Vector::new(f64x8::splat(simd, x), f64x8::splat(simd, y), f64x8::splat(simd, z));
-    Vector::new(block.row(simd, 0), block.row(simd, 1), block.row(simd, 2)).dot(point)
+pub(crate) fn along_normals<S: Simd>(simd: S, block: &Block<4>, point: DVec3) -> f64x8<S> {
+    normals(simd, block).dot(splat(simd, point))
+}
+
+#[inline(always)]
+fn normals<S: Simd>(simd: S, block: &Block<4>) -> Vector<f64x8<S>> {
+    Vector::new(block.row(simd, 0), block.row(simd, 1), block.row(simd, 2))
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, DVec3 { x, y, z }: DVec3) -> Vector<f64x8<S>> {
+    Vector::new(f64x8::splat(simd, x), f64x8::splat(simd, y), f64x8::splat(simd, z))
+}
+
+impl<R: Real> Segment<R> {
+    /// The fraction at which its line crosses a plane, and how fast it approaches that from outside.
+    #[inline(always)]
+    fn cross_plane(&self, normal: Vector<R>, offset: R) -> (R, R) {
+        // Subtracting from 0 makes a parallel ray one that enters: at +∞ if it is outside, else at −∞.
+        let approach = offset.zero() - normal.dot(self.translation);
+        ((normal.dot(self.start) - offset) / approach, approach)
+    }
 }
 
 impl Segment {
@@ -53,22 +72,19 @@ impl Segment {
     pub(super) fn enter_plane(&self, planes: &[Block<4>], index: usize, slack: f64) -> Entry {
         let (block, lane) = (&planes[index / LANES], index % LANES);
         let normal = block.vector(lane);
-        let crossing = (normal.dot(self.start) - (block.rows[3][lane] + slack)) / -normal.dot(self.translation);
+        let (crossing, _) = self.cross_plane(normal, block.rows[3][lane] + slack);
         Entry { fraction: block.tagged(lane, crossing), normal: Some(normal) }
     }
 
     #[inline(always)]
     pub(super) fn clip_to_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Clip<S> {
-        let zero = f64x8::splat(simd, 0.0);
-        let (mut entries, mut exits) = (zero, f64x8::splat(simd, 1.0));
+        let in_lanes = Segment { start: splat(simd, self.start), translation: splat(simd, self.translation) };
+        let (mut entries, mut exits) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
         for block in planes {
-            // Subtracting from 0 makes a parallel ray one that enters: at +∞ if it is outside, else at −∞.
-            let (start, approach) =
-                (along_normals(simd, block, self.start), zero - along_normals(simd, block, self.translation));
+            let (crossing, approach) = in_lanes.cross_plane(normals(simd, block), block.row(simd, 3) + slack);
             // A face that the ray enters cannot limit its exit, and the reverse. Clamping to beyond either end of the
             // ray says so without a branch. The maximum drops the NaN that tagging makes of −∞.
-            let beyond = f64x8::splat(simd, 2.0).copysign(approach);
-            let crossing = (start - (block.row(simd, 3) + slack)) / approach;
+            let beyond = Real::copysign(f64x8::splat(simd, 2.0), approach);
             entries = max(block.tagged_lanes(min(beyond, crossing)), entries);
             exits = min(max(crossing, beyond), exits);
         }

@@ -3,6 +3,7 @@
 use super::ray::{CertainHit, RayCaster};
 use super::ray_state::RayState;
 use crate::narrow::ShapeCast;
+use crate::shape::Shape;
 use crate::simd::{Simd, f32x4, f32x8, load_ray, prelude::*};
 use crate::temporal::statics::PlainStatic;
 use crate::traversal::{Link, Step, kind};
@@ -27,7 +28,7 @@ impl RayCaster<'_> {
         match plain.enter((self.line(simd, state), extra), &mut self.surface, &mut state.in_surface) {
             Some(root) => step.then(root),
             None => {
-                plain.part.shape.prefetch_planes::<false>();
+                plain.part.shape.prefetch_rounded_planes();
                 step.then(Link::new(kind::SOLID, 0))
             }
         }
@@ -60,7 +61,7 @@ impl RayCaster<'_> {
             let ([near, far], plane) = (hull.entry(), hull.plane());
             let is_noted = hull.is_hit_clear_of_edges() & (far < self.certain_beyond);
             if ORDERED && is_noted != hull.is_missed() {
-                placed.part.shape.prefetch_planes::<true>();
+                select_unpredictable(is_noted, &placed.part.shape, &Shape::POINT).prefetch_planes();
                 *select_unpredictable(is_noted, &mut self.certain, &mut CertainHit::None) =
                     CertainHit::Plane(placed, plane);
                 self.certain_beyond = select_unpredictable(is_noted, near, self.certain_beyond);
