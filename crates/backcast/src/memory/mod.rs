@@ -2,7 +2,7 @@
 
 mod pages;
 
-pub(crate) use pages::Pages;
+pub(crate) use pages::{PageSlice, Pages};
 
 use rustc_hash::FxHashMap;
 use std::hash::Hash;

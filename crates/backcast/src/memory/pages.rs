@@ -24,6 +24,11 @@ impl<T: Clone + Default, const N: usize> Pages<T, N> {
         self.len
     }
 
+    #[inline(always)]
+    pub fn as_slice(&self) -> PageSlice<'_, T, N> {
+        PageSlice(&self.pages)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.pages.iter().flat_map(|page| page.iter()).take(self.len)
     }
@@ -61,12 +66,30 @@ impl<T: Clone + Default, const N: usize> Pages<T, N> {
     }
 }
 
+/// The items of [`Pages`], which a loop can hold in registers.
+pub(crate) struct PageSlice<'a, T, const N: usize>(&'a [Arc<[T; N]>]);
+
+impl<T, const N: usize> Clone for PageSlice<'_, T, N> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, const N: usize> Copy for PageSlice<'_, T, N> {}
+
+impl<'a, T, const N: usize> PageSlice<'a, T, N> {
+    #[inline(always)]
+    pub fn at(self, index: usize) -> &'a T {
+        &self.0[index / N][index % N]
+    }
+}
+
 impl<T, const N: usize> Index<usize> for Pages<T, N> {
     type Output = T;
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        &self.pages[index / N][index % N]
+        PageSlice(&self.pages).at(index)
     }
 }
 

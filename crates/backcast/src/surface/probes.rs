@@ -168,7 +168,7 @@ impl<const THICK: bool> SurfaceProbe for CastProbe<THICK> {
                 &oriented
             }
         };
-        (slabs.intersect(simd, node.aabbs, limit), Some(slabs.far_to_near(simd, node.orders)))
+        (slabs.intersect(simd, node.aabbs, limit), Some(slabs.far_to_near::<S, false>(simd, node.orders)))
     }
 
     #[inline(always)]

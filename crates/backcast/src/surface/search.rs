@@ -106,7 +106,7 @@ impl Surface {
         let root = cursor.enter(self);
         stack.limit = measure(limit);
         let mut search = Search { surface: self, cursor, probe, measure, mask, visitor };
-        traverse::<S, ORDERED, _>(simd, &mut search, stack, Step::first(root));
+        traverse::<S, ORDERED, _>(simd, (), &mut search, stack, Step::first(root));
     }
 }
 
@@ -141,10 +141,11 @@ impl<P, M: Fn(f32) -> f32> Search<'_, P, M> {
 
 impl<const ORDERED: bool, P: SurfaceProbe, M: Fn(f32) -> f32> Traversal<ORDERED> for Search<'_, P, M> {
     type State = Stack;
+    type Shared = ();
     const KINDS: RangeInclusive<Kind> = kind::MESH_NODE..=kind::EXACT;
 
     #[inline(always)]
-    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, stack: &mut Stack, step: Step) -> Step {
+    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, _: (), stack: &mut Stack, step: Step) -> Step {
         if KIND != kind::EXACT {
             return self.cursor.step::<S, ORDERED, KIND>(simd, self.probe, stack, step);
         }
@@ -167,12 +168,12 @@ impl<const ORDERED: bool, P: SurfaceProbe, M: Fn(f32) -> f32> Traversal<ORDERED>
     }
 
     #[inline(always)]
-    fn should_prefetch<const AFTER: Kind>(&self) -> bool {
+    fn should_prefetch<const AFTER: Kind>(&self, _: ()) -> bool {
         AFTER == kind::FIELD_NODE || AFTER == kind::MESH_NODE && self.cursor.should_prefetch()
     }
 
     #[inline(always)]
-    fn prefetch<const AFTER: Kind>(&self, link: Link) {
+    fn prefetch<const AFTER: Kind>(&self, _: (), link: Link) {
         self.cursor.prefetch::<AFTER>(link);
     }
 }

@@ -28,11 +28,20 @@ pub(crate) trait Traversal<const ORDERED: bool>: Sized {
     /// Its stack and its probes. They hold no references, so a thread can keep a batch's from call to call.
     type State: AsMut<Stack>;
 
+    /// What is the same for all queries of a batch. A loop keeps it in registers, where each step would load it.
+    type Shared: Copy;
+
     /// The kinds of step that it takes.
     const KINDS: RangeInclusive<Kind>;
 
     /// Takes a step of this kind, and gives the next.
-    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, state: &mut Self::State, step: Step) -> Step;
+    fn step<S: Simd, const KIND: Kind>(
+        &mut self,
+        simd: S,
+        shared: Self::Shared,
+        state: &mut Self::State,
+        step: Step,
+    ) -> Step;
 
     /// Work that the queries whose bits are in `queue` share, before each takes its step of this kind.
     #[inline(always)]
@@ -45,16 +54,16 @@ pub(crate) trait Traversal<const ORDERED: bool>: Sized {
     }
 
     /// Whether it pays to prefetch after a step of this kind. A batch asks the first query of a queue.
-    fn should_prefetch<const AFTER: Kind>(&self) -> bool;
+    fn should_prefetch<const AFTER: Kind>(&self, shared: Self::Shared) -> bool;
 
     /// The same for a lone query.
     #[inline(always)]
-    fn should_prefetch_alone<const AFTER: Kind>(&self) -> bool {
-        self.should_prefetch::<AFTER>()
+    fn should_prefetch_alone<const AFTER: Kind>(&self, shared: Self::Shared) -> bool {
+        self.should_prefetch::<AFTER>(shared)
     }
 
     /// Starts loading what a link names. The last step was of the kind `AFTER`.
-    fn prefetch<const AFTER: Kind>(&self, link: Link);
+    fn prefetch<const AFTER: Kind>(&self, shared: Self::Shared, link: Link);
 }
 
 /// Calls a macro for each group of the kinds that lie in a level, in an order in which one kind tends to lead to the
@@ -83,6 +92,7 @@ const fn overlaps(kinds: RangeInclusive<Kind>, first: Kind, last: Kind) -> bool 
 #[inline(always)]
 pub(crate) fn traverse<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>>(
     simd: S,
+    shared: T::Shared,
     query: &mut T,
     state: &mut T::State,
     mut step: Step,
@@ -93,7 +103,7 @@ pub(crate) fn traverse<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>>(
                 while (kind::$first..=kind::$last).contains(&step.link.kind()) {$(
                     if const { overlaps(T::KINDS, kind::$name, kind::$name) } {
                         while step.link.kind() == kind::$name {
-                            step = step_alone::<S, ORDERED, { kind::$name }, T>(simd, query, state, step);
+                            step = step_alone::<S, ORDERED, { kind::$name }, T>(simd, shared, query, state, step);
                         }
                     }
                 )*}
@@ -109,18 +119,19 @@ pub(crate) fn traverse<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>>(
 #[inline(always)]
 fn step_alone<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<ORDERED>>(
     simd: S,
+    shared: T::Shared,
     query: &mut T,
     state: &mut T::State,
     step: Step,
 ) -> Step {
     T::before_steps::<S, KIND>(simd, std::slice::from_mut(query), 1);
-    let next = query.step::<S, KIND>(simd, state, Step { mode: Mode::Alone, ..step });
-    if query.should_prefetch_alone::<KIND>() {
+    let next = query.step::<S, KIND>(simd, shared, state, Step { mode: Mode::Alone, ..step });
+    if query.should_prefetch_alone::<KIND>(shared) {
         // The next step starts at once, so the two after it load as well.
         let second = state.as_mut().pop(next);
-        query.prefetch::<KIND>(next.link);
-        query.prefetch::<KIND>(second.link);
-        query.prefetch::<KIND>(state.as_mut().pop(second).link);
+        query.prefetch::<KIND>(shared, next.link);
+        query.prefetch::<KIND>(shared, second.link);
+        query.prefetch::<KIND>(shared, state.as_mut().pop(second).link);
     }
     next
 }
@@ -132,6 +143,7 @@ fn step_alone<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<ORDER
 #[inline(always)]
 pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>>(
     simd: S,
+    shared: &T::Shared,
     queries: &mut [T],
     states: &mut [T::State; BATCH_SIZE],
     start: impl Fn(&mut T, &mut T::State) -> Step,
@@ -150,7 +162,7 @@ pub(crate) fn traverse_batch<S: Simd, const ORDERED: bool, T: Traversal<ORDERED>
                     let queue = known.simd_eq(kind::$name).to_bitmask() & !busy;
                     if queue != 0 && !waits::<S, { kind::$name }>(known, queue) {
                         (known, busy) = (steps.kinds(simd), queue);
-                        step_together::<S, ORDERED, { kind::$name }, T>(simd, queries, states, steps, queue);
+                        step_together::<S, ORDERED, { kind::$name }, T>(simd, shared, queries, states, steps, queue);
                     }
                 }
             )*}
@@ -223,6 +235,7 @@ fn among<S: Simd>(known: u8x64<S>, kinds: RangeInclusive<Kind>) -> u64 {
 #[inline(never)]
 fn step_together<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<ORDERED>>(
     simd: S,
+    shared: &T::Shared,
     queries: &mut [T],
     states: &mut [T::State; BATCH_SIZE],
     steps: &mut Steps,
@@ -231,28 +244,27 @@ fn step_together<S: Simd, const ORDERED: bool, const KIND: Kind, T: Traversal<OR
     simd.vectorize(
         #[inline(always)]
         || {
-            let should_prefetch = queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>();
+            let shared = *shared;
+            let should_prefetch = queries[queue.trailing_zeros() as usize].should_prefetch::<KIND>(shared);
             T::before_steps::<S, KIND>(simd, queries, queue);
             let mut stepping = queue;
             loop {
-                let mut staying = 0u64;
                 for index in SetBits(stepping) {
                     // SAFETY: Only a query's own step is ever set, and no queue holds a step that is done. A check for each
                     // makes a batch 3 % slower.
                     let query = unsafe { queries.get_unchecked_mut(index) };
-                    let next = query.step::<S, KIND>(simd, &mut states[index], steps.get(index));
+                    let next = query.step::<S, KIND>(simd, shared, &mut states[index], steps.get(index));
                     steps.set(index, next);
-                    staying |= u64::from(next.link.kind() == KIND) << index;
                 }
-                if KIND != kind::LEVEL_NODE || should_prefetch || staying.count_ones() < MIN_FOR_REPEAT {
+                stepping &= steps.kinds(simd).simd_eq(KIND).to_bitmask();
+                if KIND != kind::LEVEL_NODE || should_prefetch || stepping.count_ones() < MIN_FOR_REPEAT {
                     break;
                 }
-                stepping = staying;
             }
             // Within the loop above, these would wait for each step's last result, and keep the next steps from starting.
             if should_prefetch {
                 for index in SetBits(queue) {
-                    queries[index].prefetch::<KIND>(steps.links[index]);
+                    queries[index].prefetch::<KIND>(shared, steps.links[index]);
                 }
             }
         },

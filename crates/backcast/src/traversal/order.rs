@@ -4,12 +4,13 @@
 use crate::simd::{Aabbs, Bounds, LANES, Simd, f32x8, prelude::*, u32x8};
 
 /// For each octant that points towards +Z: the lanes from the farthest to the nearest, a nibble each. The opposite
-/// octant reads them backwards.
+/// octant reads them backwards. A nibble's fourth bit marks a lane that is *deferred*: every octant takes it as farthest.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Orders([u32; 4]);
 
 impl Orders {
     pub const BY_LANE: Self = Self([0x7654_3210; 4]);
+    const DEFERRED: u32 = LANES as u32;
 
     /// Of two AABBs, the nearer is decided on the axis that separates them best. An AABB's rank is how many it lies
     /// behind.
@@ -48,12 +49,39 @@ impl Orders {
         Self(orders)
     }
 
-    /// The lanes from the farthest to the nearest, in the low three bits.
+    /// The same with these lanes deferred, a bit each, and no others.
+    pub fn deferring(self, deferred: u8) -> Self {
+        Self(self.0.map(|order| {
+            let mut lanes: [u32; LANES] = std::array::from_fn(|place| (order >> (4 * place)) % Self::DEFERRED);
+            let is_deferred = |lane: u32| deferred >> lane & 1 == 1;
+            lanes.sort_by_key(|&lane| !is_deferred(lane));
+            lanes.iter().rfold(0, |order, &lane| order << 4 | lane | u32::from(is_deferred(lane)) * Self::DEFERRED)
+        }))
+    }
+
+    /// The lanes from the farthest to the nearest, in the low three bits. Unless it `MAY_DEFER`, deferred lanes count as
+    /// nearest for half of the octants.
     #[inline(always)]
-    pub fn far_to_near<S: Simd>(&self, simd: S, Octant { stored, is_reversed }: Octant) -> u32x8<S> {
-        static SHIFTS: [[u32; LANES]; 2] = [[0, 4, 8, 12, 16, 20, 24, 28], [28, 24, 20, 16, 12, 8, 4, 0]];
+    pub fn far_to_near<S: Simd, const MAY_DEFER: bool>(
+        &self,
+        simd: S,
+        Octant { stored, is_reversed }: Octant,
+    ) -> u32x8<S> {
+        /// By the number of deferred lanes: forwards, and backwards but for those.
+        static SHIFTS: [[[u32; LANES]; 2]; LANES + 1] = {
+            let (mut shifts, mut index) = ([[[0; LANES]; 2]; LANES + 1], 0);
+            while index < LANES * (LANES + 1) {
+                let (deferred, place) = (index / LANES, index % LANES);
+                shifts[deferred][0][place] = 4 * place as u32;
+                shifts[deferred][1][place] =
+                    4 * if place < deferred { place } else { LANES - 1 + deferred - place } as u32;
+                index += 1;
+            }
+            shifts
+        };
+        let deferred = if MAY_DEFER { (self.0[0] & (0x1111_1111 * Self::DEFERRED)).count_ones() } else { 0 };
         u32x8::splat(simd, self.0[usize::from(stored % 4)])
-            >> u32x8::load_array_ref(simd, &SHIFTS[usize::from(is_reversed)])
+            >> u32x8::load_array_ref(simd, &SHIFTS[deferred as usize][usize::from(is_reversed)])
     }
 }
 

@@ -152,7 +152,7 @@ impl Probe {
     }
 
     #[inline(always)]
-    pub fn far_to_near<S: Simd>(&self, simd: S, orders: &Orders) -> u32x8<S> {
-        orders.far_to_near(simd, self.signs.octant)
+    pub fn far_to_near<S: Simd, const MAY_DEFER: bool>(&self, simd: S, orders: &Orders) -> u32x8<S> {
+        orders.far_to_near::<S, MAY_DEFER>(simd, self.signs.octant)
     }
 }

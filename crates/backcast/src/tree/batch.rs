@@ -60,7 +60,7 @@ impl Tree {
                         move |leaf| visit.borrow_mut()(index, Proxy { tree: self, leaf }),
                     ));
                 }
-                traverse_batch::<_, true, _>(simd, &mut batch, &mut stacks, |_, stack| {
+                traverse_batch::<_, true, _>(simd, &(), &mut batch, &mut stacks, |_, stack| {
                     stack.limit = 1.0;
                     first
                 });

@@ -74,16 +74,17 @@ pub(super) fn build(triangles: &[Triangle], plan: Plan) -> Mesh {
     dispatch!(simd => for node in &mut output.nodes {
         node.orders = Orders::of(simd, &node.aabbs);
     });
-    let vertices = triangles.as_flattened().iter();
+    let (vertices, bounds) = (triangles.as_flattened().iter(), binary.subtrees[whole as usize].bounds);
     Mesh {
         root,
         is_large: output.leaves.len() > CACHED_LEAVES,
+        is_sparse: total_area < bounds.cost().into(),
         nodes: output.nodes.into(),
         leaves: output.leaves.into(),
         categories: None,
         places: output.places.into(),
         axes_of_node: if splitter.axes.is_empty() { Box::default() } else { output.axes_of_node.into() },
-        bounds: binary.subtrees[whole as usize].bounds.aabb(),
+        bounds: bounds.aabb(),
         axes: splitter.axes.into(),
         reach: vertices.map(|&vertex| DVec3::from(vertex).length_squared()).fold(0.0, dmax).sqrt(),
         is_closed: closed::is_closed(triangles),

@@ -35,6 +35,8 @@ pub(crate) struct Mesh {
     pub(super) root: Link,
     /// Whether queries should prefetch what they will read of it.
     pub(super) is_large: bool,
+    /// Whether a line through its AABB meets fewer than one triangle's, on average.
+    pub is_sparse: bool,
     pub reach: f64,
     pub(super) nodes: Box<[Node]>,
     pub(super) leaves: Box<[Leaf]>,

@@ -9,6 +9,7 @@ mod proxies;
 mod window_tree;
 
 pub(crate) use awake::Movers;
+pub(crate) use awake::Owner;
 pub(crate) use envelope::Envelope;
 pub(crate) use motion::{POSITION_SLACK, ROTATION_SLACK, resting_bounds};
 pub(crate) use proxies::BroadPhase;

@@ -130,6 +130,11 @@ impl<'a> Filter<'a> {
     }
 
     #[inline]
+    pub(crate) fn has_mask(&self) -> bool {
+        self.mask != Mask::EVERYTHING
+    }
+
+    #[inline]
     pub(crate) fn has_closure(&self) -> bool {
         !matches!(self.predicate, Predicate::None)
     }
@@ -163,7 +168,7 @@ impl<'a> Filter<'a> {
     #[inline(always)]
     pub(crate) fn accepts_plain(&self, plain: &PlainStatic) -> bool {
         !self.excludes(plain.id)
-            && (self.mask == Mask::EVERYTHING || self.mask.matches(plain.categories()))
+            && (!self.has_mask() || self.mask.matches(plain.categories()))
             && self.predicate.accepts(plain.id, 0)
     }
 }

@@ -14,11 +14,11 @@ use crate::shape::Shape;
 use crate::simd::Simd;
 use crate::surface::{Cursor, RayProbe, Triangle};
 use crate::temporal::body::TrackedBody;
-use crate::temporal::statics::{Level, PlainStatic};
+use crate::temporal::statics::PlainStatic;
 use crate::temporal::world::World;
 use crate::traversal::Step;
+use crate::tree::Cast;
 use crate::tree::bvh::Bvh;
-use crate::tree::{Cast, Mask};
 
 /// Finds a finite ray's first hit, or whether it has any.
 #[derive(Clone, Copy)]
@@ -26,9 +26,6 @@ use crate::tree::{Cast, Mask};
 pub(crate) struct RayCaster<'a> {
     /// With the next few, this says where in the world its steps are.
     pub(super) surface: Cursor<'a>,
-    pub(super) level: Option<&'a Level>,
-    /// False if the filter's mask matches everything.
-    pub(super) has_mask: bool,
     /// False if it is a bare line that sees every part of a body, unless that body's id or death rules it out.
     pub(super) is_selective: bool,
     pub(super) placed: Option<&'a PlainStatic>,
@@ -80,13 +77,11 @@ impl<'a> RayCaster<'a> {
         filter: &'a Filter<'a>,
         stops_at_any: bool,
     ) -> Self {
-        let (mut surface, has_mask) = (Cursor::OUTSIDE, filter.mask != Mask::EVERYTHING);
+        let mut surface = Cursor::OUTSIDE;
         surface.end_if_certain(stops_at_any);
         Self {
             surface,
-            level: world.statics.level(),
-            has_mask,
-            is_selective: has_mask | filter.has_closure() | filter.entering_only | pass.has_layers(),
+            is_selective: filter.has_mask() | filter.has_closure() | filter.entering_only | pass.has_layers(),
             placed: None,
             bodies: None,
             ray,

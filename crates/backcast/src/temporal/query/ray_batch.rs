@@ -3,7 +3,7 @@
 use super::filter::Filter;
 use super::pass::Pass;
 use super::ray::RayCaster;
-use super::ray_state::RayState;
+use super::ray_state::{RayState, Scene};
 use super::rewind::Rewind;
 use crate::error::{Error, Result};
 use crate::math::Ray;
@@ -138,7 +138,7 @@ fn cast_together<'a>(
     states: &mut [RayState; BATCH_SIZE],
 ) -> u64 {
     dispatch!(simd => {
-        let mut refused = 0;
+        let (mut refused, mut has_masks) = (0, false);
         for (number, (when, ray, filter)) in shots.iter().enumerate() {
             let (seen, is_in_window) = match *when {
                 When::Time(time) => ((world, Pass::at(time)), world.clock.is_in_window(time)),
@@ -146,30 +146,41 @@ fn cast_together<'a>(
             };
             let (first, last) = (f32x4::from_slice(simd, &ray.numbers()[..4]), f32x4::from_slice(simd, &ray.numbers()[2..]));
             if is_in_window && first.combine(last).abs().simd_le(f32::MAX).all_true() {
+                has_masks |= filter.has_mask();
                 casters.push(RayCaster::new(seen, ray, filter, goal == Goal::AnyHit));
             } else {
                 refused |= 1 << number;
             }
         }
-        match goal {
-            Goal::FirstHit => cast_all::<_, true>(simd, casters, states),
-            Goal::AnyHit => cast_all::<_, false>(simd, casters, states),
+        // A view may be of another tracker.
+        for casters in casters.chunk_by_mut(|a, b| std::ptr::eq(a.world, b.world)) {
+            match goal {
+                Goal::FirstHit => cast_all::<_, true>(simd, has_masks, casters, states),
+                Goal::AnyHit => cast_all::<_, false>(simd, has_masks, casters, states),
+            }
         }
         refused
     })
 }
 
 #[inline(always)]
-fn cast_all<S: Simd, const ORDERED: bool>(simd: S, casters: &mut [RayCaster<'_>], states: &mut [RayState; BATCH_SIZE]) {
+fn cast_all<S: Simd, const ORDERED: bool>(
+    simd: S,
+    has_masks: bool,
+    casters: &mut [RayCaster<'_>],
+    states: &mut [RayState; BATCH_SIZE],
+) {
     if casters.len() <= MAX_ALONE as usize {
         return casters.iter_mut().for_each(|caster| caster.go_on_alone::<ORDERED>(&mut states[0], None));
     }
+    let scene = Scene::new(casters[0].world, has_masks);
     traverse_batch::<_, ORDERED, _>(
         simd,
+        &scene,
         casters,
         states,
         #[inline(always)]
-        |caster, state| caster.start(simd, state),
+        |caster, state| caster.start(simd, scene, state),
     );
     if ORDERED {
         RayCaster::finish(simd, casters, states.iter().map(|state| state.stack.limit));

@@ -2,6 +2,7 @@
 
 use super::ray::RayCaster;
 use super::ray_state::RayState;
+use super::ray_state::Scene;
 use crate::simd::{LANES, Simd, prefetch};
 use crate::temporal::body::TrackedBody;
 use crate::traversal::{Frontier, Link, MAX_DEPTH, MAX_FRONTIER, Step};
@@ -45,7 +46,8 @@ impl<'a> RayCaster<'a> {
             #[inline(always)]
             || {
                 let (frontier, bodies) = (&mut { Frontier::EMPTY }, self.bodies.expect("a phase names its hierarchy"));
-                let test = (&state.in_world, self.has_mask.then_some(&self.filter.mask));
+                let scene = self.scene();
+                let test = (&state.in_world, scene.has_masks.then_some(&self.filter.mask));
                 frontier.fill(
                     step,
                     #[inline(always)]
@@ -64,7 +66,7 @@ impl<'a> RayCaster<'a> {
                 for step in
                     nearest.take(frontier.links().count().min(BODIES_AHEAD)).take_while(|step| step.link.is_leaf())
                 {
-                    if let (body, false) = self.body_of(state, step.link) {
+                    if let (body, false) = self.body_of(scene, state, step.link) {
                         body.history.prefetch_samples(body.guess(self.pass.time));
                     }
                 }
@@ -75,10 +77,15 @@ impl<'a> RayCaster<'a> {
 
     /// The body that a link of `kind::PROXY` names, and whether it is excluded. Neither waits for that body to load.
     #[inline(always)]
-    pub(super) fn body_of(&self, state: &RayState, link: Link) -> (&'a TrackedBody, bool) {
-        let (bodies, key) = (self.world.bodies.all(), link.index());
+    pub(super) fn body_of(
+        &self,
+        Scene { bodies, owners, .. }: Scene<'a>,
+        state: &RayState,
+        link: Link,
+    ) -> (&'a TrackedBody, bool) {
+        let key = link.index();
         let (slot, id) = match state.has_keys {
-            true => (self.world.broad_phase.owners()[key].slot as usize, self.world.broad_phase.owners()[key].id),
+            true => (owners[key].slot as usize, owners[key].id),
             false => (key, bodies[key].id),
         };
         (&bodies[slot], self.filter.excludes(id))

@@ -1,10 +1,39 @@
-//! A ray's probes and its stack.
+//! What a ray's steps work on: its probes, its stack, and the scene.
 
+use super::pass::Phase;
 use crate::simd::Simd;
 use crate::surface::RayProbe;
+use crate::temporal::body::TrackedBody;
+use crate::temporal::broad_phase::Owner;
+use crate::temporal::statics::{Level, LevelView};
+use crate::temporal::world::World;
 use crate::traversal::{Motion, Probe, Stack, Step};
 use crate::tree::Cast;
 use std::mem::MaybeUninit;
+
+/// What the steps of all rays in a world read of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub(super) level: Option<LevelView<'a>>,
+    pub(super) bodies: &'a [TrackedBody],
+    pub(super) owners: &'a [Owner],
+    pub(super) phases: usize,
+    /// False if the mask of every ray matches everything.
+    pub(super) has_masks: bool,
+}
+
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    pub(super) fn new(world: &'a World, has_masks: bool) -> Self {
+        let (bodies, owners) = (world.bodies.all(), world.broad_phase.owners());
+        Self { level: world.statics.level().map(Level::view), bodies, owners, phases: Phase::set_of(world), has_masks }
+    }
+
+    #[inline(always)]
+    pub(super) fn level(self) -> LevelView<'a> {
+        self.level.expect("only a level has such links")
+    }
+}
 
 /// All that a ray's steps keep, but for references.
 #[derive(Clone, Default)]

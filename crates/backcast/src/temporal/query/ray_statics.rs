@@ -5,15 +5,21 @@ use super::ray_state::RayState;
 use crate::narrow::ShapeCast;
 use crate::shape::Shape;
 use crate::simd::{Simd, f32x4, f32x8, load_ray, prelude::*};
-use crate::temporal::statics::PlainStatic;
+use crate::temporal::statics::{LevelView, PlainStatic};
 use crate::traversal::{Link, Step, kind};
 use std::hint::select_unpredictable;
 
-impl RayCaster<'_> {
+impl<'a> RayCaster<'a> {
     /// Enters a surface, or starts loading any other static body.
     #[inline(always)]
-    pub(super) fn static_step<S: Simd>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
-        let plain = match self.level().body(step.link).plain() {
+    pub(super) fn static_step<S: Simd>(
+        &mut self,
+        simd: S,
+        level: LevelView<'a>,
+        state: &mut RayState,
+        step: Step,
+    ) -> Step {
+        let plain = match level.bodies.at(step.link.index()).plain() {
             Ok(plain) if !self.filter.excludes(plain.id) => plain,
             Ok(_) => return state.stack.pop(step),
             Err(body) => {
@@ -77,7 +83,8 @@ impl RayCaster<'_> {
     #[inline(always)]
     fn admit(&mut self, plain: &PlainStatic) -> Option<f32> {
         (self.pass.is_first() && self.filter.accepts_part(plain.id, 0, plain.categories())).then_some(())?;
-        let may_refuse_triangles = self.has_mask && plain.mesh.as_ref().is_some_and(|mesh| mesh.categories.is_some());
+        let may_refuse_triangles =
+            self.filter.has_mask() && plain.mesh.as_ref().is_some_and(|mesh| mesh.categories.is_some());
         self.surface.end_if_certain(self.stops_at_any & !self.filter.entering_only & !may_refuse_triangles);
         Some(match self.filter.entering_only {
             true => {

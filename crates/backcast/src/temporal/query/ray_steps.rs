@@ -3,11 +3,11 @@
 
 use super::pass::Phase;
 use super::ray::RayCaster;
-use super::ray_state::RayState;
+use super::ray_state::{RayState, Scene};
 use super::volume::QueryVolume;
 use crate::math::min;
 use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
-use crate::temporal::statics::Level;
+use crate::temporal::statics::LevelView;
 use crate::traversal::{Kind, Link, Step, Traversal, kind, traverse};
 use std::mem::MaybeUninit;
 use std::ops::RangeInclusive;
@@ -25,38 +25,45 @@ impl<'a> RayCaster<'a> {
     #[inline(never)]
     pub(super) fn go_on_alone<const ORDERED: bool>(&mut self, state: &mut RayState, from: Option<Step>) {
         dispatch!(simd => {
+            let scene = self.scene();
             let step = match from {
                 Some(step) => step,
-                None => self.start(simd, state),
+                None => self.start(simd, scene, state),
             };
-            traverse::<_, ORDERED, _>(simd, self, state, step);
+            traverse::<_, ORDERED, _>(simd, scene, self, state, step);
             if ORDERED && from.is_none() {
                 Self::finish(simd, std::slice::from_mut(self), [state.stack.limit].into_iter());
             }
         });
     }
 
+    /// For this ray alone.
+    #[inline(always)]
+    pub(super) fn scene(&self) -> Scene<'a> {
+        Scene::new(self.world, self.filter.has_mask())
+    }
+
     /// Aims the ray, and gives the first step that it waits for.
     #[inline(always)]
-    pub(super) fn start<S: Simd>(&mut self, simd: S, state: &mut RayState) -> Step {
+    pub(super) fn start<S: Simd>(&mut self, simd: S, scene: Scene<'a>, state: &mut RayState) -> Step {
         debug_assert!(self.ray.is_finite() && self.world.clock.is_in_window(self.pass.time));
         let [origin, translation] = load_ray(simd, self.ray);
         state.motion =
             state.in_world.aim(origin, f32x4::splat(simd, QueryVolume::slack_at(self.ray.origin)), translation);
         state.stack.limit = state.motion.length_at(1.0);
         let step = Step::first(Link::new(kind::PHASE, Phase::OF_BODIES));
-        let Some(level) = self.level else { return self.phase_step(state, step) };
-        let has_more = !self.world.bodies.all().is_empty() | self.pass.view.is_some();
-        let step = state.stack.push_if(step, step.link, has_more).then(level.first_step().link);
+        let Some(level) = scene.level else { return self.phase_step(scene, state, step) };
+        let has_more = !scene.bodies.is_empty() | self.pass.view.is_some();
+        let step = state.stack.push_if(step, step.link, has_more).then(level.first_step.link);
         // All rays would wait in the same queue for this.
-        if step.link.kind() == kind::STATIC { self.static_step(simd, state, step) } else { step }
+        if step.link.kind() == kind::STATIC { self.static_step(simd, level, state, step) } else { step }
     }
 
     /// Starts the first of the phases that its link has a bit for, and leaves the rest on the stack. After the last
     /// comes the view's next layer.
     #[inline(always)]
-    fn phase_step(&mut self, state: &mut RayState, step: Step) -> Step {
-        let (phases, broad_phase) = (step.link.index() & Phase::set_of(self.world), &self.world.broad_phase);
+    fn phase_step(&mut self, scene: Scene<'a>, state: &mut RayState, step: Step) -> Step {
+        let (phases, broad_phase) = (step.link.index() & scene.phases, &self.world.broad_phase);
         let Some(&phase) = Phase::IN_ORDER.get(phases.trailing_zeros() as usize) else {
             return self.start_layer(state, step);
         };
@@ -64,7 +71,7 @@ impl<'a> RayCaster<'a> {
         let step = state.stack.push_if(step, Link::new(kind::PHASE, rest), (rest != 0) | self.pass.view.is_some());
         state.has_keys = phase == Phase::Awake;
         let first = match phase {
-            Phase::Statics => self.level().first_step(),
+            Phase::Statics => scene.level().first_step,
             Phase::Sleeping => self.bodies.insert(broad_phase.sleeping()).first_step(),
             Phase::Awake => self.bodies.insert(broad_phase.bucket_at(self.pass.time)).first_step(),
         };
@@ -86,11 +93,6 @@ impl<'a> RayCaster<'a> {
         state.stack.pop(step)
     }
 
-    #[inline(always)]
-    pub(super) fn level(&self) -> &'a Level {
-        self.level.expect("only a level has such links")
-    }
-
     #[inline(never)]
     fn find_samples<S: Simd>(&mut self, simd: S, state: &RayState) -> Kind {
         let body = self.body.expect("the step before names the body");
@@ -110,16 +112,20 @@ impl<'a> RayCaster<'a> {
     }
 }
 
-impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
+impl<'a, const ORDERED: bool> Traversal<ORDERED> for RayCaster<'a> {
     type State = RayState;
+    type Shared = Scene<'a>;
     const KINDS: RangeInclusive<Kind> = kind::PHASE..=kind::EXACT;
 
     #[inline(always)]
-    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, state: &mut RayState, step: Step) -> Step {
-        let (probe, stack, mask) = (&state.in_world, &mut state.stack, self.has_mask.then_some(&self.filter.mask));
+    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, scene: Scene<'a>, state: &mut RayState, step: Step) -> Step {
+        let (probe, stack, mask) = (&state.in_world, &mut state.stack, scene.has_masks.then_some(&self.filter.mask));
         match KIND {
-            kind::LEVEL_NODE => self.level().bvh().node_step::<S, ORDERED>(simd, (probe, mask), stack, step),
-            kind::STATIC => self.static_step(simd, state, step),
+            kind::LEVEL_NODE => {
+                let LevelView { level, nodes, .. } = scene.level();
+                level.bvh().step_through::<S, ORDERED>(simd, nodes.at(step.link.index()), (probe, mask), stack, step)
+            }
+            kind::STATIC => self.static_step(simd, scene.level(), state, step),
             kind::SOLID => self.solid_step::<S, ORDERED>(simd, state, step),
             kind::EXACT => {
                 self.surface.apply_mask(&self.filter.mask, step);
@@ -129,7 +135,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 let verdict = self.test_triangles(step);
                 state.after::<S, ORDERED>(simd, step, verdict)
             }
-            kind::PHASE => self.phase_step(state, step),
+            kind::PHASE => self.phase_step(scene, state, step),
             kind::BODY_NODE if self.takes_frontier(step) => self.frontier_step(simd, state, step),
             kind::BODY_NODE => {
                 let blended = &mut None;
@@ -137,7 +143,7 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
                 bodies.step_through::<S, ORDERED>(simd, node, (probe, mask), &mut state.stack, step)
             }
             kind::PROXY => {
-                let (body, is_excluded) = self.body_of(state, step.link);
+                let (body, is_excluded) = self.body_of(scene, state, step.link);
                 prefetch::<2, _>(*self.body.insert(body));
                 state.stack.take_or_pop(step, Link::new(kind::BODY, 0), !is_excluded)
             }
@@ -172,11 +178,11 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
     }
 
     #[inline(always)]
-    fn should_prefetch<const AFTER: Kind>(&self) -> bool {
+    fn should_prefetch<const AFTER: Kind>(&self, scene: Scene<'a>) -> bool {
         match AFTER {
             kind::FIELD_NODE | kind::FIELD_LEAF => true,
             kind::MESH_NODE | kind::MESH_LEAF | kind::EXACT => self.surface.should_prefetch(),
-            kind::LEVEL_NODE => self.level().should_prefetch(),
+            kind::LEVEL_NODE => scene.level().level.should_prefetch(),
             kind::BODY_NODE | kind::PROXY => self.world.bodies.should_prefetch(),
             _ => false,
         }
@@ -184,17 +190,17 @@ impl<const ORDERED: bool> Traversal<ORDERED> for RayCaster<'_> {
 
     /// A lone ray's frontier step has loaded the bodies.
     #[inline(always)]
-    fn should_prefetch_alone<const AFTER: Kind>(&self) -> bool {
-        !matches!(AFTER, kind::BODY_NODE | kind::PROXY) && Traversal::<ORDERED>::should_prefetch::<AFTER>(self)
+    fn should_prefetch_alone<const AFTER: Kind>(&self, scene: Scene<'a>) -> bool {
+        !matches!(AFTER, kind::BODY_NODE | kind::PROXY) && Traversal::<ORDERED>::should_prefetch::<AFTER>(self, scene)
     }
 
     #[inline(always)]
-    fn prefetch<const AFTER: Kind>(&self, link: Link) {
+    fn prefetch<const AFTER: Kind>(&self, scene: Scene<'a>, link: Link) {
         match AFTER {
-            kind::LEVEL_NODE => self.level().prefetch(link),
+            kind::LEVEL_NODE => scene.level().level.prefetch(link),
             kind::BODY_NODE => {
                 self.bodies.into_iter().for_each(|bodies| bodies.prefetch(link));
-                prefetch::<1, _>(self.world.broad_phase.owners().as_ptr().wrapping_add(link.index()));
+                prefetch::<1, _>(scene.owners.as_ptr().wrapping_add(link.index()));
             }
             kind::PROXY => {
                 if let Some(body) = self.body.filter(|_| link.kind() == kind::BODY) {

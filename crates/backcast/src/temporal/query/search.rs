@@ -10,7 +10,6 @@ use crate::math::{Aabb, Vec3};
 use crate::temporal::body::TrackedBody;
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
-use crate::traversal::{Link, kind};
 use crate::tree::Cast;
 
 /// What a search does with the parts that it finds.
@@ -97,7 +96,7 @@ impl<'a> Search<'_, 'a> {
                 let (QueryVolume { aabb, translation, .. }, level) = (criteria.volume, world.statics.level());
                 if let Some(level) = level {
                     level.bvh().list_along(aabb, *translation, mask, &mut |index| {
-                        self.visit_static(level.body(Link::new(kind::STATIC, index as usize)));
+                        self.visit_static(level.view().bodies.at(index as usize));
                     });
                 }
             }

@@ -21,7 +21,6 @@ use crate::temporal::body::TrackedBody;
 use crate::temporal::history::share;
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
-use crate::traversal::{Link, kind};
 use crate::tree::Cast;
 use crate::tree::bvh::SearchRegion;
 use std::ops::Range;
@@ -112,7 +111,7 @@ impl<'a> LegSearch<'_, '_, 'a> {
             let (region, limit) = (SearchRegion::Along(&whole.aabb, whole.translation), self.limit(times));
             match phase {
                 Phase::Statics => world.statics.level().into_iter().for_each(|level| {
-                    let visit = &mut |index| self.test_static(level.body(Link::new(kind::STATIC, index as usize)));
+                    let visit = &mut |index| self.test_static(level.view().bodies.at(index as usize));
                     level.bvh().search(region, limit, mask, visit);
                 }),
                 Phase::Sleeping => world.broad_phase.sleeping().search(region, limit, mask, &mut |slot| {

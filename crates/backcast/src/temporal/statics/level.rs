@@ -2,7 +2,7 @@
 //!
 //! A clone shares it all, and a change copies only the pages that it touches.
 
-use super::body::Static;
+use super::body::{PlainStatic, Static};
 use super::bounds::bounds_since;
 use super::changes::Changes;
 use super::directory::Directory;
@@ -19,6 +19,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// Fewer inserts than this, and than a quarter of the level, hardly make the hierarchy worse.
 const INSERTS_PER_REBUILD: usize = 32;
 
+pub(super) const BODIES_PER_PAGE: usize = 64;
+
 #[derive(Clone, Default)]
 pub(crate) struct Statics {
     /// `None` until there is a static body.
@@ -32,7 +34,7 @@ pub(crate) struct Statics {
 #[derive(Clone)]
 pub(crate) struct Level {
     pub(super) bvh: Bvh<Paged>,
-    pub(super) bodies: Pages<Static, 64>,
+    pub(super) bodies: Pages<Static, BODIES_PER_PAGE>,
     /// While a level is loaded before the clock starts, no query can come. So its leaves wait here, by index, and `bvh`
     /// is empty.
     unplaced: Vec<Entry>,
@@ -157,6 +159,7 @@ impl Statics {
         level.bvh.swap_remove(index, last as u32);
         if level.bvh.is_sparse() {
             level.bvh.rebuild_all(&mut Builder::thorough());
+            level.defer_sparse_meshes();
         }
         level.summarize();
     }
@@ -194,6 +197,7 @@ impl Statics {
         if let Some(level) = self.level.as_mut().map(Arc::make_mut) {
             level.place_leaves();
             level.bvh.rebuild_changed(&mut Builder::thorough());
+            level.defer_sparse_meshes();
         }
         self.inserts = 0;
     }
@@ -230,6 +234,12 @@ impl Level {
         if !self.unplaced.is_empty() {
             self.bvh = Bvh::build(Builder::thorough(), std::mem::take(&mut self.unplaced).into_iter());
         }
+    }
+
+    /// A sparse mesh that spans the level is met by most rays and stops few, so it is best left until they are short.
+    fn defer_sparse_meshes(&mut self) {
+        let is_sparse = |plain: &PlainStatic| plain.mesh.as_ref().is_some_and(|mesh| mesh.is_sparse);
+        self.bvh.defer_leaves(|index| self.bodies[index as usize].plain().is_ok_and(is_sparse));
     }
 
     fn summarize(&mut self) {

@@ -9,3 +9,4 @@ mod steps;
 
 pub(crate) use body::{PlainStatic, Static};
 pub(crate) use level::{Level, Statics};
+pub(crate) use steps::LevelView;

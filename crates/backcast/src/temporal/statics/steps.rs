@@ -1,18 +1,38 @@
 //! The [engine](crate::traversal)'s steps through the level, and those that enter a placed surface or hull.
 
 use super::body::{PlainStatic, Static};
-use super::level::Level;
+use super::level::{BODIES_PER_PAGE, Level};
 use crate::math::Pose;
+use crate::memory::PageSlice;
 use crate::narrow::HullIntervals;
 use crate::simd::{Simd, f32x8, prefetch, prelude::*};
 use crate::surface::{Cursor, MAX_HEIGHT, RayProbe};
 use crate::traversal::{Link, MAX_DEPTH, Step, kind};
-use crate::tree::bvh::{Bvh, MAX_LEAVES, Paged, height_limit};
+use crate::tree::bvh::{Bvh, MAX_LEAVES, NODES_PER_PAGE, Node, Paged, height_limit};
 use std::hint::select_unpredictable;
 
 const _: () = assert!(height_limit(MAX_LEAVES) as usize + MAX_HEIGHT <= MAX_DEPTH);
 
+/// All that a step reads of a level, by value.
+#[derive(Clone, Copy)]
+pub(crate) struct LevelView<'a> {
+    pub level: &'a Level,
+    pub nodes: PageSlice<'a, Node, NODES_PER_PAGE>,
+    pub bodies: PageSlice<'a, Static, BODIES_PER_PAGE>,
+    pub first_step: Step,
+}
+
 impl Level {
+    #[inline(always)]
+    pub fn view(&self) -> LevelView<'_> {
+        LevelView {
+            level: self,
+            nodes: self.bvh.nodes(),
+            bodies: self.bodies.as_slice(),
+            first_step: self.first_step(),
+        }
+    }
+
     #[inline(always)]
     pub fn bvh(&self) -> &Bvh<Paged> {
         &self.bvh
@@ -20,15 +40,9 @@ impl Level {
 
     /// A root with one child takes no step.
     #[inline(always)]
-    pub fn first_step(&self) -> Step {
+    fn first_step(&self) -> Step {
         debug_assert_eq!(self.bvh.len(), self.bodies.len(), "leaves are placed when the clock starts");
         Step::first(Link::new(if self.bodies.len() == 1 { kind::STATIC } else { kind::LEVEL_NODE }, 0))
-    }
-
-    /// What a link of [`kind::STATIC`] names. The mask may still refuse it.
-    #[inline(always)]
-    pub fn body(&self, link: Link) -> &Static {
-        &self.bodies[link.index()]
     }
 
     /// Whether it is too large for a core's own cache.

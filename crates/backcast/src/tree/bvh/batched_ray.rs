@@ -74,21 +74,22 @@ impl<'a, Own: Simd, V: FnMut(Leaf<'a>) -> Cast> BatchedRay<'a, Own, V> {
 
 impl<'a, Own: Simd, V: FnMut(Leaf<'a>) -> Cast> Traversal<true> for BatchedRay<'a, Own, V> {
     type State = Stack;
+    type Shared = ();
     /// A link of [`kind::PROXY`] names the node whose leaves are next.
     const KINDS: RangeInclusive<Kind> = kind::BODY_NODE..=kind::PROXY;
 
     #[inline(always)]
-    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, stack: &mut Stack, step: Step) -> Step {
+    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, _: (), stack: &mut Stack, step: Step) -> Step {
         if KIND == kind::PROXY { self.leaves_step(simd, stack, step) } else { self.node_step(simd, stack, step) }
     }
 
     #[inline(always)]
-    fn should_prefetch<const AFTER: Kind>(&self) -> bool {
+    fn should_prefetch<const AFTER: Kind>(&self, _: ()) -> bool {
         self.is_large
     }
 
     #[inline(always)]
-    fn prefetch<const AFTER: Kind>(&self, link: Link) {
+    fn prefetch<const AFTER: Kind>(&self, _: (), link: Link) {
         self.nodes.prefetch(link.index() as u32);
     }
 }

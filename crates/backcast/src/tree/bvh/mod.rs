@@ -47,10 +47,12 @@ const _: () = assert!(height_limit(MAX_LEAVES) as usize <= crate::traversal::wor
 
 const ROOT: u32 = 0;
 
+/// An insert after a clone may copy a few dozen pages of nodes, so they are small.
+pub(crate) const NODES_PER_PAGE: usize = 16;
+
 #[derive(Debug)]
 pub(crate) struct Bvh<M: Storage = Contiguous> {
-    /// An insert after a clone may copy a few dozen pages of these, so they are small.
-    nodes: M::List<Node, 16>,
+    nodes: M::List<Node, NODES_PER_PAGE>,
     /// Each node's lanes' categories, kept apart because most queries never read them.
     categories: M::List<[u64; LANES], 32>,
     /// Where each key's leaf is.

@@ -1,8 +1,9 @@
 //! A hierarchy as the [ray engine](crate::traversal) sees it.
 
-use super::{Bvh, List, Node, ROOT, Storage};
+use super::{Bvh, List, NODES_PER_PAGE, Node, Paged, ROOT, Storage};
 use crate::math::{Aabb, Vec3};
-use crate::simd::{DistanceTest, Simd, dispatch, f32x8, mask32x8, prefetch, prelude::*, u32x8};
+use crate::memory::PageSlice;
+use crate::simd::{DistanceTest, Lanes, Simd, dispatch, f32x8, mask32x8, prefetch, prelude::*, u32x8};
 use crate::traversal::{Intervals, Kind, Link, Motion, Probe, Stack, Step, Traversal, kind, traverse};
 use crate::tree::{Cast, Mask};
 use std::mem::MaybeUninit;
@@ -41,24 +42,13 @@ impl<M: Storage> Bvh<M> {
         prefetch::<4, _>(self.address(std::hint::select_unpredictable(link.is_leaf(), 0, link.index())));
     }
 
-    /// The step of a node. `mask` may be `None` if it matches everything.
-    #[inline(always)]
-    pub fn node_step<S: Simd, const ORDERED: bool>(
-        &self,
-        simd: S,
-        (probe, mask): (&impl NodeTest, Option<&Mask>),
-        stack: &mut Stack,
-        step: Step,
-    ) -> Step {
-        self.step_through::<S, ORDERED>(simd, self.node_at(step.link.index()), (probe, mask), stack, step)
-    }
-
     #[inline(always)]
     pub fn node_at(&self, index: usize) -> &Node {
         &self.nodes[index]
     }
 
-    /// [`Self::node_step`] with a node that stands in for the link's, and has its children.
+    /// The step of the link's node, or of one that stands in for it and has its children. `mask` may be `None` if it
+    /// matches everything.
     #[inline(always)]
     pub fn step_through<S: Simd, const ORDERED: bool>(
         &self,
@@ -161,8 +151,26 @@ impl<M: Storage> Bvh<M> {
             };
             stack.limit = probe.length_at(limit);
             let first = self.first_step();
-            traverse::<_, true, _>(simd, &mut Search { bvh: self, stand_ins, probe, mask, visit }, stack, first);
+            traverse::<_, true, _>(simd, (), &mut Search { bvh: self, stand_ins, probe, mask, visit }, stack, first);
         });
+    }
+}
+
+impl Bvh<Paged> {
+    #[inline(always)]
+    pub fn nodes(&self) -> PageSlice<'_, Node, NODES_PER_PAGE> {
+        self.nodes.as_slice()
+    }
+
+    /// Has ordered rays take some of the root's leaves after its other children. It lasts until the root is rebuilt.
+    pub fn defer_leaves(&mut self, is_deferred: impl Fn(u32) -> bool) {
+        let Some(root) = self.root() else { return };
+        let lanes =
+            Lanes(root.leaves).filter(|&lane| is_deferred(root.child(lane))).fold(0, |all, lane| all | 1 << lane);
+        if lanes != 0 {
+            let orders = &mut self.node_mut(ROOT).orders;
+            *orders = orders.deferring(lanes);
+        }
     }
 }
 
@@ -188,7 +196,7 @@ pub(crate) trait NodeTest {
 impl NodeTest for Probe {
     #[inline(always)]
     fn test<S: Simd>(&self, simd: S, node: &Node, limit: f32, has_orders: bool) -> (Intervals<S>, Option<u32x8<S>>) {
-        let order = if has_orders { Some(self.far_to_near(simd, &node.orders)) } else { None };
+        let order = if has_orders { Some(self.far_to_near::<S, true>(simd, &node.orders)) } else { None };
         (self.intersect(simd, &node.aabbs, limit), order)
     }
 }
@@ -222,10 +230,11 @@ struct Search<'s, M: Storage> {
 
 impl<M: Storage> Traversal<true> for Search<'_, M> {
     type State = Stack;
+    type Shared = ();
     const KINDS: RangeInclusive<Kind> = M::NODE..=M::NODE + 1;
 
     #[inline(always)]
-    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, stack: &mut Stack, step: Step) -> Step {
+    fn step<S: Simd, const KIND: Kind>(&mut self, simd: S, _: (), stack: &mut Stack, step: Step) -> Step {
         if KIND != M::NODE {
             return (self.visit)(step.link.index() as u32)
                 .next_step(simd, stack, step, |limit| self.probe.length_at(limit));
@@ -236,14 +245,14 @@ impl<M: Storage> Traversal<true> for Search<'_, M> {
     }
 
     #[inline(always)]
-    fn should_prefetch<const AFTER: Kind>(&self) -> bool {
+    fn should_prefetch<const AFTER: Kind>(&self, _: ()) -> bool {
         /// Their nodes take about 50 KB.
         const MAX_CACHED: usize = 1024;
         AFTER == M::NODE && self.bvh.len > MAX_CACHED
     }
 
     #[inline(always)]
-    fn prefetch<const AFTER: Kind>(&self, link: Link) {
+    fn prefetch<const AFTER: Kind>(&self, _: (), link: Link) {
         self.bvh.prefetch(link);
     }
 }
