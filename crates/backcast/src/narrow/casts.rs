@@ -111,14 +111,18 @@ impl<'a> ShapeCast<'a> {
                 cast_pair(&Pair { a, b }, translation, limit, (vicinity, &pose))
             };
             let ((hit, piece), children) = a.cast(translation, b, (limit, padding), &cast)?;
-            Some((self.across_own_seams(&query, hit, &piece, 0.0), children))
+            let ((entry, point), is_near_edge) = self.across_own_seams(&query, hit, &piece, 0.0);
+            Some((SurfaceHit { hit: CastHit::new(entry, query.anchor + point, children[1]), is_near_edge }, children))
         };
-        let ((hit, is_near_edge), [_, child]) = query.run(
+        let found = query.run(
             #[inline(always)]
-            |pair| Some((cast_pair(pair, translation, limit, (vicinity, &pose))?, true)),
+            |pair| {
+                let (entry, point) = cast_pair(pair, translation, limit, (vicinity, &pose))?;
+                Some(SurfaceHit::anywhere(CastHit::new(entry, query.anchor + point, 0)))
+            },
             on_pieces,
-        )?;
-        Some(SurfaceHit { hit: CastHit::new(hit.0, query.anchor + hit.1, child), is_near_edge })
+        );
+        found.map(|(hit, _)| hit)
     }
 
     /// Where it first goes into `target` from outside, no farther than the fraction `limit`. The hit has a normal.

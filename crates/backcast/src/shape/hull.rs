@@ -72,15 +72,6 @@ impl<const ROWS: usize> Block<ROWS> {
     }
 }
 
-impl Block<4> {
-    /// These planes, each moved outward. They are numbered as a list of their own.
-    #[inline(always)]
-    pub fn offset_by<S: Simd>(&self, offsets: f64x8<S>) -> Self {
-        let [x, y, z, _] = self.rows;
-        Self { rows: [x, y, z, (self.row(offsets.simd, 3) + offsets).to_array()], indices: [0, 1, 2, 3, 4, 5, 6, 7] }
-    }
-}
-
 /// A hull's planes in `f32`, for culling.
 pub(crate) struct RoundedPlanes {
     pub first: PlaneRows,

@@ -110,6 +110,12 @@ impl Extent {
         (Self(Bounds::store(is_limit.select(f32x8::splat(simd, MAX_RADIUS), bounds))), are_valid)
     }
 
+    /// The limit on its radius.
+    #[inline(always)]
+    pub fn radius(&self) -> f32 {
+        self.0.0[3]
+    }
+
     /// The identity of a union.
     pub const EMPTY: Self = Self(Bounds::EMPTY);
 

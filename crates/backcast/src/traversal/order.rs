@@ -87,7 +87,7 @@ impl Orders {
 
 /// Puts a node's children in the order of their lanes. A ray that any hit ends takes the highest lane first, so that
 /// gets the smallest AABB, which is the likeliest to block a ray that meets it and the quickest to search.
-pub(crate) fn sort_for_any_hit<T>(children: &mut [T], bounds: impl Fn(&T) -> &Bounds) {
+pub(crate) fn sort_for_any_hit<T>(children: &mut [T], bounds: impl Fn(&T) -> Bounds) {
     children.sort_by(|a, b| bounds(b).cost().total_cmp(&bounds(a).cost()));
 }
 

@@ -62,6 +62,11 @@ impl<'a, T: Copy> Worklist<'a, T> {
     }
 
     #[inline(always)]
+    pub fn truncate(&mut self, end: usize) {
+        self.end = self.end.min(end);
+    }
+
+    #[inline(always)]
     pub fn pop_front(&mut self) -> Option<T> {
         let item = self.get(self.start)?;
         self.start += 1;

@@ -3,6 +3,7 @@
 use super::{Mask, Proxy, Tree};
 use crate::math::{Aabb, Ray, Vec3};
 use crate::simd::{AabbTest, Bounds, DistanceTest, OverlapTest, SlabTest, dispatch};
+use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 /// A visitor's answer in a cast.
@@ -117,7 +118,11 @@ impl Tree {
             let probe = DistanceTest::new(simd, point);
             self.bvh.walk(&probe, max_distance_squared.next_down(), mask, #[inline(always)] |leaf| {
                 let squared = visit(Proxy { tree: self, leaf });
-                if squared <= 0.0 { Cast::Stop } else { Cast::Clip(squared.next_down()) }
+                match squared.partial_cmp(&0.0) {
+                    Some(Ordering::Greater) => Cast::Clip(f32::from_bits(squared.to_bits() - 1)),
+                    Some(_) => Cast::Stop,
+                    None => Cast::Continue,
+                }
             })
         })
     }

@@ -7,8 +7,8 @@ use super::pair::Pair;
 use crate::math::{DVec3, dmax};
 use crate::narrow::ray::planes::along_normals;
 use crate::narrow::ray::segment::{Entry, Segment};
-use crate::shape::{Block, Core};
-use crate::simd::{LANES, Simd, dispatch, prelude::*};
+use crate::shape::Core;
+use crate::simd::{LANES, dispatch, prelude::*};
 
 impl Pair<'_> {
     /// Where A comes within `margin` of all B's planes, which is no later than it comes that near to B. `None` unless A
@@ -23,8 +23,13 @@ impl Pair<'_> {
             _ => return None,
         };
         let path = Segment { start: self.a.frame.origin - frame.origin, translation }.unrotated(frame);
-        let entry =
-            dispatch!(simd => enter_grown_planes(simd, &path, &hull.planes, (half_axis, self.radius() + margin)));
+        let radius = self.radius() + margin;
+        let entry = dispatch!(simd => path.enter_grown_planes(
+            simd,
+            &hull.planes,
+            #[inline(always)]
+            |block| block.row(simd, 3) + along_normals(simd, block, half_axis).abs() + radius,
+        ));
         Some(entry.map(|entry| entry.rotated(frame)))
     }
 
@@ -45,21 +50,4 @@ impl Pair<'_> {
         (highest <= self.slack() && fraction > 0.0 && fraction <= 1.0)
             .then(|| Some((Entry { fraction, normal: Some(normal) }, on_core + normal * self.b.radius)))
     }
-}
-
-/// [`Segment::enter_planes`] for planes that are grown by a capsule, a block at a time. It does not ask whether the
-/// path leaves one block's planes before it enters another's, so it errs towards an entry.
-#[inline(always)]
-fn enter_grown_planes<S: Simd>(
-    simd: S,
-    path: &Segment,
-    planes: &[Block<4>],
-    (half_axis, radius): (DVec3, f64),
-) -> Option<Entry> {
-    let mut last = Entry::INSIDE;
-    for block in planes {
-        let next = path.enter_planes(simd, &[block.offset_by(along_normals(simd, block, half_axis).abs())], radius)?;
-        last = if next.fraction > last.fraction { next } else { last };
-    }
-    Some(last)
 }

@@ -63,7 +63,23 @@ impl Segment {
     /// The entry into the solid behind all these planes, each moved outward by `slack`.
     #[inline(always)]
     pub(crate) fn enter_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Option<Entry> {
-        let clip = self.clip_to_planes(simd, planes, slack);
+        self.enter_grown_planes(
+            simd,
+            planes,
+            #[inline(always)]
+            |block| block.row(simd, 3) + slack,
+        )
+    }
+
+    /// The same with the offsets that `grown` gives for each block.
+    #[inline(always)]
+    pub(crate) fn enter_grown_planes<S: Simd>(
+        &self,
+        simd: S,
+        planes: &[Block<4>],
+        grown: impl Fn(&Block<4>) -> f64x8<S>,
+    ) -> Option<Entry> {
+        let clip = self.clip(simd, planes, grown);
         if clip.is_hit() { Some(clip.entry(planes)) } else { None }
     }
 
@@ -78,10 +94,20 @@ impl Segment {
 
     #[inline(always)]
     pub(super) fn clip_to_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Clip<S> {
+        self.clip(
+            simd,
+            planes,
+            #[inline(always)]
+            |block| block.row(simd, 3) + slack,
+        )
+    }
+
+    #[inline(always)]
+    fn clip<S: Simd>(&self, simd: S, planes: &[Block<4>], offsets: impl Fn(&Block<4>) -> f64x8<S>) -> Clip<S> {
         let in_lanes = Segment { start: splat(simd, self.start), translation: splat(simd, self.translation) };
         let (mut entries, mut exits) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
         for block in planes {
-            let (crossing, approach) = in_lanes.cross_plane(normals(simd, block), block.row(simd, 3) + slack);
+            let (crossing, approach) = in_lanes.cross_plane(normals(simd, block), offsets(block));
             // A face that the ray enters cannot limit its exit, and the reverse. Clamping to beyond either end of the
             // ray says so without a branch. The maximum drops the NaN that tagging makes of −∞.
             let beyond = Real::copysign(f64x8::splat(simd, 2.0), approach);

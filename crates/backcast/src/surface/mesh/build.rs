@@ -152,7 +152,7 @@ impl Output<'_> {
         binary.children(index, [true, subtree.levels > (height - 1) * LEVELS_PER_NODE], |child, _| {
             children.push((binary.subtrees[child as usize].bounds, self.emit(child, axes, height - 1)));
         });
-        sort_for_any_hit(&mut children, |(bounds, _)| bounds);
+        sort_for_any_hit(&mut children, |&(bounds, _)| bounds);
         for (lane, (bounds, link)) in children.iter().enumerate() {
             self.nodes[number].children[lane] = link.0;
             self.nodes[number].aabbs.set(lane, bounds);

@@ -135,14 +135,13 @@ pub(crate) struct Layout {
     pub spheres: Box<[Spheres]>,
     /// One for each part.
     pub hitboxes: SmallVec<[Hitbox; 1]>,
-    pub has_offsets: bool,
     /// Around all parts, while every local pose is the identity.
     pub rigid_extent: Extent,
-    /// About the root, and likewise.
-    pub rigid_radius: f32,
     /// The union of the parts' categories.
     pub categories: u64,
 }
+
+const _: () = assert!(size_of::<Layout>() <= 96);
 
 impl Layout {
     /// Around all parts with these local poses, or with none.
@@ -194,9 +193,7 @@ impl From<Vec<Part>> for Body {
         Self(Arc::new(Layout {
             spheres,
             hitboxes,
-            has_offsets: parts.iter().any(|part| part.has_offset),
             rigid_extent: Extent::new(bounds, radius),
-            rigid_radius: radius,
             categories: parts.iter().fold(0, |union, part| union | part.categories()),
             parts: parts.into(),
         }))

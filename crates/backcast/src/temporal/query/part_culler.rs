@@ -117,7 +117,7 @@ impl<'a> PartCuller<'a> {
         if self.poses.is_rigid() {
             // A bucket's AABB is mostly where a body was at other times. One sphere often shows that, before any slerp.
             if !criteria.is_around_point {
-                let (center, radius) = (splat(simd, self.poses.position()), self.layout.rigid_radius);
+                let (center, radius) = (splat(simd, self.poses.position()), self.layout.rigid_extent.radius());
                 self.least = ranks(&criteria.volume.beam, center, f32x8::splat(simd, radius), u32x8::splat(simd, 0))[0];
             }
             if self.layout.parts.len() == 1 || self.least == OUT {

@@ -15,7 +15,6 @@ pub(super) struct PendingParts<'a> {
     pub layout: &'a Layout,
     /// The layout's hitboxes, copied here to save each lane a load.
     pub hitboxes: &'a [Hitbox],
-    pub has_offsets: bool,
     /// A bone is `alpha` of the way between these, within `root`.
     pub ends: [&'a [Pose]; 2],
     /// Takes a part's number to its bone's. All parts of a rigid body share one.

@@ -51,9 +51,10 @@ impl<'a> RayCaster<'a> {
             beam = beam.within(&root, 0.0);
         } else {
             // A bucket's AABB is mostly where a body was at other times. One sphere often shows that, before any slerp.
-            let is_touched = beam
-                .touches((splat(simd, blend.position()), f32x8::splat(simd, layout.rigid_radius)), length * unit)
-                != 0;
+            let is_touched = beam.touches(
+                (splat(simd, blend.position()), f32x8::splat(simd, layout.rigid_extent.radius())),
+                length * unit,
+            ) != 0;
             match &*layout.parts {
                 [only] if !self.is_selective => {
                     next = select_unpredictable(is_touched & only.enabled, kind::HITBOXES, kind::DONE);
@@ -62,21 +63,9 @@ impl<'a> RayCaster<'a> {
                 _ => return kind::DONE,
             }
         }
-        let ((ends, alpha), hitboxes, has_offsets) = (blend.bone_ends(), &*layout.hitboxes, layout.has_offsets);
+        let ((ends, alpha), hitboxes) = (blend.bone_ends(), &*layout.hitboxes);
         let (parts, first, beam) = (1, 0, (beam, unit));
-        self.pending = Some(PendingParts {
-            parts,
-            first,
-            body,
-            layout,
-            hitboxes,
-            has_offsets,
-            ends,
-            bone_mask,
-            alpha,
-            root,
-            beam,
-        });
+        self.pending = Some(PendingParts { parts, first, body, layout, hitboxes, ends, bone_mask, alpha, root, beam });
         next
     }
 
@@ -238,9 +227,10 @@ fn pose_parts<S: Simd, const N: usize, R: Packet<S, N>>(
     let to = Isometry::gather(simd, for_lanes!(lane < N => &bodies[lane].ends[1][bones[lane]]));
     let local = from.blend(to, R::from_lanes(simd, for_lanes!(lane < N => bodies[lane].alpha)));
     let bone = Isometry::gather(simd, for_lanes!(lane < N => &bodies[lane].root)) * local;
-    if !bodies.iter().fold(false, |any, body| any | body.has_offsets) {
+    let parts = for_lanes!(lane < N => &bodies[lane].layout.parts[numbers[lane]]);
+    if !parts.iter().fold(false, |any, part| any | part.has_offset) {
         return bone;
     }
-    let offset = Isometry::gather(simd, for_lanes!(lane < N => &bodies[lane].layout.parts[numbers[lane]].offset));
+    let offset = Isometry::gather(simd, for_lanes!(lane < N => &parts[lane].offset));
     Isometry::select(offset.is_identity(), bone, bone * offset)
 }

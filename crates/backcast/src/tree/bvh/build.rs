@@ -4,7 +4,6 @@ use super::{Bvh, Child, Entry, Place, Storage};
 use crate::memory::heap_bytes;
 use crate::simd::{Aabbs, Bounds, LANES, Simd, dispatch};
 use crate::traversal::{BinaryTree, Orders, Split, Splitter, Summary, number_of, numbered, select, sort_for_any_hit};
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Below this depth lists are split at the median, which bounds the recursion and the work on any input.
@@ -120,7 +119,11 @@ impl Builder {
         simd.vectorize(
             #[inline(always)]
             || {
-                let mut children = SmallVec::<[Entry; LANES]>::new();
+                let (mut bounds, mut links, mut count) = ([Bounds::EMPTY; LANES], [Child::NONE; LANES], 0);
+                let mut add = |entry: Entry| {
+                    (bounds[count], links[count]) = (entry.bounds, entry.link);
+                    count += 1;
+                };
                 self.binary.children(
                     subtree,
                     [self.is_thorough, false],
@@ -128,24 +131,22 @@ impl Builder {
                     |next, lanes| {
                         let subtree = &self.binary.subtrees[next as usize];
                         if subtree.children.is_none() && subtree.items.len() <= lanes {
-                            subtree.items.clone().for_each(|item| children.push(self.entry(item as usize)));
+                            subtree.items.clone().for_each(|item| add(self.entry(item as usize)));
                         } else {
                             let child = bvh.allocate();
                             self.emit(simd, bvh, child, next);
-                            children.push(bvh.summary(simd, child));
+                            add(bvh.summary(simd, child));
                         }
                     },
                 );
                 if self.is_thorough {
-                    sort_for_any_hit(&mut children, |entry| &entry.bounds);
+                    let mut order: [usize; LANES] = std::array::from_fn(|lane| lane);
+                    sort_for_any_hit(&mut order[..count], |&lane| bounds[lane]);
+                    (bounds, links) = (order.map(|lane| bounds[lane]), order.map(|lane| links[lane]));
                 }
-                let mut lanes = [Bounds::EMPTY; LANES];
-                for (lane, (entry, bounds)) in children.iter().zip(&mut lanes).enumerate() {
-                    *bounds = entry.bounds;
-                    adopt(bvh, Place::new(index, lane), entry.link);
-                }
+                adopt(bvh, index, &links[..count]);
                 let node = bvh.node_mut(index);
-                node.aabbs = Aabbs::from_lanes(simd, &lanes);
+                node.aabbs = Aabbs::from_lanes(simd, &bounds);
                 if self.is_thorough {
                     node.orders = Orders::of(simd, &node.aabbs);
                 }
@@ -179,13 +180,27 @@ impl Builder {
     }
 }
 
-/// Links a child into a node that is being built.
+/// Links children into the first lanes of an empty node. It writes each of the node's sets of lanes once, where
+/// [`Bvh::link`] would for each child.
 #[inline(always)]
-fn adopt(bvh: &mut Bvh<impl Storage>, place: Place, link: Child) {
-    bvh.link(place, link);
-    if link.is_leaf() {
-        bvh.common_bits &= link.category;
-    } else if bvh.node(link.child).changed {
-        bvh.node_mut(place.node()).changed = true;
+fn adopt<M: Storage>(bvh: &mut Bvh<M>, index: u32, links: &[Child]) {
+    let (mut leaves, mut stale, mut changed, mut common_bits) = (0, 0, false, bvh.common_bits);
+    for (lane, link) in links.iter().enumerate() {
+        if link.is_leaf() {
+            (leaves, common_bits) = (leaves | 1 << lane, common_bits & link.category);
+            bvh.places[link.child as usize] = Place::new(index, lane);
+        } else {
+            let child = bvh.node_mut(link.child);
+            child.parent = Place::new(index, lane);
+            (stale, changed) = (stale | u8::from(link.stale) << lane, changed | child.changed);
+        }
     }
+    (bvh.topology, bvh.common_bits) = (0, common_bits);
+    let (node, categories) = (&mut bvh.nodes[index as usize], &mut bvh.categories[index as usize]);
+    for (lane, link) in links.iter().enumerate().take(LANES) {
+        (node.children[lane], node.heights[lane], categories[lane]) =
+            (link.link(M::NODE).0, link.height, link.category);
+    }
+    (node.occupied, node.leaves, node.stale) = (u8::MAX >> (LANES - links.len()), leaves, stale);
+    node.changed |= changed;
 }

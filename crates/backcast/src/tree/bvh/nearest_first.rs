@@ -86,14 +86,12 @@ impl<'a, P, V: FnMut(Leaf<'a>) -> Cast> Walk<'a, '_, P, V> {
             let beyond_second = without_lowest(beyond_first);
             let beyond_third = without_lowest(beyond_second);
             if met == 0 {
-                index = loop {
-                    let (Some(next), Some(distance)) = (later_nodes.pop_back(), later_distances.pop_back()) else {
-                        return ControlFlow::Continue(());
-                    };
-                    if distance <= self.limit {
-                        break next;
-                    }
+                let Some(next) = later_distances.written().iter().rposition(|&distance| distance <= self.limit) else {
+                    return ControlFlow::Continue(());
                 };
+                index = later_nodes.written()[next];
+                later_nodes.truncate(next);
+                later_distances.truncate(next);
             } else if beyond_second == 0 {
                 let (low, high) = (lowest(met), met.ilog2() as usize % LANES);
                 let (first, last) = (node.child(low), node.child(high));

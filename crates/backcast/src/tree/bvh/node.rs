@@ -8,7 +8,7 @@ impl Node {
     #[inline(always)]
     pub fn link(&mut self, lane: usize, link: Child, node: Kind) {
         let with = |lanes: u8, set: bool| lanes & !(1 << lane) | u8::from(set) << lane;
-        self.children[lane] = Link::new(node + u8::from(link.is_leaf()), link.child as usize).0;
+        self.children[lane] = link.link(node).0;
         self.heights[lane] = link.height;
         self.occupied |= 1 << lane;
         self.leaves = with(self.leaves, link.is_leaf());
@@ -35,6 +35,14 @@ pub(crate) struct Child {
 }
 
 impl Child {
+    pub const NONE: Self = Self { category: 0, child: 0, height: 0, stale: false };
+
+    /// `node` is the kind of its hierarchy's nodes.
+    #[inline(always)]
+    pub fn link(&self, node: Kind) -> Link {
+        Link::new(node + u8::from(self.is_leaf()), self.child as usize)
+    }
+
     #[inline(always)]
     pub fn is_leaf(&self) -> bool {
         self.height == 0
