@@ -110,19 +110,18 @@ impl<'a> ShapeCast<'a> {
             let cast = |a: &Convex<'_>, b: &Convex<'_>, limit| {
                 cast_pair(&Pair { a, b }, translation, limit, (vicinity, &pose))
             };
-            let ((hit, piece), children) = a.cast(translation, b, (limit, padding), &cast)?;
+            let ((hit, piece), [_, child]) = a.cast(translation, b, (limit, padding), &cast)?;
             let ((entry, point), is_near_edge) = self.across_own_seams(&query, hit, &piece, 0.0);
-            Some((SurfaceHit { hit: CastHit::new(entry, query.anchor + point, children[1]), is_near_edge }, children))
+            Some(SurfaceHit { hit: CastHit::new(entry, query.anchor + point, child), is_near_edge })
         };
-        let found = query.run(
+        query.choose(
             #[inline(always)]
             |pair| {
                 let (entry, point) = cast_pair(pair, translation, limit, (vicinity, &pose))?;
                 Some(SurfaceHit::anywhere(CastHit::new(entry, query.anchor + point, 0)))
             },
             on_pieces,
-        );
-        found.map(|(hit, _)| hit)
+        )
     }
 
     /// Where it first goes into `target` from outside, no farther than the fraction `limit`. The hit has a normal.

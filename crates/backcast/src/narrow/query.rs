@@ -55,9 +55,23 @@ impl<'a> Query<'a> {
         on_convex: impl FnOnce(&Pair<'_>) -> Option<T>,
         on_pieces: impl FnOnce(&PosedShape<'_>, &PosedShape<'_>) -> Found<T>,
     ) -> Found<T> {
+        self.choose(
+            #[inline(always)]
+            |pair| on_convex(pair).map(|answer| (answer, [0; 2])),
+            on_pieces,
+        )
+    }
+
+    /// [`Self::run`] for an answer that names its own children.
+    #[inline(always)]
+    pub fn choose<T>(
+        &self,
+        on_convex: impl FnOnce(&Pair<'_>) -> T,
+        on_pieces: impl FnOnce(&PosedShape<'_>, &PosedShape<'_>) -> T,
+    ) -> T {
         let [frame_a, frame_b] = self.frames();
         match (&self.a.0.convex(frame_a, 0.0), &self.b.0.convex(frame_b, 0.0)) {
-            (Ok(a), Ok(b)) => on_convex(&Pair { a, b }).map(|answer| (answer, [0; 2])),
+            (Ok(a), Ok(b)) => on_convex(&Pair { a, b }),
             _ => {
                 let (a, b) = self.posed_shapes();
                 on_pieces(&a, &b)

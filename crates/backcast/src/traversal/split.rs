@@ -143,8 +143,9 @@ pub(crate) fn move_to_front(items: &mut [Bounds], goes_first: impl Fn(&Bounds) -
     // Swapping every item, needed or not, spares a branch that no predictor could learn.
     let mut count = 0;
     for next in 0..items.len() {
-        let is_first = goes_first(&items[next]);
-        items.swap(count, next);
+        // `swap` would take each through the call stack.
+        let (item, is_first) = (items[next], goes_first(&items[next]));
+        (items[next], items[count]) = (items[count], item);
         count += usize::from(is_first);
     }
     count

@@ -49,7 +49,10 @@ impl<M: Storage> Bvh<M> {
                 return Place::new(index, lane);
             }
             node.aabbs.set(lane, &grown.get(lane));
-            self.categories[index as usize][lane] |= leaf.link.category;
+            // Bits that every leaf has are there already, which mostly saves a cache miss.
+            if leaf.link.category != self.common_bits {
+                self.categories[index as usize][lane] |= leaf.link.category;
+            }
             index = node.child(lane);
         }
     }
