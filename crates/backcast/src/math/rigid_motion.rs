@@ -73,6 +73,7 @@ impl RigidMotion {
         self.start + self.shift * fraction
     }
 
+    #[inline(always)]
     pub fn frame(&self, fraction: f64) -> Frame {
         let (vector, w) = self.rotation(fraction);
         Frame::new(self.position(fraction), vector, w)
@@ -85,7 +86,7 @@ impl RigidMotion {
         Pose { position: self.position(fraction).into(), rotation: Quat([x, y, z, w as f32]) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rotation(&self, fraction: f64) -> (DVec3, f64) {
         let ((vector, w), angle) = (widened(self.rotation), self.start_angle + self.angle * fraction);
         if angle == 0.0 {

@@ -6,7 +6,7 @@
 
 use super::near_miss::piece_near;
 use crate::math::{DVec3, Ray, RigidMotion};
-use crate::narrow::{Encounter, Movement, Target};
+use crate::narrow::{Encounter, Movement, Target, cast_shape_within};
 use crate::temporal::query::{Filter, Hit, Interval, Projectile, QueryVolume, Rewind, intervals};
 
 /// The shortest step along a span, as a share of it. A walk starts with this one, as a sweep stops just short of a
@@ -160,11 +160,13 @@ impl<'a> Search<'_, 'a> {
     /// The offset at which the shot starts to hit, between one that misses and one that hits `part`. That is mostly where
     /// it starts to touch this part, which is quick to find, and which two casts then prove.
     fn refine(&self, ends: [f64; 2], part: u32, span: f64) -> f64 {
-        let MissedShot { rewind, projectile, filter, .. } = *self.shot;
+        let MissedShot { rewind, ray, projectile, filter, .. } = *self.shot;
+        let mover = projectile.as_shape();
         let touches = |offset: f64| {
             let posed = rewind.shifted(offset).ok().and_then(|view| view.part(self.target, part));
             posed.is_some_and(|(part, pose)| {
-                projectile.as_shape().at(Target { shape: &part.shape, mask: filter.mask }, pose, 1.0).is_some()
+                let target = Target { shape: &part.shape, mask: filter.mask };
+                cast_shape_within(mover.shape, mover.pose, ray, (target, pose), 1.0).is_some()
             })
         };
         let hits = |offset: f64| matches!(self.cast(offset), Outcome::Hits(_));

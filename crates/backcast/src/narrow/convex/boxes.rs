@@ -30,12 +30,6 @@ struct Axis {
 }
 
 impl<'a> Pair<'a> {
-    /// [`BoxPair::cast`], if both are boxes.
-    #[inline(never)]
-    pub fn cast_boxes(&'a self, translation: DVec3) -> Option<Option<(Entry, DVec3)>> {
-        Some(self.as_boxes()?.cast(translation))
-    }
-
     #[inline(always)]
     pub fn as_boxes(&'a self) -> Option<BoxPair<'a>> {
         let half_extents = |core| match core {
@@ -127,7 +121,7 @@ impl BoxPair<'_> {
 
     /// Where A's core first touches B's, and the point at which it does unless it starts in touch.
     #[inline(always)]
-    fn cast(&self, outer_translation: DVec3) -> Option<(Entry, DVec3)> {
+    pub fn cast(&self, outer_translation: DVec3) -> Option<(Entry, DVec3)> {
         let translation = self.pair.b.frame.unrotate(outer_translation);
         let (mut entries, mut span, mut last) = ([DVec3::ZERO; GROUPS], [0.0, 1.0], 0);
         for_each_group!(group, {

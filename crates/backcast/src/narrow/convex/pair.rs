@@ -173,9 +173,9 @@ impl Pair<'_> {
             let entry = entry?.map_normal(|normal| -normal);
             (entry, b.frame.origin + entry.normal.unwrap_or_default() * b.radius)
         } else if self.radius() == 0.0
-            && let Some(hit) = self.cast_boxes(translation)
+            && let Some(boxes) = self.as_boxes()
         {
-            hit?
+            boxes.cast(translation)?
         } else if let Core::Hull(_) = b.core
             && let Some(hit) = self.cast_at_hull(translation, limit)
         {
