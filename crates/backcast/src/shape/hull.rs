@@ -53,7 +53,12 @@ impl<const ROWS: usize> Block<ROWS> {
     /// a plain maximum, with no branch.
     #[inline(always)]
     pub fn tagged(&self, lane: usize, score: f64) -> f64 {
-        f64::from_bits(score.to_bits() & !INDEX_BITS | self.indices[lane])
+        Self::with_index(score, self.indices[lane])
+    }
+
+    #[inline(always)]
+    pub fn with_index(score: f64, index: u64) -> f64 {
+        f64::from_bits(score.to_bits() & !INDEX_BITS | index)
     }
 
     #[inline(always)]

@@ -89,7 +89,7 @@ impl Segment {
         let (block, lane) = (&planes[index / LANES], index % LANES);
         let normal = block.vector(lane);
         let (crossing, _) = self.cross_plane(normal, block.rows[3][lane] + slack);
-        Entry { fraction: block.tagged(lane, crossing), normal: Some(normal) }
+        Entry { fraction: Block::<4>::with_index(crossing, index as u64), normal: Some(normal) }
     }
 
     #[inline(always)]

@@ -3,11 +3,9 @@
 use super::ray::{CertainHit, RayCaster};
 use super::ray_state::RayState;
 use crate::narrow::ShapeCast;
-use crate::shape::Shape;
 use crate::simd::{Simd, f32x4, f32x8, load_ray, prelude::*};
 use crate::temporal::statics::{LevelView, PlainStatic};
 use crate::traversal::{Link, Step, kind};
-use std::hint::select_unpredictable;
 
 impl<'a> RayCaster<'a> {
     /// Enters a surface, or starts loading any other static body.
@@ -64,14 +62,14 @@ impl<'a> RayCaster<'a> {
                 self.is_blocked = hull.is_hit();
                 return stack.done_or(self.is_blocked, stack.pop(step));
             }
-            let ([near, far], plane) = (hull.entry(), hull.plane());
-            let is_noted = hull.is_hit_clear_of_edges() & (far < self.certain_beyond);
-            if ORDERED && is_noted != hull.is_missed() {
-                select_unpredictable(is_noted, &placed.part.shape, &Shape::POINT).prefetch_planes();
-                *select_unpredictable(is_noted, &mut self.certain, &mut CertainHit::None) =
-                    CertainHit::Plane(placed, plane);
-                self.certain_beyond = select_unpredictable(is_noted, near, self.certain_beyond);
-                return stack.pop_within(simd, step, select_unpredictable(is_noted, far, stack.limit));
+            if ORDERED && hull.is_missed() {
+                return stack.pop(step);
+            }
+            let [near, far] = hull.entry();
+            if ORDERED && hull.is_hit_clear_of_edges() & (far < self.certain_beyond) {
+                placed.part.shape.prefetch_planes();
+                (self.certain, self.certain_beyond) = (CertainHit::Plane(placed, hull.plane()), near);
+                return stack.pop_within(simd, step, far);
             }
         }
         let verdict = self.test_static(simd, placed);
