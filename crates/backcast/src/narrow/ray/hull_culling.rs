@@ -11,7 +11,7 @@
 
 use crate::math::Pose;
 use crate::shape::{PlaneRows, RoundedPlanes, Shape};
-use crate::simd::{Simd, f32x8, for_lanes, load_rows, min_of_rows, prelude::*};
+use crate::simd::{Simd, f32x8, load_rows, min_of_rows, prelude::*};
 use crate::surface::{MAX_RAY_THICKNESS, TIE_LENGTH};
 
 /// A speed towards a plane that is less than this counts as this, which keeps all lengths finite.
@@ -39,14 +39,16 @@ impl HullIntervals {
     #[inline(always)]
     pub fn of<S: Simd>(planes: &RoundedPlanes, (ray, thickness): (f32x8<S>, f32), limit: f32) -> Option<Self> {
         (thickness < MAX_RAY_THICKNESS).then_some(())?;
-        let mut rows = clip(&planes.first, (ray, thickness), limit);
-        for more in &planes.rest {
-            let more = clip(more, (ray, thickness), limit);
-            rows = for_lanes!(row < 4 => rows[row].min(more[row]));
+        let rows = clip(&planes.first, (ray, thickness), limit);
+        if planes.rest.is_empty() {
+            let lengths = min_of_rows(rows).to_array();
+            return Some(Self { lengths, entered_last: rows[1].simd_le(lengths[0]).to_bitmask() as u8 });
         }
-        let lengths = min_of_rows(rows).to_array();
-        let entered_last = if planes.rest.is_empty() { rows[1].simd_le(lengths[0]).to_bitmask() as u8 } else { 0 };
-        Some(Self { lengths, entered_last })
+        let mut lengths = min_of_rows(rows);
+        for more in &planes.rest {
+            lengths = lengths.min(min_of_rows(clip(more, (ray, thickness), limit)));
+        }
+        Some(Self { lengths: lengths.to_array(), entered_last: 0 })
     }
 
     #[inline(always)]
