@@ -1,9 +1,10 @@
 //! Lone rays and batches through a level with players in it, against testing every part.
 
-use crate::ray_between;
+use crate::{Level, ray_between};
 use backcast::{Config, Filter, Mask, Part, Pose, Shape, Tracker, narrow};
 use backcast_testkit::shapes::closed_mesh;
 use backcast_testkit::{Rng, add_scaled};
+use std::sync::Mutex;
 
 /// Large enough that their nodes are prefetched.
 fn large_surfaces(rng: &mut Rng) -> [Shape; 2] {
@@ -98,4 +99,68 @@ fn a_level_of_one_surface_follows_every_change() {
     assert_eq!([down(&tracker, 0.0), down(&tracker, 1.0)], [Some((1, 0.0)), None]);
     tracker.untrack(1).unwrap();
     assert_eq!(down(&tracker, 0.0), None);
+}
+
+/// A few small triangles all over a cube that reaches this far.
+fn sparse_mesh(rng: &mut Rng, reach: f32) -> Shape {
+    let centers = Vec::from_iter((0..40).map(|_| rng.point(-reach, reach)));
+    let vertices = centers.iter().flat_map(|&center| [(); 3].map(|()| add_scaled(center, 1.5, rng.direction())));
+    Shape::mesh(Vec::from_iter(vertices), (0..40).map(|first| [3 * first, 3 * first + 1, 3 * first + 2])).unwrap()
+}
+
+/// The order is no promise, but a shot's speed rests on it. A filter's closure hears of each static that is entered.
+#[test]
+fn sparse_meshes_that_span_a_level_are_entered_last_in_every_direction() {
+    let (mut rng, mut crates_entered) = (Rng::new(2), 0);
+    let sparse = [(); 2].map(|()| (sparse_mesh(&mut rng, 12.0), Pose::IDENTITY));
+    let crates = Vec::from_iter((0..200).map(|_| (Shape::cuboid([0.7; 3]).unwrap(), rng.pose(10.0))));
+    let level = Level::new(sparse.into_iter().chain(crates));
+    for _ in 0..200 {
+        let (ray, entered) = (ray_between(rng.point(-8.0, 8.0), rng.point(-8.0, 8.0), 1.0), Mutex::new(Vec::new()));
+        let refuse = |id: u64, _| {
+            entered.lock().unwrap().push(id);
+            false
+        };
+        // Others keep the batch's loop running, where every node's stored order counts.
+        let filters = [Filter::ALL.matching(&refuse)].into_iter().chain(vec![Filter::ALL.matching(&|_, _| false); 3]);
+        level.0.cast_ray_many(filters.map(|filter| (0.0, ray, filter)), |_, hit| assert_eq!(hit, Ok(None)));
+        let entered = entered.into_inner().unwrap();
+        let (before, last) = entered.split_at(entered.len() - 2);
+        assert!(last.iter().all(|&id| id < 2), "{entered:?}");
+        crates_entered += before.len();
+    }
+    assert!(crates_entered > 200, "{crates_entered}");
+}
+
+#[test]
+fn a_batch_may_mix_views_of_levels_that_are_being_edited() {
+    let (mut rng, mut hits) = (Rng::new(3), 0);
+    let mut levels = [(); 2].map(|()| (Level::new(Vec::<(Shape, Pose)>::new()).0, Vec::new()));
+    for id in 0..120 {
+        let (tracker, statics) = &mut levels[rng.below(2)];
+        let shape = if rng.chance(0.2) { sparse_mesh(&mut rng, 9.0) } else { Shape::cuboid([0.7; 3]).unwrap() };
+        let pose = rng.pose(8.0);
+        tracker.track_static(id, shape.clone(), pose).unwrap();
+        statics.push((id, shape, pose));
+        if rng.chance(0.3) {
+            tracker.untrack(statics.swap_remove(rng.below(statics.len())).0).unwrap();
+        }
+        tracker.advance(2.0 + id as f64).unwrap();
+
+        let views = levels.each_ref().map(|(tracker, _)| tracker.at(tracker.now().unwrap()).unwrap());
+        let run = rng.pick(&[1, 5, 20]);
+        let mut shot = |number: usize| (number / run % 2, ray_between(rng.point(-9.0, 9.0), rng.point(-9.0, 9.0), 1.0));
+        let shots = Vec::from_iter((0..40).map(&mut shot));
+        levels[0].0.cast_ray_many(shots.iter().map(|&(level, ray)| (&views[level], ray, Filter::ALL)), |index, hit| {
+            let (level, ray) = shots[index];
+            let all = levels[level]
+                .1
+                .iter()
+                .filter_map(|(id, shape, pose)| Some((narrow::cast_ray(ray, shape, *pose)?.fraction, *id)));
+            let right = all.min_by(|a, b| a.partial_cmp(b).unwrap());
+            assert_eq!(hit.unwrap().map(|hit| (hit.fraction, hit.id)), right, "{ray:?} after edit {id}");
+            hits += usize::from(right.is_some());
+        });
+    }
+    assert!(hits > 400, "{hits}");
 }

@@ -10,6 +10,7 @@ mod quickhull;
 mod scale;
 mod spheres;
 mod vertices;
+mod volume;
 
 pub(crate) use bounds::outward;
 pub(crate) use codec::{ShapeReader, ShapeWriter};
@@ -17,7 +18,8 @@ pub(crate) use compound::Compound;
 pub(crate) use convex::{Convex, Core, Pieces, Sweep};
 pub use form::Form;
 pub(crate) use hull::{Block, Hull, PlaneRows, RoundedPlanes, highest};
-pub(crate) use spheres::{Extent, SHAPE_SLACK, Spheres};
+pub(crate) use spheres::{Extent, POSITION_SLACK, ROTATION_SLACK, SHAPE_SLACK, Spheres};
+pub(crate) use volume::{QUERY_SLACK, QueryVolume, beam_of_ray};
 
 #[cfg(doc)]
 use crate::error::Error;

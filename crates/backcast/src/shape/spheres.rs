@@ -7,6 +7,11 @@ use crate::simd::{Bounds, LANES, Simd, f32x8, f32x16, for_lanes, load_position, 
 /// A part's bounds are grown by this share of its size, which covers the tolerance of every exact test.
 pub(crate) const SHAPE_SLACK: f32 = 1e-4;
 
+/// Blending and composing poses, and the exact tests, round by a few units in the last place of the root's position...
+pub(crate) const POSITION_SLACK: f32 = 2e-6;
+/// ...and of a point's distance from the root, where a quaternion's own rounding counts as well.
+pub(crate) const ROTATION_SLACK: f32 = 4e-6;
+
 /// More than any body reaches, with the largest shape, offset and local pose.
 const MAX_RADIUS: f32 = 100.0 * MAX_LENGTH;
 

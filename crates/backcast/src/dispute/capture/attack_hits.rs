@@ -5,8 +5,8 @@ use crate::dispute::explain::Explanation;
 use crate::error::Result;
 use crate::math::{Pose, Ray, Vec3};
 use crate::narrow;
-use crate::shape::Shape;
-use crate::temporal::query::{Candidate, Criteria, Filter, Hit, Hits, QueryVolume, Rewind, sweep_path_all};
+use crate::shape::{QueryVolume, Shape};
+use crate::temporal::query::{Candidate, Criteria, Filter, Hit, Hits, Rewind, sweep_path_all};
 use crate::tree::Cast;
 
 /// The line back from a part stops this share of the way to a blast, which may lie on a surface or be sunk in it.

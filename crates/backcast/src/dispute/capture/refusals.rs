@@ -2,7 +2,8 @@
 
 use super::attack::{Attack, AttackKind};
 use crate::math::{DVec3, Ray};
-use crate::temporal::query::{PartRange, Predicate, QueryVolume};
+use crate::shape::QueryVolume;
+use crate::temporal::query::{PartRange, Predicate};
 use crate::temporal::statics::Static;
 use crate::temporal::world::World;
 use crate::tree::bvh::SearchRegion;

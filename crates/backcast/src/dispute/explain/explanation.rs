@@ -3,8 +3,8 @@
 use super::near_miss::NearMiss;
 use super::time_offset::MissedShot;
 use crate::math::Ray;
-use crate::shape::Shape;
-use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, QueryVolume, Rewind, keep_first};
+use crate::shape::{QueryVolume, Shape};
+use crate::temporal::query::{Accepted, Candidate, Criteria, Filter, Hit, Projectile, Rewind, keep_first};
 use crate::tree::{Cast, Mask};
 
 /// Why a shot hit or missed. It prints as a sentence.

@@ -2,8 +2,8 @@
 
 use crate::math::{Aabb, DVec3, Pose, Ray, Vec3};
 use crate::narrow;
-use crate::shape::Shape;
-use crate::temporal::query::{Criteria, Filter, Hit, QueryVolume, Rewind};
+use crate::shape::{QueryVolume, Shape};
+use crate::temporal::query::{Criteria, Filter, Hit, Rewind};
 use crate::tree::Cast;
 
 /// The search for the nearest part doubles its width this often, and then looks at every part.

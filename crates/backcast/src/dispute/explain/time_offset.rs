@@ -7,7 +7,8 @@
 use super::near_miss::piece_near;
 use crate::math::{DVec3, Ray, RigidMotion};
 use crate::narrow::{Encounter, Movement, Target, cast_shape_within};
-use crate::temporal::query::{Filter, Hit, Interval, Projectile, QueryVolume, Rewind, intervals};
+use crate::shape::QueryVolume;
+use crate::temporal::query::{Filter, Hit, Interval, Projectile, Rewind, intervals};
 
 /// The shortest step along a span, as a share of it. A walk starts with this one, as a sweep stops just short of a
 /// touch.

@@ -8,9 +8,8 @@ mod motion;
 mod proxies;
 mod window_tree;
 
-pub(crate) use awake::Movers;
-pub(crate) use awake::Owner;
+pub(crate) use awake::{Movers, Owner};
 pub(crate) use envelope::Envelope;
-pub(crate) use motion::{POSITION_SLACK, ROTATION_SLACK, resting_bounds};
+pub(crate) use motion::resting_bounds;
 pub(crate) use proxies::BroadPhase;
 pub(crate) use window_tree::{WindowProxy, WindowTree};

@@ -7,14 +7,10 @@
 //! holds the rest.
 
 use crate::math::{Aabb, Pose, Quat, max, min};
-use crate::shape::Extent;
+use crate::shape::{Extent, POSITION_SLACK, ROTATION_SLACK};
 use crate::simd::{Bounds, Simd, dispatch, f32x4, f32x8, prelude::*, rotated_bounds, widen};
 use crate::temporal::body::Layout;
 
-/// Blending and composing poses, and the exact tests, round by a few units in the last place of the root's position...
-pub(crate) const POSITION_SLACK: f32 = 2e-6;
-/// ...and of a point's distance from the root, where a quaternion's own rounding counts as well.
-pub(crate) const ROTATION_SLACK: f32 = 4e-6;
 const RADIUS_SLACK: f32 = POSITION_SLACK + ROTATION_SLACK;
 /// The square of a length below this underflows, so a radius can be too short by as much.
 const UNDERFLOW: f32 = 1e-18;

@@ -6,9 +6,8 @@ use super::projectile::Projectile;
 use super::ray::RayCaster;
 use super::rewind::Rewind;
 use super::seams::Accepted;
-use super::volume::QueryVolume;
 use crate::math::{Pose, Ray, Vec3};
-use crate::shape::Shape;
+use crate::shape::{QueryVolume, Shape};
 use crate::tree::Cast;
 
 impl Rewind<'_> {

@@ -4,11 +4,9 @@
 //! + 2 v), and strays from its chord by an eighth of that.
 
 use super::interval::Interval;
-use super::volume::{QUERY_SLACK, QueryVolume};
 use crate::math::{Aabb, DVec3, Pose, RigidMotion, Vec3, max};
-use crate::shape::Spheres;
+use crate::shape::{QUERY_SLACK, QueryVolume, ROTATION_SLACK, Spheres};
 use crate::simd::{Beam, LANES, Lanes, Simd, dispatch, f32x8, prelude::*};
-use crate::temporal::broad_phase::ROTATION_SLACK;
 use crate::temporal::history::Blend;
 
 impl Interval<'_> {

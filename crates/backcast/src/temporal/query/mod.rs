@@ -35,7 +35,6 @@ mod search;
 mod spans;
 mod sweep;
 mod through;
-mod volume;
 
 pub use candidate::Candidate;
 pub use filter::Filter;
@@ -58,4 +57,3 @@ pub(crate) use seams::Accepted;
 pub use spans::Span;
 pub(crate) use sweep::{sweep, sweep_path, sweep_path_all};
 pub use through::Crossing;
-pub(crate) use volume::QueryVolume;

@@ -3,8 +3,8 @@
 use super::candidate::Candidate;
 use super::filter::Filter;
 use super::pass::Pass;
-use super::volume::QueryVolume;
 use crate::math::Pose;
+use crate::shape::QueryVolume;
 use crate::simd::{Beam, LANES, Simd, dispatch, f32x8, mask32x8, prelude::*, splat, u32x8};
 use crate::temporal::body::{Layout, TrackedBody};
 use crate::temporal::history::{Poses, attach};

@@ -1,9 +1,8 @@
 //! The path of a swept shape, as legs between timed poses.
 
-use super::volume::QueryVolume;
 use crate::error::{Result, check_range};
 use crate::math::{Aabb, DVec3, Pose, RigidMotion, dmax, dmin};
-use crate::shape::{SHAPE_SLACK, Shape, outward};
+use crate::shape::{QueryVolume, SHAPE_SLACK, Shape, outward};
 use crate::temporal::clock::Clock;
 use crate::temporal::history::share;
 

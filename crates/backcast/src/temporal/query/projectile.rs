@@ -3,10 +3,9 @@
 use super::candidate::Candidate;
 use super::hit::Hit;
 use super::seams::Accepted;
-use super::volume::QueryVolume;
 use crate::math::{Pose, Ray, Vec3};
 use crate::narrow::{self, CastHit, ShapeCast, SurfaceHit, Target};
-use crate::shape::Shape;
+use crate::shape::{QueryVolume, Shape};
 use crate::tree::Mask;
 
 /// An exact test always gets the whole of it, so its bits never depend on earlier hits.

@@ -4,10 +4,9 @@ use super::candidate::Candidate;
 use super::filter::Filter;
 use super::part_culler::Criteria;
 use super::rewind::Rewind;
-use super::volume::QueryVolume;
 use crate::math::{Pose, Vec3};
 use crate::narrow::{self, Target};
-use crate::shape::Shape;
+use crate::shape::{QueryVolume, Shape};
 use crate::tree::Cast;
 
 /// A distance is widened by this factor before it prunes, for the rounding of its square and of the exact test.

@@ -1,8 +1,7 @@
 //! A ray's steps through a hierarchy of bodies, as far as each body. [`ray_parts`](super::ray_parts) goes on from there.
 
 use super::ray::RayCaster;
-use super::ray_state::RayState;
-use super::ray_state::Scene;
+use super::ray_state::{RayState, Scene};
 use crate::simd::{LANES, Simd, prefetch};
 use crate::temporal::body::TrackedBody;
 use crate::traversal::{Frontier, Link, MAX_DEPTH, MAX_FRONTIER, Step};

@@ -8,9 +8,9 @@ use super::candidate::Candidate;
 use super::part_culler::{Criteria, offer_parts};
 use super::pending_parts::PendingParts;
 use super::ray::RayCaster;
-use super::volume::{QueryVolume, beam_of_ray};
 use crate::math::{Isometry, Pose, Quat, Vec3};
 use crate::narrow::cast_rays_at_hitboxes;
+use crate::shape::{QueryVolume, beam_of_ray};
 use crate::simd::{
     LANES, Lanes, Packet, Simd, blended_rows, f32x4, f32x8, for_lanes, prelude::SimdBase as _, splat, with_wide_packets,
 };
@@ -44,7 +44,7 @@ impl<'a> RayCaster<'a> {
             Some(_) => return self.test_parts_singly(body),
             None => return kind::DONE,
         };
-        let (layout, (mut beam, unit)) = (body.timeline.at(time), beam_of_ray(self.ray, motion));
+        let (layout, (mut beam, unit)) = (body.timeline.at(time), beam_of_ray(self.ray, motion.direction));
         let (mut root, mut bone_mask, mut next) = (NO_ROOT, 0, kind::PARTS);
         if !blend.is_rigid() {
             (root, bone_mask) = (blend.root(), usize::MAX);

@@ -4,8 +4,8 @@
 use super::pass::Phase;
 use super::ray::RayCaster;
 use super::ray_state::{RayState, Scene};
-use super::volume::QueryVolume;
 use crate::math::min;
+use crate::shape::QueryVolume;
 use crate::simd::{Simd, dispatch, f32x4, load_ray, prefetch, prelude::*};
 use crate::temporal::statics::LevelView;
 use crate::traversal::{Kind, Link, Step, Traversal, kind, traverse};

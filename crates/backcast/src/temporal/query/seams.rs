@@ -3,10 +3,9 @@
 use super::filter::Filter;
 use super::interval::time_at;
 use super::rewind::Rewind;
-use super::volume::QueryVolume;
 use crate::math::{DVec3, Pose, Vec3};
 use crate::narrow::{MovingSurroundings, Surroundings, Target};
-use crate::shape::outward;
+use crate::shape::{QueryVolume, outward};
 use crate::temporal::world::World;
 use std::cell::Cell;
 

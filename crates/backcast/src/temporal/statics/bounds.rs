@@ -1,10 +1,10 @@
 //! The AABB of a static body.
 
 use crate::math::{Aabb, Pose};
-use crate::shape::SHAPE_SLACK;
+use crate::shape::{POSITION_SLACK, SHAPE_SLACK};
 use crate::simd::Bounds;
 use crate::temporal::body::{Layout, TrackedBody};
-use crate::temporal::broad_phase::{POSITION_SLACK, resting_bounds};
+use crate::temporal::broad_phase::resting_bounds;
 
 /// An AABB around all shapes that a static body has from `time` on.
 pub(super) fn bounds_since(body: &TrackedBody, time: f64) -> Bounds {

@@ -4,14 +4,12 @@
 //! Rounding follows the coordinates of the query's start and of the part, and never the length that lies beyond. So the
 //! AABB is grown only for the start, as each body's AABB is for its own place, and the beam widens as it goes.
 
+use super::{ROTATION_SLACK, SHAPE_SLACK, Shape};
 use crate::math::{Aabb, DVec3, Pose, Ray, Vec3, max, min};
-use crate::shape::{SHAPE_SLACK, Shape};
 use crate::simd::Beam;
-use crate::temporal::broad_phase::ROTATION_SLACK;
-use crate::traversal::Motion;
 
 /// Rounding, in the exact tests and in culling, stays below this share of a query's coordinates.
-pub(super) const QUERY_SLACK: f32 = 2e-6;
+pub(crate) const QUERY_SLACK: f32 = 2e-6;
 
 /// A translation shorter than this counts as none. Every volume is grown by as much.
 const MIN_TRANSLATION: f32 = 1e-15;
@@ -103,10 +101,9 @@ impl QueryVolume {
     }
 }
 
-/// The beam of a finite ray, without a length of its own, and the true length of a unit of its motion.
+/// The beam of a finite ray, without a length of its own, and the true length of its direction.
 #[inline(always)]
-pub(super) fn beam_of_ray(ray: &Ray, motion: &Motion) -> (Beam, f32) {
-    let [x, y, z, _] = motion.direction;
+pub(crate) fn beam_of_ray(ray: &Ray, [x, y, z, _]: [f32; 4]) -> (Beam, f32) {
     let (direction, radius) = (Vec3::new(x, y, z), QueryVolume::slack_at(ray.origin));
     let unit = direction.length();
     (Beam { origin: ray.origin, direction: direction * unit.recip(), radius, inverse_length: 0.0 }, unit)
