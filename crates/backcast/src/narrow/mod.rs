@@ -44,7 +44,7 @@ pub(crate) use sweep::impact::{Context, Encounter, ImpactAt};
 pub(crate) use sweep::movement::Movement;
 pub(crate) use target::Target;
 
-use crate::math::{DVec3, Pose, Quat, Ray};
+use crate::math::{DVec3, Pose, Ray};
 use crate::shape::Shape;
 use crate::tree::Mask;
 use answers::hit_on_ray;
@@ -113,23 +113,19 @@ pub(crate) fn cast_shape_within(
         let center = DVec3::from(path.origin) + DVec3::from(path.translation) * fraction;
         return Some(SurfaceHit::anywhere(CastHit::new(entry, center - normal * ball.radius, 0)));
     }
-    cast_any(a, &pose_a.rotation, &path, (b.shape, &b.mask), &pose_b, limit)
+    cast_any(a, &pose_a, &path, (b.shape, &b.mask), &pose_b, limit)
 }
 
 #[inline(never)]
 fn cast_any(
     a: &Shape,
-    &rotation: &Quat,
+    pose_a: &Pose,
     path: &Ray,
     (shape, &mask): (&Shape, &Mask),
     pose_b: &Pose,
     limit: f32,
 ) -> Option<SurfaceHit> {
-    ShapeCast::new(a, Pose { position: path.origin, rotation }, path.translation).at_inline(
-        Target { shape, mask },
-        *pose_b,
-        limit,
-    )
+    ShapeCast::new(a, *pose_a, path.translation).at_inline(Target { shape, mask }, *pose_b, limit)
 }
 
 /// Whether the shapes share a point.

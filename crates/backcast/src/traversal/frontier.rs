@@ -6,7 +6,7 @@
 use super::link::Link;
 use super::probe::Intervals;
 use super::stack::{Stack, Step};
-use crate::simd::{LANES, Simd, f32x8, f32x16, mask32x8, prelude::*, u32x8, u32x16};
+use crate::simd::{LANES, Simd, f32x8, f32x16, left_pack, mask32x8, prelude::*, u32x8, u32x16};
 
 /// A step tests a node only if the stack would then hold no more links than this.
 pub(crate) const MAX_FRONTIER: usize = 24;
@@ -32,8 +32,8 @@ impl<const N: usize> List<N> {
 
     #[inline(always)]
     fn append<S: Simd>(&mut self, links: u32x8<S>, entries: f32x8<S>, chosen: mask32x8<S>) {
-        links.compress(chosen).store_slice(&mut self.links[self.len..][..LANES]);
-        entries.compress(chosen).store_slice(&mut self.entries[self.len..][..LANES]);
+        left_pack(links, chosen).store_slice(&mut self.links[self.len..][..LANES]);
+        f32x8::from_bits(left_pack(entries.to_bits(), chosen)).store_slice(&mut self.entries[self.len..][..LANES]);
         self.len += chosen.to_bitmask().count_ones() as usize;
     }
 }

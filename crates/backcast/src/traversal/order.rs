@@ -59,8 +59,8 @@ impl Orders {
         }))
     }
 
-    /// The lanes from the farthest to the nearest, in the low three bits. Unless it `MAY_DEFER`, deferred lanes count as
-    /// nearest for half of the octants.
+    /// The lanes from the farthest to the nearest, in the low three bits. Only the level's nodes `MAY_DEFER`, and
+    /// the others' steps save looking for that.
     #[inline(always)]
     pub fn far_to_near<S: Simd, const MAY_DEFER: bool>(
         &self,

@@ -24,12 +24,12 @@ impl Pair<'_> {
         };
         let path = Segment { start: self.a.frame.origin - frame.origin, translation }.unrotated(frame);
         let radius = self.radius() + margin;
-        let entry = dispatch!(simd => path.enter_grown_planes(
+        let entry = dispatch!(simd => path.clip_to_moved_planes(
             simd,
             &hull.planes,
             #[inline(always)]
             |block| block.row(simd, 3) + along_normals(simd, block, half_axis).abs() + radius,
-        ));
+        ).entry_if_hit(&hull.planes));
         Some(entry.map(|entry| entry.rotated(frame)))
     }
 

@@ -7,7 +7,7 @@ use crate::simd::{LANES, Simd, f64x8, prelude::*};
 
 /// In each lane, the last entry through a plane so far, tagged with that plane's index, and the first exit.
 #[derive(Clone, Copy)]
-pub(super) struct Clip<S: Simd> {
+pub(crate) struct Clip<S: Simd> {
     entries: f64x8<S>,
     exits: f64x8<S>,
 }
@@ -16,6 +16,11 @@ impl<S: Simd> Clip<S> {
     #[inline(always)]
     pub fn is_hit(&self) -> bool {
         !self.exits.simd_lt(self.entries.reduce_max()).any_true()
+    }
+
+    #[inline(always)]
+    pub fn entry_if_hit(&self, planes: &[Block<4>]) -> Option<Entry> {
+        if self.is_hit() { Some(self.entry(planes)) } else { None }
     }
 
     /// It must [be a hit](Self::is_hit).
@@ -63,24 +68,7 @@ impl Segment {
     /// The entry into the solid behind all these planes, each moved outward by `slack`.
     #[inline(always)]
     pub(crate) fn enter_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Option<Entry> {
-        self.enter_grown_planes(
-            simd,
-            planes,
-            #[inline(always)]
-            |block| block.row(simd, 3) + slack,
-        )
-    }
-
-    /// The same with the offsets that `grown` gives for each block.
-    #[inline(always)]
-    pub(crate) fn enter_grown_planes<S: Simd>(
-        &self,
-        simd: S,
-        planes: &[Block<4>],
-        grown: impl Fn(&Block<4>) -> f64x8<S>,
-    ) -> Option<Entry> {
-        let clip = self.clip(simd, planes, grown);
-        if clip.is_hit() { Some(clip.entry(planes)) } else { None }
+        self.clip_to_planes(simd, planes, slack).entry_if_hit(planes)
     }
 
     /// The same if the plane of that entry is known.
@@ -94,7 +82,7 @@ impl Segment {
 
     #[inline(always)]
     pub(super) fn clip_to_planes<S: Simd>(&self, simd: S, planes: &[Block<4>], slack: f64) -> Clip<S> {
-        self.clip(
+        self.clip_to_moved_planes(
             simd,
             planes,
             #[inline(always)]
@@ -102,8 +90,14 @@ impl Segment {
         )
     }
 
+    /// The same with the offsets that `offsets` gives for each block.
     #[inline(always)]
-    fn clip<S: Simd>(&self, simd: S, planes: &[Block<4>], offsets: impl Fn(&Block<4>) -> f64x8<S>) -> Clip<S> {
+    pub(crate) fn clip_to_moved_planes<S: Simd>(
+        &self,
+        simd: S,
+        planes: &[Block<4>],
+        offsets: impl Fn(&Block<4>) -> f64x8<S>,
+    ) -> Clip<S> {
         let in_lanes = Segment { start: splat(simd, self.start), translation: splat(simd, self.translation) };
         let (mut entries, mut exits) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
         for block in planes {
