@@ -79,28 +79,24 @@ impl<'a> Search<'_, 'a> {
             if !improves(interval.start - self.seen, best) {
                 break;
             }
-            let mut touches = self.first_touches(interval);
+            let mut spans = self.contact_spans(interval);
             // A blend of two times takes a short cut, and may touch the shot where the body's own way does not.
-            touches.extend(self.shot.rewind.view.blend.map(|_| (interval.start, None)));
-            touches.sort_by(|a, b| (a.0 - self.seen).abs().total_cmp(&(b.0 - self.seen).abs()));
-            for (first, part) in touches {
-                if improves(first - self.seen, best) {
-                    let last =
-                        part.and_then(|part| self.first_touch(interval.reversed(), part)).unwrap_or(interval.end);
-                    best = self
-                        .walk([first - self.seen, last - self.seen])
-                        .filter(|&offset| improves(offset, best))
-                        .or(best);
+            spans.extend(self.shot.rewind.view.blend.map(|_| [interval.start, interval.end]));
+            let mut spans = Vec::from_iter(spans.into_iter().map(|span| span.map(|time| time - self.seen)));
+            spans.sort_by(|a, b| a[0].abs().total_cmp(&b[0].abs()));
+            for span in spans {
+                if improves(span[0], best) {
+                    best = self.walk(span).filter(|&offset| improves(offset, best)).or(best);
                 }
             }
         }
         best
     }
 
-    /// For each part that touches the shot within an interval, the first time at which it does, and its number.
-    fn first_touches(&self, interval: Interval<'a>) -> Vec<(f64, Option<usize>)> {
+    /// For each part that touches the shot within an interval, the first and the last time at which it does.
+    fn contact_spans(&self, interval: Interval<'a>) -> Vec<[f64; 2]> {
         let (filter, scenery, id) = (self.shot.filter, self.shot.rewind.world.scenery, self.target);
-        let mut touches = Vec::new();
+        let mut spans = Vec::new();
         if filter.accepts_body(id, interval.body.life.has_died_since(interval.start.min(interval.end))) {
             interval.parts_along(&self.volume, &mut |number| {
                 let part = &interval.layout.parts[number];
@@ -109,11 +105,11 @@ impl<'a> Search<'_, 'a> {
                     && filter.accepts_part(id, number as u32, part.categories())
                     && let Some(first) = self.first_touch(interval, number)
                 {
-                    touches.push((first, Some(number)));
+                    spans.push([first, self.first_touch(interval.reversed(), number).unwrap_or(interval.end)]);
                 }
             });
         }
-        touches
+        spans
     }
 
     fn first_touch(&self, interval: Interval<'a>, number: usize) -> Option<f64> {
