@@ -83,7 +83,8 @@ impl Frontier {
         let used = (1 << self.len) - 1;
         for ((index, link), entry) in (0..).zip(self.links()).zip(self.entries) {
             let key = entry.to_bits() & !INDEX_BITS | index;
-            let farther = (low.simd_gt(key).to_bitmask() | high.simd_gt(key).to_bitmask() << HALF) & used;
+            let among_high = if self.len > HALF { high.simd_gt(key).to_bitmask() } else { 0 };
+            let farther = (low.simd_gt(key).to_bitmask() | among_high << HALF) & used;
             stack.put_above(step, farther.count_ones() as u8, link, entry);
         }
         stack.pop(Step { top: step.top.wrapping_add(self.len as u8), ..step })

@@ -131,7 +131,7 @@ impl<'a> RayCaster<'a> {
 
     /// The exact test of a part that the filter accepts.
     #[inline(always)]
-    fn test(&mut self, part: &Candidate<'a>) -> Cast {
+    pub(super) fn test(&mut self, part: &Candidate<'a>) -> Cast {
         if !self.filter.entering_only {
             match narrow::cast_ray_at_hitbox(*self.ray, part.shape, part.pose) {
                 Some(Some(hit)) => {

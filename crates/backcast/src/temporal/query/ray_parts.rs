@@ -164,7 +164,7 @@ impl<'a> RayCaster<'a> {
         let &PendingParts { layout, ends: [from, to], bone_mask, alpha, root, first, .. } = self.pending();
         let number = first + usize::from(bit);
         let pose = layout.parts[number].on(root * from[number & bone_mask].blend(to[number & bone_mask], alpha));
-        self.test_out_of_line(&self.pending_part(bit, pose));
+        self.test(&self.pending_part(bit, pose));
     }
 
     /// These two test some of a list from `first` on, and return how many.
