@@ -154,8 +154,9 @@ impl Pair<'_> {
         search.simplex.blend(DVec3::ZERO)
     }
 
-    /// Where A first touches B as it moves, and the point of B that it touches.
-    #[inline(always)]
+    /// Where A first touches B as it moves, and the point of B that it touches. The rules for seams call this from
+    /// deep in the call stack, where inlined copies would take kilobytes.
+    #[inline(never)]
     pub fn cast(&self, translation: DVec3) -> Option<(Entry, DVec3)> {
         self.cast_within(translation, f64::INFINITY)
     }
