@@ -55,7 +55,7 @@ impl Orders {
             let mut lanes: [u32; LANES] = std::array::from_fn(|place| (order >> (4 * place)) % Self::DEFERRED);
             let is_deferred = |lane: u32| deferred >> lane & 1 == 1;
             lanes.sort_by_key(|&lane| !is_deferred(lane));
-            lanes.iter().rfold(0, |order, &lane| order << 4 | lane | u32::from(is_deferred(lane)) * Self::DEFERRED)
+            lanes.iter().rfold(0, |order, &lane| order << 4 | lane | (u32::from(is_deferred(lane)) * Self::DEFERRED))
         }))
     }
 
